@@ -11,11 +11,13 @@ use crate::workspace::{ChangeKind, Checkout, OrProblem, ScratchIndex, Snapshot, 
 
 const MANIFEST_VERSION: u32 = 1;
 
-/// Writes the patch from `base` to `result`, a copy of each changed file, and a list of them.
+/// Writes the patch from `base` to `result`, a copy of each changed file, and a list of them. `index` holds
+/// the files of `result`.
 pub(crate) async fn write_evidence(
     checkout: &Checkout,
     base: &Snapshot,
     result: &Revision,
+    index: ScratchIndex,
     run_folder: &Path,
 ) -> Result<WorkspaceEvidence, Problem> {
     let directory = run_folder.join("workspace-evidence");
@@ -25,11 +27,11 @@ pub(crate) async fn write_evidence(
     create_private_folder(&copies).map_err(unwritable)?;
 
     let history = checkout.history();
-    write_atomically(&patch_path, history.patch(&base.tree, &result.tree).await?).map_err(unwritable)?;
+    let (patch, changes) =
+        tokio::try_join!(history.patch(&base.tree, &result.tree), history.changes(&base.tree, &result.tree))?;
+    write_atomically(&patch_path, patch).map_err(unwritable)?;
 
-    let changes = history.changes(&base.tree, &result.tree).await?;
     let files = changes.iter().filter(|change| change.kind == ChangeKind::File).map(|change| &change.path);
-    let index = ScratchIndex::holding(&checkout.git, &result.tree).await?;
     let copy = index.git.call(["checkout-index", "--force", "-z", "--stdin", "--prefix"]).arg(&copies);
     copy.stdin(nul_separated(files)).run().await.or_problem()?;
 

@@ -111,7 +111,8 @@ async fn save_work(checkout: &Checkout, remains: &Remains, trail: &Trail, open: 
     }
     let changed_files = revision.changed_files.clone();
     open.record.snapshot = Some(SnapshotRecord { reference, commit, tree, changed_files });
-    open.record.workspace_evidence = Some(write_evidence(checkout, &base, &revision, open.folder()).await?);
+    let index = checkout.files().index_of(&revision.tree).await?;
+    open.record.workspace_evidence = Some(write_evidence(checkout, &base, &revision, index, open.folder()).await?);
     Ok(())
 }
 

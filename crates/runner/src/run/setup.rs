@@ -42,7 +42,8 @@ pub(super) async fn run_if_needed(stand: &Stand<'_>, worktree: &Worktree, revisi
     execute(stand, &commands).await?;
 
     // By content, since installers write a lock file back as it was.
-    let mut changed = worktree.files().differing_from(&worktree.history().listing(&revision.tree).await?).await?;
+    let files = worktree.files();
+    let mut changed = files.differing_from(&files.listing_of(&revision.tree).await?).await?;
     changed.extend(worktree.touched_in_submodules());
     if changed.is_empty() {
         return Ok(());

@@ -332,8 +332,9 @@ impl TaskLoop<'_, '_> {
 
     async fn deliver(&mut self) -> Result<(), Problem> {
         if self.run.open.record.snapshot.is_some() {
+            let index = self.worktree.index_for(&self.run.checkout, &self.revision.tree).await?;
             let evidence =
-                write_evidence(&self.run.checkout, &self.base, &self.revision, self.run.open.folder()).await?;
+                write_evidence(&self.run.checkout, &self.base, &self.revision, index, self.run.open.folder()).await?;
             self.run.open.record.workspace_evidence = Some(evidence);
         }
         Ok(())

@@ -25,14 +25,10 @@ impl TreeWatch {
             let index = subject.files.index_of(tree).await?;
             Ok((subject.files.besides(&index).await?, index))
         };
-        let ((others, index), listing, submodules, head) = tokio::try_join!(
-            others,
-            subject.history.listing(tree),
-            Submodule::all_of(&run.checkout, tree),
-            subject.history.head_files(),
-        )?;
+        let ((others, index), listing, head) =
+            tokio::try_join!(others, subject.files.listing_of(tree), subject.history.head_files())?;
         let mut in_submodules = Vec::new();
-        for submodule in submodules {
+        for submodule in Submodule::all_in(&run.checkout, &listing).await? {
             in_submodules.extend(submodule.files().await?);
         }
         let (files, head) = (Stamps::take(root, listing.files().chain(in_submodules)), Stamps::take(root, head));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
@@ -11,7 +12,7 @@ use elenchos_host::git::Git;
 
 use super::carry::remove;
 use super::ledger::Ledger;
-use super::listing::{Entry, names};
+use super::listing::{Entry, Listing, names};
 use super::stamp::Stamp;
 use super::{Files, OrProblem};
 
@@ -20,7 +21,15 @@ use super::{Files, OrProblem};
 pub(super) struct Contents {
     pub ledger: Ledger,
     /// Git's own, as it was when it had written them. By this it knows which it need not write again.
-    pub index: Vec<u8>,
+    pub index: Arc<Vec<u8>>,
+}
+
+/// A tree that git has written out in this run, in the forms that it made for that.
+#[derive(Clone)]
+pub(super) struct Written {
+    pub tree: String,
+    pub listing: Listing,
+    pub index: Arc<Vec<u8>>,
 }
 
 impl Contents {
@@ -30,12 +39,17 @@ impl Contents {
         self.put_index_back(&index).map_err(|error| storage_problem(&index, error))?;
         let on_all_cores = git.clone().with_setting("checkout.workers=0");
         on_all_cores.call(["read-tree", "--reset", "-u", tree]).run().await.or_problem()?;
-        self.index = fs::read(index).unwrap_or_default();
+        self.index = Arc::new(fs::read(&index).map_err(|error| storage_problem(&index, error))?);
         let fresh = tokio::task::block_in_place(|| self.ledger.stamp_the_rest(git.folder()));
         if !fresh.is_empty() && (may_convert || self.ledger.has_attributes()) {
             self.forget_converted(git, &fresh).await?;
         }
         Ok(())
+    }
+
+    /// For when it has been filled with `tree`.
+    pub fn written(&self, tree: &str) -> Written {
+        Written { tree: tree.to_owned(), listing: self.ledger.listing.clone(), index: Arc::clone(&self.index) }
     }
 
     /// Forgets the files that could yet be rewritten unnoticed. `beside` is a folder of ours on their file system.
@@ -50,7 +64,7 @@ impl Contents {
         if self.ledger.count() == 0 || index.is_empty() {
             return Ok(());
         }
-        fs::write(path, index)?;
+        fs::write(path, &*index)?;
         // Git would read each file that is no older than the index, although the ledger has judged them all.
         fs::File::options().write(true).open(path)?.set_modified(SystemTime::now() + Duration::from_secs(2))
     }

@@ -8,71 +8,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use elenchos_contract::Problem;
-use elenchos_evidence::storage_problem;
 use elenchos_host::git::{Git, path_from_bytes};
 use elenchos_host::parallel;
 use futures_util::future::try_join_all;
-use tempfile::TempDir;
 
-use super::listing::{Entry, Listing, index_info, is_among, names};
-use super::{OrProblem, is_kanes, is_ours, nul_separated, verbatim};
+use super::contents::Written;
+use super::listing::{Entry, Listing, is_among};
+use super::{History, OrProblem, ScratchIndex, is_kanes, is_ours, nul_separated, verbatim};
 
 /// Hashing fewer files than this is not worth a git of its own.
 const FEWEST_IN_A_SHARE: usize = 1000;
-
-/// Git with a temporary index, which leaves the real one alone.
-pub(crate) struct ScratchIndex {
-    pub git: Git,
-    _folder: TempDir,
-}
-
-impl ScratchIndex {
-    fn empty(git: &Git) -> Result<Self, Problem> {
-        let folder = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
-        Ok(Self { git: git.clone().with_env("GIT_INDEX_FILE", folder.path().join("index")), _folder: folder })
-    }
-
-    pub async fn holding(git: &Git, tree: &str) -> Result<Self, Problem> {
-        let index = Self::empty(git)?;
-        index.git.call(["read-tree", tree]).run().await.or_problem()?;
-        Ok(index)
-    }
-
-    pub async fn write_tree(&self) -> Result<String, Problem> {
-        self.git.call(["write-tree"]).text().await.or_problem()
-    }
-
-    /// Holds the files of `entries` as they are now.
-    async fn of_files(git: &Git, entries: &[Entry<'_>]) -> Result<Self, Problem> {
-        let index = Self::empty(git)?;
-        if entries.is_empty() {
-            return Ok(index);
-        }
-        index.enter(entries).await?;
-        // `add` is kept out of submodules. It would run `git status` there, and so the filters of whatever `.git` it found.
-        let links = names(entries.iter().copied().filter(|entry| entry.is_submodule()));
-        index.update("--assume-unchanged", links.clone()).await?;
-        index.git.call(["add", "--update"]).run().await.or_problem()?;
-        index.update("--no-assume-unchanged", links.clone()).await?;
-        index.update("--remove", links).await?;
-        Ok(index)
-    }
-
-    /// Reads no file.
-    async fn enter(&self, entries: &[Entry<'_>]) -> Result<(), Problem> {
-        if entries.is_empty() {
-            return Ok(());
-        }
-        self.git.call(["update-index", "-z", "--index-info"]).stdin(index_info(entries)).run().await.or_problem()
-    }
-
-    async fn update(&self, flag: &str, input: Vec<u8>) -> Result<(), Problem> {
-        if input.is_empty() {
-            return Ok(());
-        }
-        self.git.call(["update-index", flag, "-z", "--stdin"]).stdin(input).run().await.or_problem()
-    }
-}
 
 pub(crate) struct Files {
     git: Git,
@@ -80,15 +25,21 @@ pub(crate) struct Files {
     left_out: Vec<PathBuf>,
     /// Kane runs only there. In a worktree, a file with a name like one of Kane's is the agent's work.
     is_checkout: bool,
+    written: Option<Written>,
 }
 
 impl Files {
     pub(super) fn new(git: Git, left_out: Vec<PathBuf>) -> Self {
-        Self { git, left_out, is_checkout: false }
+        Self { git, left_out, is_checkout: false, written: None }
     }
 
     pub(super) fn of_checkout(git: Git, left_out: Vec<PathBuf>) -> Self {
-        Self { git, left_out, is_checkout: true }
+        Self { git, left_out, is_checkout: true, written: None }
+    }
+
+    /// Spares git the listing of a tree that it has written already.
+    pub(super) fn knowing(self, written: Option<Written>) -> Self {
+        Self { written, ..self }
     }
 
     pub fn is_kanes(&self, path: &Path) -> bool {
@@ -100,15 +51,19 @@ impl Files {
         self.store_new(self.store_tracked(&[]).await?).await
     }
 
-    /// The first half of [`Self::capture`]. Files that are `intact` are not read.
+    /// The first half of [`Self::capture`]. Written files that are `intact` are not read.
     pub(super) async fn store_tracked(&self, intact: &[Entry<'_>]) -> Result<ScratchIndex, Problem> {
         let listing = staged(&self.git).await?;
         let mut tracked: Vec<Entry> = listing.entries().filter(|entry| !self.is_left_out(&entry.path())).collect();
         // A file with a conflict has several.
         tracked.dedup_by_key(|entry| entry.name);
+        let Some(written) = &self.written else { return ScratchIndex::of_files(&self.git, &tracked).await };
         let touched: Vec<Entry> = tracked.extract_if(.., |entry| !is_among(entry, intact)).collect();
-        let index = ScratchIndex::of_files(&self.git, &touched).await?;
-        index.enter(&tracked).await?;
+        let hashed = staged(&ScratchIndex::of_files(&self.git, &touched).await?.git).await?;
+        // In the index as it was written, git knows the tree of each folder in which nothing has changed.
+        let index = ScratchIndex::copy_of(&self.git, &written.index)?;
+        let outdated = written.listing.entries().filter(|entry| !is_among(entry, &tracked)).map(Entry::removal);
+        index.enter(&outdated.chain(hashed.entries()).collect::<Vec<_>>()).await?;
         Ok(index)
     }
 
@@ -179,7 +134,21 @@ impl Files {
     }
 
     pub async fn index_of(&self, tree: &str) -> Result<ScratchIndex, Problem> {
-        ScratchIndex::holding(&self.git, tree).await
+        match self.written_as(tree) {
+            Some(written) => ScratchIndex::copy_of(&self.git, &written.index),
+            None => ScratchIndex::holding(&self.git, tree).await,
+        }
+    }
+
+    pub async fn listing_of(&self, tree: &str) -> Result<Listing, Problem> {
+        match self.written_as(tree) {
+            Some(written) => Ok(written.listing.clone()),
+            None => History::new(self.git.clone()).listing(tree).await,
+        }
+    }
+
+    fn written_as(&self, tree: &str) -> Option<&Written> {
+        self.written.as_ref().filter(|written| written.tree == tree)
     }
 
     /// What is there besides the files of `index`. A folder that is ignored as a whole is one entry.
@@ -210,7 +179,7 @@ impl Files {
 }
 
 async fn staged(git: &Git) -> Result<Listing, Problem> {
-    git.call(["ls-files", "--stage", "-z"]).bytes().await.map(Listing).or_problem()
+    git.call(["ls-files", "--stage", "-z"]).bytes().await.map(Listing::new).or_problem()
 }
 
 /// Git ends a folder's name with a slash.

@@ -83,12 +83,12 @@ impl History {
 
     /// The files, links and submodules of `tree`.
     pub async fn listing(&self, tree: &str) -> Result<Listing, Problem> {
-        self.git.call(["ls-tree", "-r", "-z", "--full-tree", tree]).bytes().await.map(Listing).or_problem()
+        self.git.call(["ls-tree", "-r", "-z", "--full-tree", tree]).bytes().await.map(Listing::new).or_problem()
     }
 
     /// The folders and submodules of `tree`.
     pub(super) async fn folders(&self, tree: &str) -> Result<Listing, Problem> {
-        self.git.call(["ls-tree", "-r", "-d", "-z", "--full-tree", tree]).bytes().await.map(Listing).or_problem()
+        self.git.call(["ls-tree", "-r", "-d", "-z", "--full-tree", tree]).bytes().await.map(Listing::new).or_problem()
     }
 
     /// The files that git writes whenever HEAD moves.

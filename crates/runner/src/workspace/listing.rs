@@ -1,13 +1,14 @@
 //! The entries of a tree or an index, kept as git printed them: a large repository has too many to copy apart.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use elenchos_host::git::path_from_bytes;
 use memchr::{memchr, memchr_iter, memrchr_iter};
 
 /// The output of `ls-tree -r -z` or of `ls-files --stage -z`, both of which are in the order of the names' bytes.
-#[derive(Default)]
-pub(crate) struct Listing(pub(super) Vec<u8>);
+#[derive(Default, Clone)]
+pub(crate) struct Listing(Arc<Vec<u8>>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Entry<'a> {
@@ -18,6 +19,14 @@ pub(crate) struct Entry<'a> {
 }
 
 impl Listing {
+    pub(super) fn new(printed: Vec<u8>) -> Self {
+        Self(Arc::new(printed))
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let mut start = 0;
         memchr_iter(0, &self.0)
@@ -51,6 +60,11 @@ impl<'a> Entry<'a> {
 
     pub fn object(self) -> String {
         String::from_utf8_lossy(self.object).into_owned()
+    }
+
+    /// What takes it out of an index.
+    pub(super) fn removal(self) -> Self {
+        Self { mode: b"0", ..self }
     }
 
     pub fn is_link(self) -> bool {
@@ -97,7 +111,8 @@ mod tests {
     #[test]
     fn a_tree_and_an_index_give_the_same_entry() {
         let object = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
-        let listing = Listing(format!("100644 blob {object}\ta b/c\td\x00100644 {object} 0\ta b/c\td\0").into_bytes());
+        let listing =
+            Listing::new(format!("100644 blob {object}\ta b/c\td\x00100644 {object} 0\ta b/c\td\0").into_bytes());
         let entries: Vec<Entry> = listing.entries().collect();
         assert_eq!(entries[0], entries[1]);
         assert_eq!((entries[0].name, entries[0].object()), (&b"a b/c\td"[..], object.to_owned()));

@@ -62,12 +62,12 @@ impl Spares {
     pub(super) fn take(&self, place: &Path, terms: &str) -> Option<Knowledge> {
         self.own().find(|spare| fs::rename(spare, place).is_ok())?;
         let notes: Notes = serde_json::from_reader(BufReader::new(File::open(place.join(NOTES)).ok()?)).ok()?;
-        let (listing, index) = (Listing(fs::read(place.join(LISTING)).ok()?), fs::read(place.join(INDEX)).ok()?);
+        let (listing, index) = (Listing::new(fs::read(place.join(LISTING)).ok()?), fs::read(place.join(INDEX)).ok()?);
         let is_usable = notes.format_version == FORMAT_VERSION
             && notes.terms == terms
             && notes.stamps.len() == listing.entries().count()
             && fs::symlink_metadata(place.join(FILES)).is_ok_and(|it| it.is_dir());
-        let contents = Contents { ledger: Ledger { listing, stamps: notes.stamps }, index };
+        let contents = Contents { ledger: Ledger { listing, stamps: notes.stamps }, index: index.into() };
         is_usable.then_some(Knowledge { contents, copies: notes.copies })
     }
 
@@ -76,8 +76,8 @@ impl Spares {
         self.remove_old();
         let Some(name) = holder.file_name().filter(|_| self.own().count() < MOST_SPARES) else { return Ok(()) };
         let Knowledge { contents: Contents { ledger: Ledger { listing, stamps }, index }, copies } = knowledge;
-        fs::write(holder.join(LISTING), listing.0)?;
-        fs::write(holder.join(INDEX), index)?;
+        fs::write(holder.join(LISTING), listing.bytes())?;
+        fs::write(holder.join(INDEX), &*index)?;
         let mut file = BufWriter::new(File::create(holder.join(NOTES))?);
         serde_json::to_writer(&mut file, &Notes { format_version: FORMAT_VERSION, terms, stamps, copies })?;
         file.flush()?;

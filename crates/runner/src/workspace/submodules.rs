@@ -6,7 +6,7 @@ use elenchos_contract::Problem;
 use elenchos_host::git::Git;
 
 use super::checkout::plain_git;
-use super::{Checkout, Files, History, OrProblem, ScratchIndex};
+use super::{Checkout, Files, History, Listing, OrProblem, ScratchIndex};
 
 pub(crate) struct Submodule {
     /// From the top of the outermost repository.
@@ -19,11 +19,15 @@ pub(crate) struct Submodule {
 impl Submodule {
     /// Those of `tree` that the user has checked out, each before the ones inside it.
     pub async fn all_of(checkout: &Checkout, tree: &str) -> Result<Vec<Self>, Problem> {
+        Self::all_in(checkout, &checkout.history().folders(tree).await?).await
+    }
+
+    /// As [`Self::all_of`], for a tree that has been listed.
+    pub async fn all_in(checkout: &Checkout, listing: &Listing) -> Result<Vec<Self>, Problem> {
         let mut found = Vec::new();
-        let mut pending = vec![(PathBuf::new(), checkout.history(), tree.to_owned())];
-        while let Some((parent, history, tree)) = pending.pop() {
-            let folders = history.folders(&tree).await?;
-            for link in folders.entries().filter(|entry| entry.is_submodule()) {
+        let mut pending = vec![(PathBuf::new(), listing.clone())];
+        while let Some((parent, listing)) = pending.pop() {
+            for link in listing.entries().filter(|entry| entry.is_submodule()) {
                 let (path, commit) = (parent.join(link.path()), link.object());
                 if !checkout.top().join(&path).join(".git").exists() {
                     continue;
@@ -31,7 +35,7 @@ impl Submodule {
                 let git = plain_git(&checkout.launcher, &checkout.top().join(&path)).with_env("GIT_NO_LAZY_FETCH", "1");
                 let history = History::new(git.clone());
                 let tree = history.lookup(&commit).await?.ok_or_else(|| missing(&path, &commit))?.tree;
-                pending.push((path.clone(), history, tree.clone()));
+                pending.push((path.clone(), history.folders(&tree).await?));
                 found.push(Self { path, tree, git });
             }
         }

@@ -3,8 +3,7 @@
 //! It never finds that a file differs. Links, converted files and all else in doubt are git's to judge.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use elenchos_contract::sha256_hex;
@@ -13,9 +12,6 @@ use elenchos_host::parallel;
 use sha1::{Digest, Sha1};
 
 use super::listing::Entry;
-
-/// In bytes. A larger file is likely to have been through a filter, and would then be read twice.
-const LARGEST_FILE: u64 = 1 << 20;
 
 /// Those of `entries` whose files below `top` may differ from them.
 pub(super) fn in_doubt<'a>(top: &Path, mut entries: Vec<Entry<'a>>) -> Vec<Entry<'a>> {
@@ -34,26 +30,40 @@ fn has_real_folders(top: &Path, entries: &[Entry<'_>]) -> bool {
 }
 
 fn is_verbatim(top: &Path, entry: Entry<'_>) -> bool {
-    let path = top.join(entry.path());
-    let fits = |it: &Metadata| it.is_file() && it.len() <= LARGEST_FILE && mode_of(it) == Some(entry.mode);
-    let Some(length) = fs::symlink_metadata(&path).ok().filter(fits).map(|it| it.len()) else { return false };
-    let mut blob = format!("blob {length}\0").into_bytes();
-    blob.reserve(length as usize + 1);
-    // One byte more, so that a file which has grown meanwhile does not fit.
-    let was_read = File::open(path).and_then(|file| file.take(length + 1).read_to_end(&mut blob)).is_ok();
+    let Some(blob) = blob_of(&top.join(entry.path()), entry.mode) else { return false };
     let object = entry.object();
     let is_sha1 = object.len() == 2 * Sha1::output_size();
-    was_read && object == if is_sha1 { hex::encode(Sha1::digest(blob)) } else { sha256_hex(blob) }
+    object == if is_sha1 { hex::encode(Sha1::digest(blob)) } else { sha256_hex(blob) }
 }
 
+/// What git would hash for a small regular file, if it has this `mode`.
 #[cfg(unix)]
-fn mode_of(file: &Metadata) -> Option<&'static [u8]> {
-    Some(if std::os::unix::fs::MetadataExt::mode(file) & 0o100 == 0 { b"100644" } else { b"100755" })
+fn blob_of(path: &Path, mode: &[u8]) -> Option<Vec<u8>> {
+    use std::io::Read;
+    use std::os::unix::fs::MetadataExt;
+
+    use rustix::fs::{Mode, OFlags, open};
+
+    /// In bytes. A larger file is likely to have been through a filter, and would then be read twice.
+    const LARGEST_FILE: u64 = 1 << 20;
+
+    // It may be a link, or a named pipe that would wait for ever.
+    let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY;
+    let mut file = fs::File::from(open(path, flags, Mode::empty()).ok()?);
+    let found = file.metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE)?;
+    let found_mode = if found.mode() & 0o100 == 0 { b"100644" } else { b"100755" };
+    let mut blob = format!("blob {}\0", found.len()).into_bytes();
+    let (start, length) = (blob.len(), found.len() as usize);
+    // One byte more, so that a file which has grown meanwhile does not fit.
+    blob.resize(start + length + 1, 0);
+    let is_whole = file.read(&mut blob[start..]).ok()? == length;
+    blob.pop();
+    (is_whole && found_mode == mode).then_some(blob)
 }
 
 /// Git for Windows usually converts line ends too, so little would be gained there.
 #[cfg(not(unix))]
-fn mode_of(_: &Metadata) -> Option<&'static [u8]> {
+fn blob_of(_: &Path, _: &[u8]) -> Option<Vec<u8>> {
     None
 }
 
@@ -81,7 +91,7 @@ mod tests {
         let git = Git::new(&Launcher::default(), top);
         git.call(["init", "--object-format", format]).run().await.unwrap();
         git.call(["add", "--force", "."]).run().await.unwrap();
-        let listing = Listing(git.call(["ls-files", "--stage", "-z"]).bytes().await.unwrap());
+        let listing = Listing::new(git.call(["ls-files", "--stage", "-z"]).bytes().await.unwrap());
         change(top).unwrap();
         in_doubt(top, listing.entries().collect()).into_iter().map(Entry::path).collect()
     }
@@ -101,6 +111,15 @@ mod tests {
             fs::set_permissions(top.join("top.txt"), PermissionsExt::from_mode(0o755))
         };
         assert_eq!(doubted("sha1", change).await, ["a/near.txt", "run.sh", "top.txt"].map(Path::new));
+    }
+
+    #[tokio::test]
+    async fn a_named_pipe_is_in_doubt_and_is_not_waited_for() {
+        let change = |top: &Path| {
+            fs::remove_file(top.join("top.txt"))?;
+            std::process::Command::new("mkfifo").arg(top.join("top.txt")).status().map(|it| assert!(it.success()))
+        };
+        assert_eq!(doubted("sha1", change).await, [Path::new("top.txt")]);
     }
 
     #[tokio::test]

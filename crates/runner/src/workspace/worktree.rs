@@ -14,13 +14,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::carry::{Carried, remove};
 use super::checkout::plain_git;
-use super::contents::Contents;
+use super::contents::{Contents, Written};
 use super::conversions::Conversions;
 use super::ledger::{Ground, Ledger};
 use super::links::BehindLinks;
 use super::listing::Entry;
 use super::spares::{self, Knowledge, Spares};
-use super::{Checkout, Files, History, OrProblem, Snapshot, Stamps, Submodule};
+use super::{Checkout, Files, History, OrProblem, ScratchIndex, Snapshot, Stamps, Submodule};
 
 pub(crate) struct Worktree {
     /// Bound to the worktree's own git folder, whatever becomes of its `.git` file.
@@ -35,7 +35,8 @@ pub(crate) struct Worktree {
     permissions: fs::Permissions,
     /// Where the files come from and go to, if they are reused.
     spares: Option<Spares>,
-    /// These three are as the last [`Self::restore`] left them.
+    /// These four are as the last [`Self::restore`] left them.
+    written: Option<Written>,
     contents: Contents,
     behind_links: BehindLinks,
     in_submodules: Stamps,
@@ -81,7 +82,7 @@ impl Worktree {
         let git = git.with_env("GIT_DIR", &git_folder).with_env("GIT_WORK_TREE", &top);
         let conversions = Conversions::read(&git).await?;
         let spares = Spares::of(checkout.top()).filter(|_| settings.reuse);
-        let (contents, behind_links, in_submodules) = Default::default();
+        let (written, contents, behind_links, in_submodules) = Default::default();
         let mut worktree = Self {
             git,
             git_folder,
@@ -91,6 +92,7 @@ impl Worktree {
             conversions,
             permissions,
             spares,
+            written,
             contents,
             behind_links,
             in_submodules,
@@ -129,7 +131,12 @@ impl Worktree {
     }
 
     pub fn files(&self) -> Files {
-        Files::new(self.git.clone(), self.carried.paths.clone())
+        Files::new(self.git.clone(), self.carried.paths.clone()).knowing(self.written.clone())
+    }
+
+    /// An index of `tree` for the checkout's git, which works whatever has become of the worktree.
+    pub async fn index_for(&self, checkout: &Checkout, tree: &str) -> Result<ScratchIndex, Problem> {
+        checkout.files().knowing(self.written.clone()).index_of(tree).await
     }
 
     pub fn history(&self) -> History {
@@ -173,12 +180,11 @@ impl Worktree {
     ) -> Result<(), Problem> {
         let (top, history) = (self.top().to_owned(), self.history());
         let unwritable = |error| storage_problem(&top, error);
-        let ((), listing, submodules) = tokio::try_join!(
-            self.conversions.require_unchanged(&self.git),
-            history.listing(&snapshot.tree),
-            Submodule::all_of(checkout, &snapshot.tree),
-        )?;
+        let ((), listing) =
+            tokio::try_join!(self.conversions.require_unchanged(&self.git), history.listing(&snapshot.tree))?;
+        let submodules = Submodule::all_in(checkout, &listing).await?;
         // Taken out, so that a restore which fails half way vouches for nothing.
+        self.written = None;
         let Contents { ledger, index } = std::mem::take(&mut self.contents);
         let mut contents = Contents { ledger: ledger.moved_to(listing), index };
         tokio::task::block_in_place(|| self.sweep(&mut contents.ledger, &self.carried_in_full()))
@@ -195,7 +201,7 @@ impl Worktree {
         tokio::task::block_in_place(|| self.carried.refresh(cancel))?;
         self.behind_links = BehindLinks::watch(&top, &contents.ledger.listing);
         contents.forget_too_recent(&self.holder);
-        self.contents = contents;
+        (self.written, self.contents) = (Some(contents.written(&snapshot.tree)), contents);
         Ok(())
     }
 

@@ -1,0 +1,72 @@
+//! Git with a temporary index, which leaves the real one alone.
+
+use elenchos_contract::Problem;
+use elenchos_evidence::storage_problem;
+use elenchos_host::git::Git;
+use tempfile::TempDir;
+
+use super::OrProblem;
+use super::listing::{Entry, index_info, names};
+
+const FILE: &str = "index";
+
+pub(crate) struct ScratchIndex {
+    pub git: Git,
+    folder: TempDir,
+}
+
+impl ScratchIndex {
+    fn empty(git: &Git) -> Result<Self, Problem> {
+        let folder = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
+        let git = git.clone().with_env("GIT_INDEX_FILE", folder.path().join(FILE));
+        Ok(Self { git: git.with_setting("index.skipHash=true"), folder })
+    }
+
+    pub(super) fn copy_of(git: &Git, bytes: &[u8]) -> Result<Self, Problem> {
+        let index = Self::empty(git)?;
+        let path = index.folder.path().join(FILE);
+        std::fs::write(&path, bytes).map_err(|error| storage_problem(&path, error))?;
+        Ok(index)
+    }
+
+    pub async fn holding(git: &Git, tree: &str) -> Result<Self, Problem> {
+        let index = Self::empty(git)?;
+        index.git.call(["read-tree", tree]).run().await.or_problem()?;
+        Ok(index)
+    }
+
+    pub async fn write_tree(&self) -> Result<String, Problem> {
+        self.git.call(["write-tree"]).text().await.or_problem()
+    }
+
+    /// Holds the files of `entries` as they are now.
+    pub(super) async fn of_files(git: &Git, entries: &[Entry<'_>]) -> Result<Self, Problem> {
+        let index = Self::empty(git)?;
+        if entries.is_empty() {
+            return Ok(index);
+        }
+        index.enter(entries).await?;
+        // `add` is kept out of submodules. It would run `git status` there, and so the filters of whatever `.git` it found.
+        let links = names(entries.iter().copied().filter(|entry| entry.is_submodule()));
+        index.update("--assume-unchanged", links.clone()).await?;
+        index.git.call(["add", "--update"]).run().await.or_problem()?;
+        index.update("--no-assume-unchanged", links.clone()).await?;
+        index.update("--remove", links).await?;
+        Ok(index)
+    }
+
+    /// Reads no file.
+    pub(super) async fn enter(&self, entries: &[Entry<'_>]) -> Result<(), Problem> {
+        if entries.is_empty() {
+            return Ok(());
+        }
+        self.git.call(["update-index", "-z", "--index-info"]).stdin(index_info(entries)).run().await.or_problem()
+    }
+
+    async fn update(&self, flag: &str, input: Vec<u8>) -> Result<(), Problem> {
+        if input.is_empty() {
+            return Ok(());
+        }
+        self.git.call(["update-index", flag, "-z", "--stdin"]).stdin(input).run().await.or_problem()
+    }
+}
