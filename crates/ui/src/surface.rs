@@ -19,6 +19,9 @@ pub trait Surface: Send + Sync {
     /// Reads the screen once what has happened so far is drawn.
     async fn read(&self, request: &ReadRequest) -> Result<Reading, Outcome>;
 
+    /// Does what has to come before a read, and may take long enough for new work to begin.
+    async fn prepare_to_read(&self) {}
+
     /// Whether the screen is known to be as it was last read, with nothing about to change it.
     async fn is_still(&self) -> bool {
         false

@@ -45,8 +45,13 @@ impl Driver {
     ) -> Result<Arc<View>, Outcome> {
         let began = Instant::now();
         loop {
-            let watched = (watches && self.in_flight.is_none()).then_some(request);
-            let generation = self.quiet(wait, began, watched).await?;
+            let watched = |driver: &Self| (watches && driver.in_flight.is_none()).then_some(request);
+            let mut generation = self.quiet(wait, began, watched(self)).await?;
+            // A new document asks for its scripts and styles meanwhile, which would spoil the reading.
+            self.surface.prepare_to_read().await;
+            if self.surface.traffic().generation != generation {
+                generation = self.quiet(wait, began, watched(self)).await?;
+            }
             match self.surface.read(request).await? {
                 Reading::View(view) => {
                     let view = Arc::<View>::from(view);

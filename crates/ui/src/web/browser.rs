@@ -12,6 +12,7 @@ use url::Url;
 
 use super::cdp::{BROWSER, CallError, Connection};
 use super::sandbox::{self, NO_SANDBOX, Sandbox};
+use super::screen::{Drawing, Screen};
 use super::socket::Socket;
 use super::storage::{Seeder, Storage, Stores};
 use super::tabs::{TabOptions, Tabs};
@@ -65,8 +66,14 @@ const HEADLESS_FLAGS: &[&str] = &[
 ];
 
 /// Three processes fewer to start and to talk to, and no profile to write. Pages keep their own processes.
-const LEAN_FLAGS: &[&str] =
-    &["--in-process-gpu", "--no-unsandboxed-zygote", "--enable-features=NetworkServiceInProcess2", "--incognito"];
+const LEAN_FLAGS: &[&str] = &[
+    "--in-process-gpu",
+    "--no-unsandboxed-zygote",
+    "--enable-features=NetworkServiceInProcess2",
+    "--incognito",
+    // A screenshot may be the first drawing of a page, and must not leave its pictures for a later one.
+    "--disable-checker-imaging",
+];
 
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{0}")]
@@ -84,6 +91,7 @@ pub struct Browser {
     link: Link,
     /// For downloads. In a browser of our own it is the profile, which goes even if we are killed.
     scratch: PathBuf,
+    drawing: Drawing,
     spare: Mutex<Option<Spare>>,
 }
 
@@ -128,10 +136,12 @@ impl Browser {
         let profile = tempfile::Builder::new().prefix("elenchos-browser-").tempdir();
         let profile = profile.map_err(|error| failure(format!("it has no folder for its profile: {error}")))?;
         let scratch = profile.path().to_owned();
+        // Only Linux is tested with these savings.
+        let is_lean = headless && cfg!(target_os = "linux");
         let command = Command::new([program])
             .args(FLAGS)
             .args(HEADLESS_FLAGS.iter().filter(|_| headless))
-            .args(LEAN_FLAGS.iter().filter(|_| headless && cfg!(target_os = "linux")))
+            .args(LEAN_FLAGS.iter().filter(|_| is_lean))
             .args(flag)
             .args([format!("--user-data-dir={}", profile.path().display())])
             .extra_pipes()
@@ -146,7 +156,8 @@ impl Browser {
             child.kill().await;
             return Err(failure(format!("{why}\n{}", child.output(Stream::Stderr).text().trim())));
         }
-        Ok(Self { connection, link: Link::Child(child), scratch, spare: Mutex::default() })
+        let drawing = if is_lean { Drawing::ForScreenshots } else { Drawing::EveryFrame };
+        Ok(Self { connection, link: Link::Child(child), scratch, drawing, spare: Mutex::default() })
     }
 
     /// Joins a running browser. `endpoint` is the `http` form of its debugging address or of its WebSocket's.
@@ -157,12 +168,13 @@ impl Browser {
         let opened = tokio::time::timeout(START_LIMIT, Socket::open(endpoint)).await;
         let (socket, connection) = opened.unwrap_or_else(|_| Err("it does not answer".to_owned())).map_err(failure)?;
         watch_targets(&connection).await.map_err(|BrowserError(why)| failure(why))?;
-        Ok(Self { connection, link: Link::Socket(socket), scratch: std::env::temp_dir(), spare: Mutex::default() })
+        Ok(Self { link: Link::Socket(socket), ..Self::over(connection) })
     }
 
     /// For a caller that plays the browser's part itself, as a fuzzer does.
     pub fn over(connection: Arc<Connection>) -> Self {
-        Self { connection, link: Link::Carried, scratch: std::env::temp_dir(), spare: Mutex::default() }
+        let (scratch, drawing) = (std::env::temp_dir(), Drawing::EveryFrame);
+        Self { connection, link: Link::Carried, scratch, drawing, spare: Mutex::default() }
     }
 
     /// A surface with no history, and no cookies or storage but those of `storage`.
@@ -174,7 +186,7 @@ impl Browser {
         let opening = async {
             let mut tabs = match self.take_spare(options.viewport).await {
                 Some(tabs) => tabs,
-                None => Tabs::open(Arc::clone(&self.connection), options.viewport, self.scratch.clone()).await?,
+                None => self.open_tabs(options.viewport).await?,
             };
             tabs.set_hang_limit(options.hang_limit);
             let seeder = Seeder::listening(&self.connection);
@@ -192,10 +204,12 @@ impl Browser {
 
     /// Starts on the context of the next [`Self::open`].
     pub fn prepare(&self, viewport: Viewport) {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| {
-            let opening = Tabs::open(Arc::clone(&self.connection), viewport, self.scratch.clone());
-            Spare { viewport, opening: tokio::spawn(opening) }
-        });
+        let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        spare.get_or_insert_with(|| Spare { viewport, opening: tokio::spawn(self.open_tabs(viewport)) });
+    }
+
+    fn open_tabs(&self, viewport: Viewport) -> impl Future<Output = Result<Tabs, BrowserError>> + use<> {
+        Tabs::open(Arc::clone(&self.connection), Screen { viewport, drawing: self.drawing }, self.scratch.clone())
     }
 
     async fn take_spare(&self, viewport: Viewport) -> Option<Tabs> {

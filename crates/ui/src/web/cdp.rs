@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use elenchos_host::Pipes;
+use memchr::memchr;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -133,7 +134,9 @@ impl Connection {
     }
 
     pub fn receive(&self, bytes: &[u8]) {
-        let message: Message = match serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(bytes))) {
+        // The lossy form is slow even where nothing is lost, and a screenshot is long.
+        let json = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+        let message: Message = match serde_json::from_str(&without_lone_surrogates(&json)) {
             Ok(message) => message,
             // Going on without it could hide a request or an error.
             Err(error) => return self.close(format!("the browser sent an unreadable message: {error}")),
@@ -187,7 +190,7 @@ pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut repaired = Cow::Borrowed(json);
     let mut from = 0;
-    while let Some(at) = json.as_bytes().get(from..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+    while let Some(at) = json.as_bytes().get(from..).and_then(|rest| memchr(b'\\', rest)) {
         let at = from + at;
         from = match unit_at(at) {
             Some(0xd800..0xdc00) if matches!(unit_at(at + 6), Some(0xdc00..0xe000)) => at + 12,

@@ -39,6 +39,8 @@ pub struct Document {
     api: String,
     /// The frame element that holds it.
     pub owner: Option<Handle>,
+    /// Its tab's count of them once the scripts were in place.
+    arrivals: u64,
 }
 
 impl Document {
@@ -87,20 +89,31 @@ impl Tabs {
                 result => return Ok((document, result?)),
             }
         }
+        let document = self.install(frame, session, owner).await?;
+        let answer = self.run(&document, name, values).await?;
+        Ok((document, answer))
+    }
+
+    /// Puts the scripts into the current tab's document, if that is new. Any trouble is left for the next call to find.
+    pub(super) async fn enter_new_document(&self) {
+        let Ok(tab) = self.tab() else { return };
+        if self.documents().by_frame.get(&tab.target).is_none_or(|known| known.arrivals != tab.arrivals) {
+            let _ = self.install(&tab.target, &tab.session, None).await;
+        }
+    }
+
+    async fn install(&self, frame: &str, session: &str, owner: Option<Handle>) -> Result<Document, Trouble> {
         let world = self
             .call(session, "Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": "elenchos" }))
             .await?;
         let params = json!({ "expression": READER, "contextId": world["executionContextId"], "silent": true });
         let api = text(&result_of(self.call(session, "Runtime.evaluate", params).await?)?["objectId"]);
-        let document = {
-            let mut documents = self.documents();
-            documents.installed += 1;
-            let document = Document { number: documents.installed, session: session.to_owned(), api, owner };
-            documents.by_frame.insert(frame.to_owned(), document.clone());
-            document
-        };
-        let answer = self.run(&document, name, values).await?;
-        Ok((document, answer))
+        let arrivals = self.tab()?.arrivals;
+        let mut documents = self.documents();
+        documents.installed += 1;
+        let document = Document { number: documents.installed, session: session.to_owned(), api, owner, arrivals };
+        documents.by_frame.insert(frame.to_owned(), document.clone());
+        Ok(document)
     }
 
     /// Puts a question to the scripts of the current tab's outermost document. Any trouble is a no.

@@ -27,6 +27,13 @@ struct Point {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+struct Aim {
+    point: Point,
+    is_under_pointer: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Typing {
     value: String,
     is_selected: bool,
@@ -115,11 +122,10 @@ impl Tabs {
 
     /// Moves the pointer onto a node that is in view, still and on top.
     async fn point_at(&self, node: Handle) -> Result<Point, Trouble> {
-        let (aim, is_there) =
-            tokio::join!(self.ask("aim", node, Value::Null), self.ask("isUnderPointer", node, Value::Null));
-        let point = self.in_tab(node, aim?).await?;
+        let Aim { point, is_under_pointer } = self.ask("aim", node, Value::Null).await?;
+        let point = self.in_tab(node, point).await?;
         // A move waits for the next frame. A frame element may have moved without its document's knowing.
-        if !matches!(is_there, Ok(true)) || self.document_of(node)?.owner.is_some() {
+        if !is_under_pointer || self.document_of(node)?.owner.is_some() {
             self.send(vec![mouse("mouseMoved", point, "none", 0)]).await?;
         }
         self.ask::<()>("confirmAim", node, Value::Null).await?;

@@ -15,6 +15,7 @@ mod network;
 mod picture;
 mod read;
 mod sandbox;
+mod screen;
 mod socket;
 mod state;
 mod storage;

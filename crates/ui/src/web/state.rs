@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use elenchos_contract::Viewport;
 use elenchos_evidence::{Happening, Outcome};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
@@ -11,6 +10,7 @@ use tokio::sync::Notify;
 use super::cdp::{Connection, Listener, Message, text};
 use super::fence::{self, Guard};
 use super::network::Network;
+use super::screen::Screen;
 
 /// So that a page which logs without end cannot fill the journal.
 const MOST_HAPPENINGS_OF_A_KIND: usize = 100;
@@ -21,7 +21,7 @@ const IN_PAGE_WORLD: &str = concat!(include_str!("js/pending.js"), include_str!(
 pub struct Watcher {
     connection: Arc<Connection>,
     context: String,
-    viewport: Viewport,
+    screen: Screen,
     state: Mutex<State>,
     changed: Notify,
 }
@@ -32,6 +32,8 @@ pub struct Tab {
     pub target: String,
     pub session: String,
     pub was_visited: bool,
+    /// How many documents have arrived in it.
+    pub arrivals: u64,
 }
 
 /// A tab, a cross-site frame or a worker.
@@ -96,7 +98,7 @@ impl State {
 }
 
 impl Watcher {
-    pub fn new(connection: Arc<Connection>, context: String, viewport: Viewport) -> Self {
+    pub fn new(connection: Arc<Connection>, context: String, screen: Screen) -> Self {
         let state = State {
             tabs: Vec::new(),
             trail: Vec::new(),
@@ -113,7 +115,7 @@ impl Watcher {
             downloads: HashMap::new(),
             frames: Vec::new(),
         };
-        Self { connection, context, viewport, state: Mutex::new(state), changed: Notify::new() }
+        Self { connection, context, screen, state: Mutex::new(state), changed: Notify::new() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -149,19 +151,24 @@ impl Watcher {
             fence::hold_requests(&self.connection, &session);
         }
         if kind == "page" {
-            let Viewport { width, height } = self.viewport;
-            tell(
-                "Emulation.setDeviceMetricsOverride",
-                json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
-            );
+            if state.trail.is_empty() {
+                self.screen.fit_blank_tab(&self.connection, &session);
+            } else {
+                self.screen.draw_in_full(&self.connection, &session);
+            }
             tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
             tell("Input.setInterceptDrags", json!({ "enabled": true }));
             state.tabs.push(Tab {
                 target: target.clone(),
                 session: session.clone(),
                 was_visited: state.tabs.is_empty(),
+                arrivals: 0,
             });
             state.trail.extend(state.trail.is_empty().then(|| target.clone()));
+        }
+        // The pointer finds a cross-site frame by what is drawn, and a worker's canvas stops while it is not.
+        if state.tabs.iter().any(|tab| tab.session == event.session_id) {
+            self.screen.draw_in_full(&self.connection, &event.session_id);
         }
         if kind == "page" || kind == "iframe" {
             tell("Page.enable", json!({}));
@@ -233,6 +240,10 @@ impl Watcher {
             }
             "Page.javascriptDialogClosed" => state.dialog = None,
             "Page.fileChooserOpened" => state.file_chooser = Some((session.clone(), params["backendNodeId"].clone())),
+            "Page.frameNavigated" => {
+                let tab = state.tabs.iter_mut().find(|tab| params["frame"]["id"] == *tab.target);
+                tab.into_iter().for_each(|tab| tab.arrivals += 1);
+            }
             "Page.frameAttached" => state.frames.push(text(&params["frameId"])),
             "Input.dragIntercepted" => state.drag = Some(params["data"].clone()),
             "Inspector.targetCrashed" if state.tab().is_some_and(|current| current.session == *session) => {

@@ -17,6 +17,7 @@ use super::cdp::{BROWSER, CallError, Connection, Listener, text};
 use super::documents::Documents;
 use super::fence::Fence;
 use super::picture::Early;
+use super::screen::Screen;
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
 use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Surface, Traffic, Work};
@@ -58,14 +59,14 @@ pub(super) struct Tabs {
 }
 
 impl Tabs {
-    pub async fn open(connection: Arc<Connection>, viewport: Viewport, scratch: PathBuf) -> Result<Self, BrowserError> {
+    pub async fn open(connection: Arc<Connection>, screen: Screen, scratch: PathBuf) -> Result<Self, BrowserError> {
         let downloads = tempfile::Builder::new().prefix("elenchos-downloads-").tempdir_in(scratch);
         let downloads =
             downloads.map_err(|error| BrowserError(format!("there is no folder for downloads: {error}")))?;
         let created =
             connection.call(BROWSER, "Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
         let context = text(&created["browserContextId"]);
-        let watcher = Arc::new(Watcher::new(Arc::clone(&connection), context.clone(), viewport));
+        let watcher = Arc::new(Watcher::new(Arc::clone(&connection), context.clone(), screen));
         connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
         let behaviour = json!({
             "behavior": "allowAndName",
@@ -132,6 +133,10 @@ impl Surface for Tabs {
             }
             Err(Trouble::Stop(outcome)) => Err(outcome),
         }
+    }
+
+    async fn prepare_to_read(&self) {
+        self.enter_new_document().await;
     }
 
     async fn is_still(&self) -> bool {

@@ -34,6 +34,44 @@ async fn a_page_at_rest_is_pictured() {
 }
 
 #[tokio::test]
+async fn a_large_picture_that_may_be_decoded_late_is_pictured() {
+    let page = "<body style='background: red; margin: 0'><button style='position: fixed'>Start</button><script>
+        const canvas = Object.assign(document.createElement('canvas'), { width: 4000, height: 3000 });
+        Object.assign(canvas.getContext('2d'), { fillStyle: 'blue' }).fillRect(0, 0, 4000, 3000);
+        const picture = Object.assign(new Image(800, 600), { decoding: 'async', src: canvas.toDataURL() });
+        picture.onload = () => document.body.append(picture, 'Loaded');
+        </script>";
+    assert_eq!(pictured_colour(page, None, "Loaded").await, BLUE);
+}
+
+#[tokio::test]
+async fn a_page_cannot_tell_how_much_of_it_is_drawn() {
+    let page = "<p id=shown></p><button onclick='tell()' style='position: fixed; right: 0; bottom: 0'>Tell</button>
+        <button onclick='new Worker(`/worker.js`)'>Work</button><script>
+        let [resizes, asked] = [0, 0];
+        onresize = visualViewport.onresize = () => resizes++;
+        const tell = () => new IntersectionObserver(([seen], observer) => {
+          const sizes = [innerWidth, innerHeight, visualViewport.width, screen.height, seen.intersectionRatio];
+          shown.textContent = `${++asked}: ${sizes.join(' ')}, ${resizes} resizes`;
+          observer.disconnect();
+        }).observe(document.querySelector('button'));
+        </script>";
+    let (site, browser) = (Site::serve(&[("/", page), ("/worker.js", "")]).await, launch().await);
+    let (mut driver, _) = open(&browser, None, WAIT, &Storage::default()).await;
+    assert_held(go(&mut driver, &site.origin).await);
+    for asked in 1..=3 {
+        assert_held(click(&mut driver, "Tell").await);
+        assert_held(sees(&mut driver, &format!("{asked}: 800 600 800 600 1, 0 resizes"), WAIT).await);
+        // A screenshot has all of it drawn for a moment, and a worker for good.
+        assert_eq!(elenchos_evidence::png_size(&driver.screenshot().await.unwrap()), Some((800, 600)));
+        if asked == 2 {
+            assert_held(click(&mut driver, "Work").await);
+        }
+    }
+    browser.close().await;
+}
+
+#[tokio::test]
 async fn an_input_outdates_the_picture_even_with_no_mutation() {
     let page = "<style>body { background: red } body:has(:checked) { background: blue }</style>
         <button>Start</button><label><input type=checkbox>Paint</label>";

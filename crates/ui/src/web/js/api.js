@@ -7,7 +7,6 @@ const api = {
   isAsPictured,
   nodeOf,
   aim,
-  isUnderPointer,
   confirmAim,
   dropPoint,
   throughFrame,

@@ -97,6 +97,8 @@ function bringIntoView(node, block) {
  * @param {number} id
  */
 function aim(id) {
+  const before = confirmedAim;
+  confirmedAim = null;
   const node = nodeOf(id);
   if (!node) return GONE;
   // A frame may itself be out of sight.
@@ -117,17 +119,18 @@ function aim(id) {
   if ("cover" in spot)
     return { blocked: spot.cover ? `it is covered by ${sketch(spot.cover)}` : "it cannot be scrolled into view" };
   lastAim = { node, ...spot, centre: centreOf(node), frameTime: document.timeline.currentTime };
-  return { ok: spot.point };
+  const isUnderPointer = before !== null && isSameAim(lastAim, before) && fits(spot.hit, HOVERED);
+  // The target has had its frame to move in.
+  if (isUnderPointer) lastAim.frameTime = before.frameTime;
+  return { ok: { point: spot.point, isUnderPointer } };
 }
 
-/** Whether the pointer is at the aim already, and the target has not moved since that was confirmed. */
-function isUnderPointer() {
-  const [now, before] = [lastAim, confirmedAim];
-  confirmedAim = null;
-  if (!now || !before || now.node !== before.node || !fits(now.hit, HOVERED)) return { ok: false };
-  if (JSON.stringify([now.point, now.centre]) !== JSON.stringify([before.point, before.centre])) return { ok: false };
-  now.frameTime = before.frameTime;
-  return { ok: true };
+/**
+ * @param {Aim} a
+ * @param {Aim} b
+ */
+function isSameAim(a, b) {
+  return a.node === b.node && JSON.stringify([a.point, a.centre]) === JSON.stringify([b.point, b.centre]);
 }
 
 /** Once the pointer is there: is the target still, and is it what the browser sends the pointer's events to? */
