@@ -15,6 +15,7 @@ mod pack;
 mod record;
 mod redact;
 mod run_event;
+mod screenshot;
 mod session;
 mod supplier;
 
@@ -31,7 +32,7 @@ pub use judge::{
 };
 pub use kane::{EvidencePaths, HEALED, Invocation, KaneDetails, KaneReport, RawEvidence};
 pub use logic::LogicFinding;
-pub use mark::{Area, Located, Mark, Spot, png_size};
+pub use mark::{Area, Located, Mark, Spot};
 pub use merge::{Gap, gaps};
 pub use pack::{Pack, PackError, write_pack};
 pub use record::{
@@ -42,6 +43,7 @@ pub use record::{
 pub use record::{Baseline, BaselineCriterion, Hunk, HunkResult, Proof, record_schema};
 pub use redact::{REDACTED, Redactor, StreamRedactor, clip};
 pub use run_event::RunEvent;
+pub use screenshot::{ImageFormat, ImageHeader};
 pub use session::{
     Authority, Ending, Finding, LinkedRun, SessionEvent, SessionJudgement, SessionVerdict, judge_criterion_run,
     judge_session,

@@ -37,10 +37,3 @@ pub struct Area {
     pub width: u32,
     pub height: u32,
 }
-
-/// The width and height of a PNG file, or `None` for any other bytes.
-pub fn png_size(bytes: &[u8]) -> Option<(u32, u32)> {
-    let header = bytes.strip_prefix(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")?;
-    let (width, rest) = header.split_first_chunk()?;
-    Some((u32::from_be_bytes(*width), u32::from_be_bytes(*rest.first_chunk()?)))
-}

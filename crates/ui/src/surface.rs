@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, TabChoice};
-use elenchos_evidence::{Happening, Outcome, Tier};
+use elenchos_evidence::{Happening, ImageFormat, Outcome, Tier};
 
 use crate::view::{Handle, Rect, View};
 
@@ -47,11 +47,11 @@ pub trait Surface: Send + Sync {
 
     fn history(&self) -> History;
 
-    /// A PNG of what is on the screen, if one can be had.
-    async fn screenshot(&self) -> Option<Vec<u8>>;
+    /// What is on the screen, if it can be had. A surface may give a PNG whatever is `wanted`.
+    async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>>;
 
     /// Says that a screenshot will be wanted after the next read, so that the two can overlap.
-    async fn expect_screenshot(&self) {}
+    async fn expect_screenshot(&self, _wanted: ImageFormat) {}
 
     /// Where a program's only window lies in a screenshot, if the picture has a window manager's frame round it.
     fn window_in_picture(&self) -> Option<Rect> {

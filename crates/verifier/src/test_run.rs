@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use elenchos_contract::sentence::{Check, Sentence};
 use elenchos_contract::{Step, TestFile};
-use elenchos_evidence::{ArtifactKind, Event, Mark, Outcome, clip};
+use elenchos_evidence::{ArtifactKind, Event, ImageFormat, ImageHeader, Mark, Outcome, clip};
 use elenchos_ui::web::Storage;
 use tokio::sync::SemaphorePermit;
 use tokio::time::timeout_at;
@@ -43,7 +43,8 @@ pub(crate) async fn run_test_in(
             Ok(mut state) => {
                 let session = Session::new(setting, &mut state);
                 let limit = Limit::after(verifier.options.timeout, "the test", "verification.timeoutSeconds");
-                let mut run = TestRun { job, index, test, session, limit, focus: None };
+                let format_of_a_pass = verifier.options.screenshot_format_of_a_pass();
+                let mut run = TestRun { job, index, test, session, limit, format_of_a_pass, focus: None };
                 if run.run(slot).await && turn.is_setup() {
                     match run.session.storage().await {
                         Ok(left) => storage = left,
@@ -90,6 +91,7 @@ struct TestRun<'a> {
     test: &'a TestFile,
     session: Session<'a>,
     limit: Limit,
+    format_of_a_pass: ImageFormat,
     /// The step and sentence that a screenshot would illustrate: one that failed, or a check that no action followed.
     focus: Option<(usize, usize)>,
 }
@@ -137,7 +139,7 @@ impl TestRun<'_> {
                 if let (true, Sentence::Check(Check::Page(_)), Some(driver)) =
                     (is_last, sentence, self.session.driver())
                 {
-                    driver.expect_screenshot().await;
+                    driver.expect_screenshot(self.format_of_a_pass).await;
                 }
                 self.session.perform(step, sentence).await
             };
@@ -169,21 +171,24 @@ impl TestRun<'_> {
         }
     }
 
-    async fn keep_evidence(&mut self, moment: &str, with_text: bool) {
-        let [text_path, picture_path] = ["txt", "png"].map(|extension| self.artifact_path(moment, extension));
+    async fn keep_evidence(&mut self, moment: &str, is_failure: bool) {
+        let text_path = self.artifact_path(moment, "txt");
         let Some(driver) = self.session.driver() else { return };
         let journal = self.job.journal;
-        if let Some(outline) = driver.outline().filter(|_| with_text) {
+        if let Some(outline) = driver.outline().filter(|_| is_failure) {
             let outline = journal.redactor().scrub(&outline);
             journal.save_artifact(self.index, ArtifactKind::PageText, &text_path, outline.as_bytes());
         }
-        if let Some(picture) = driver.screenshot().await {
-            let mark = self.mark(&picture).await;
-            journal.save_marked(self.index, ArtifactKind::Screenshot, &picture_path, &picture, mark);
+        let wanted = if is_failure { ImageFormat::Png } else { self.format_of_a_pass };
+        if let Some(picture) = driver.screenshot(wanted).await
+            && let Some(header) = ImageHeader::of(&picture)
+        {
+            let (path, mark) = (self.artifact_path(moment, header.format.extension()), self.mark(header).await);
+            journal.save_marked(self.index, ArtifactKind::Screenshot, &path, &picture, mark);
         }
     }
 
-    async fn mark(&mut self, picture: &[u8]) -> Option<Mark> {
+    async fn mark(&mut self, picture: ImageHeader) -> Option<Mark> {
         let (number, position) = self.focus?;
         let step = self.test.steps.get(number)?;
         let spot = self.session.spot(step, sentences_of(step).nth(position)?, picture).await?;

@@ -206,3 +206,25 @@ fn a_session_is_reported_and_opened_and_mistakes_are_named() {
     assert_eq!(done.expect_code(0).stdout.trim_end(), agent.file("report.html"));
     assert_has(&sandbox.read("shown"), &["<title>UNATTESTED", "authority: agent", "who supplied each entry"]);
 }
+
+#[test]
+fn of_tests_that_run_at_once_only_a_pass_has_a_lossy_screenshot() {
+    let sandbox = site();
+    sandbox.write("index.html", "<h1>Open</h1>");
+    sandbox.test_file("a", r#"Verify "Open" is visible."#);
+    sandbox.write("b_test.md", "---\nwait: 0.1\n---\n## Step\nVerify \"Open\" is not visible.");
+    let tested = sandbox.test(&["--jobs", "2"], 1);
+    let folder = std::path::Path::new(tested["directory"].as_str().unwrap());
+    for (test, ending, signature) in [(0, ".jpg", &b"\xff\xd8"[..]), (1, ".png", b"\x89PNG")] {
+        let artifacts = tested["tests"][test]["artifacts"].as_array().unwrap();
+        let screenshot = artifacts.iter().find(|it| it["kind"] == "screenshot").unwrap();
+        let path = screenshot["path"].as_str().unwrap();
+        assert!(path.ends_with(ending) && fs::read(folder.join(path)).unwrap().starts_with(signature), "{path}");
+        assert_eq!(screenshot["mark"]["areas"].as_array().unwrap().len(), 1, "{path}");
+    }
+    let page = report(&sandbox, &["--format", "html"]);
+    assert_has(
+        &page,
+        &[r#"width="1280" height="720" src="data:image/jpeg;base64,/9j/"#, "data:image/png;base64,iVBOR"],
+    );
+}

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use elenchos_evidence::{Outcome, Tier};
+use elenchos_evidence::{ImageFormat, Outcome, Tier};
 use elenchos_host::Locked;
 use tokio::time::{sleep, timeout};
 
@@ -188,7 +188,7 @@ impl Surface for Desktop {
         History::default()
     }
 
-    async fn screenshot(&self) -> Option<Vec<u8>> {
+    async fn screenshot(&self, _: ImageFormat) -> Option<Vec<u8>> {
         timeout(BETWEEN_WINDOWS, self.backend.screenshot((self.program.tree_root)()?)).await.ok()?
     }
 

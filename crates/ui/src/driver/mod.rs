@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elenchos_contract::sentence::{PageCheck, Quantity};
-use elenchos_evidence::{Happening, Outcome, Tier};
+use elenchos_evidence::{Happening, ImageFormat, Outcome, Tier};
 pub use look::Look;
 use recent::Recent;
 use settle::Lingered;
@@ -241,13 +241,13 @@ impl Driver {
         self.latest.as_ref().map(|view| view.page.url.as_str()).filter(|url| !url.is_empty())
     }
 
-    pub async fn screenshot(&self) -> Option<Vec<u8>> {
-        self.surface.screenshot().await
+    pub async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>> {
+        self.surface.screenshot(wanted).await
     }
 
     /// For just before a check that a screenshot will follow.
-    pub async fn expect_screenshot(&self) {
-        self.surface.expect_screenshot().await;
+    pub async fn expect_screenshot(&self, wanted: ImageFormat) {
+        self.surface.expect_screenshot(wanted).await;
     }
 
     pub fn blind_spot(&self) -> Option<String> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use elenchos_contract::matching::Claim;
 use elenchos_contract::sentence::{Action, Check, PageAction, PageCheck, Presence, Quantity, Sentence, Target};
-use elenchos_evidence::{Area, Located, Spot, png_size};
+use elenchos_evidence::{Area, ImageHeader, Located, Spot};
 
 use super::{Driver, needs};
 use crate::check::read_quantity;
@@ -18,7 +18,7 @@ const READ_LIMIT: Duration = Duration::from_secs(2);
 impl Driver {
     /// Finds the target of the last sentence in a `picture` that has just been taken. `None` if the sentence names
     /// nothing on the screen, or if there is no telling where it is.
-    pub async fn spot(&mut self, sentence: &Sentence, picture: &[u8]) -> Option<Spot> {
+    pub async fn spot(&mut self, sentence: &Sentence, picture: ImageHeader) -> Option<Spot> {
         let subject = Subject::of(sentence)?;
         let mut view = self.latest.clone()?;
         // A message may have gone, or a panel moved, since the sentence was decided.
@@ -26,7 +26,7 @@ impl Driver {
             let request = needs::of_targets(subject.target());
             view = tokio::time::timeout(READ_LIMIT, self.peek(&request)).await.ok()?.ok()??;
         }
-        let frame = pictured_part(&view, png_size(picture)?, self.surface.window_in_picture())?;
+        let frame = pictured_part(&view, picture, self.surface.window_in_picture())?;
         let (found, places) = subject.locate(&view);
         let areas = places.iter().filter_map(|nodes| area_of(&view, nodes, frame));
         Some(Spot { found, areas: areas.take(MOST_AREAS).collect() })
@@ -141,7 +141,7 @@ fn places_of(view: &View, text: &str, scope: Option<&Target>, claim: Claim) -> V
 }
 
 /// What the picture covers, in the view's coordinates. That of a desktop program is only known if it is one window.
-fn pictured_part(view: &View, (width, height): (u32, u32), unframed: Option<Rect>) -> Option<Rect> {
+fn pictured_part(view: &View, ImageHeader { width, height, .. }: ImageHeader, unframed: Option<Rect>) -> Option<Rect> {
     let picture = Rect { x: 0.0, y: 0.0, width: width.into(), height: height.into() };
     if !view.page.url.is_empty() {
         return Some(picture);

@@ -68,8 +68,11 @@ impl Connection {
     pub fn over_pipes(Pipes { mut to_child, from_child }: Pipes) -> Arc<Self> {
         let (connection, mut outgoing) = Self::new();
         tokio::spawn(async move {
-            while let Some(message) = outgoing.recv().await {
-                if to_child.write_all((message + "\0").as_bytes()).await.is_err() {
+            // Commands that are sent together wake the browser once.
+            let mut messages = Vec::new();
+            while outgoing.recv_many(&mut messages, usize::MAX).await > 0 {
+                let batch: String = messages.drain(..).map(|message| message + "\0").collect();
+                if to_child.write_all(batch.as_bytes()).await.is_err() {
                     break;
                 }
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use elenchos_contract::Viewport;
-use elenchos_evidence::Outcome;
+use elenchos_evidence::{ImageFormat, Outcome};
 use elenchos_host::Locked;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -184,12 +184,12 @@ impl Surface for Tabs {
         History { happenings: state.happenings.clone(), exchanges: state.network.exchanges().to_vec() }
     }
 
-    async fn screenshot(&self) -> Option<Vec<u8>> {
-        self.picture().await
+    async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>> {
+        self.picture(wanted).await
     }
 
-    async fn expect_screenshot(&self) {
-        self.begin_picture().await;
+    async fn expect_screenshot(&self, wanted: ImageFormat) {
+        self.begin_picture(wanted).await;
     }
 
     fn pulse(&self) -> Pulse {

@@ -2,6 +2,8 @@
 
 use std::io::Cursor;
 
+use elenchos_evidence::{ImageFormat, ImageHeader};
+
 use super::*;
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -14,12 +16,12 @@ async fn pictured_colour(page: &str, then: Option<&str>, text: &str) -> [u8; 3] 
     assert_held(go(&mut driver, &site.origin).await);
     assert_held(click(&mut driver, "Start").await);
     assert_held(sees(&mut driver, "Start", WAIT).await);
-    driver.expect_screenshot().await;
+    driver.expect_screenshot(ImageFormat::Png).await;
     if let Some(name) = then {
         assert_held(click(&mut driver, name).await);
     }
     assert_held(sees(&mut driver, text, WAIT).await);
-    let picture = driver.screenshot().await.unwrap();
+    let picture = driver.screenshot(ImageFormat::Png).await.unwrap();
     browser.close().await;
 
     let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().unwrap();
@@ -63,7 +65,10 @@ async fn a_page_cannot_tell_how_much_of_it_is_drawn() {
         assert_held(click(&mut driver, "Tell").await);
         assert_held(sees(&mut driver, &format!("{asked}: 800 600 800 600 1, 0 resizes"), WAIT).await);
         // A screenshot has all of it drawn for a moment, and a worker for good.
-        assert_eq!(elenchos_evidence::png_size(&driver.screenshot().await.unwrap()), Some((800, 600)));
+        for format in [ImageFormat::Png, ImageFormat::Jpeg] {
+            let header = ImageHeader::of(&driver.screenshot(format).await.unwrap());
+            assert_eq!(header, Some(ImageHeader { format, width: 800, height: 600 }));
+        }
         if asked == 2 {
             assert_held(click(&mut driver, "Work").await);
         }

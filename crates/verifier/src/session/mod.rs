@@ -14,7 +14,7 @@ pub(crate) use baseline::Baseline;
 use effects::Effects;
 use elenchos_contract::sentence::{Action, Check, PageAction, Sentence};
 use elenchos_contract::{Problem, Step, TestFile};
-use elenchos_evidence::{Outcome, Performance, Spot};
+use elenchos_evidence::{ImageHeader, Outcome, Performance, Spot};
 use elenchos_host::paths::Canonical;
 use elenchos_project::{AppUrl, CommandLine};
 use elenchos_ui::Driver;
@@ -328,7 +328,7 @@ impl<'a> Session<'a> {
     }
 
     /// Where the sentence's target is in a picture that has just been taken.
-    pub async fn spot(&mut self, step: &Step, sentence: &Sentence, picture: &[u8]) -> Option<Spot> {
+    pub async fn spot(&mut self, step: &Step, sentence: &Sentence, picture: ImageHeader) -> Option<Spot> {
         let sentence = self.state.values.fill(step, sentence).ok()?;
         self.driver()?.spot(&sentence, picture).await
     }

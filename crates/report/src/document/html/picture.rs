@@ -2,7 +2,7 @@
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use elenchos_evidence::{Area, Artifact, Located, Status, TestVerdict, png_size};
+use elenchos_evidence::{Area, Artifact, ImageHeader, Located, Status, TestVerdict};
 
 use crate::document::{ReportedRun, Tone, Verdict};
 
@@ -24,14 +24,13 @@ pub struct Picture<'a> {
 
 struct Image {
     base64: String,
-    width: u32,
-    height: u32,
+    header: ImageHeader,
 }
 
 impl<'a> Picture<'a> {
     pub fn of(run: &ReportedRun, test: &'a TestVerdict, artifact: &Artifact) -> Self {
         let image = run.artifact(artifact).and_then(|bytes| {
-            png_size(&bytes).map(|(width, height)| Image { base64: BASE64_STANDARD.encode(&bytes), width, height })
+            ImageHeader::of(&bytes).map(|header| Image { base64: BASE64_STANDARD.encode(&bytes), header })
         });
         let mark = artifact.mark.as_ref();
         let sentence = mark.and_then(|mark| test.steps.get(mark.step)?.sentences.get(mark.sentence));
