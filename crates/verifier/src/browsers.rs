@@ -118,6 +118,13 @@ impl Browsers {
         }
     }
 
+    /// For the last test's end. Ending our own browser is quicker than closing that test's tab first.
+    pub async fn release_with_last_tab(&self, verifier: &Builtin, test: &TestFile) {
+        if is_unseen(verifier, test) {
+            self.release().await;
+        }
+    }
+
     pub async fn close(&self) {
         for browser in std::mem::take(&mut *self.running.lock().await).into_values() {
             browser.close().await;

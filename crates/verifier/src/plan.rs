@@ -14,13 +14,18 @@ pub(crate) struct Turn<'a> {
     pub input: &'a TestInput,
     /// Counted from 1. The set-up test comes before all rounds, and has 0.
     pub round: usize,
+    pub is_last: bool,
 }
 
 impl<'a> Turn<'a> {
     pub fn all(job: Job<'a>, rounds: usize) -> Vec<Self> {
         let tests = (1..=rounds).flat_map(|round| job.tests.iter().map(move |input| (input, round)));
         let inputs = job.setup.map(|input| (input, 0)).into_iter().chain(tests);
-        inputs.enumerate().map(|(index, (input, round))| Self { index, input, round }).collect()
+        let count = usize::from(job.setup.is_some()) + rounds * job.tests.len();
+        inputs
+            .enumerate()
+            .map(|(index, (input, round))| Self { index, input, round, is_last: index + 1 == count })
+            .collect()
     }
 
     pub fn is_setup(self) -> bool {

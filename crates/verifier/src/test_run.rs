@@ -51,6 +51,10 @@ pub(crate) async fn run_test_in(
                         Err(outcome) => job.journal.record(Event::TestHalted { test: index, outcome }),
                     }
                 }
+                // Tests may yet follow a set-up test, in a job of their own.
+                if turn.is_last && !turn.is_setup() && verifier.options.jobs_at_once() == 1 {
+                    verifier.browsers.release_with_last_tab(verifier, test).await;
+                }
                 final_url = state.close().await;
             }
             Err(outcome) => job.journal.record(Event::TestHalted { test: index, outcome }),
