@@ -21,11 +21,14 @@ def run(rig: Rig) -> list[Figure]:
     one = Figure("One TodoMVC test", "ms")
     twenty = {jobs: Figure(f"Twenty tests, `--jobs {jobs}`", "ms") for jobs in (1, 2, 4)}
     with todomvc(rig) as url:
+        # Apart, so that no program's one test always follows the heavy load of twenty.
         for number in range(1, rig.rounds + 1):
-            print(f"TodoMVC, round {number} of {rig.rounds}", file=sys.stderr)
+            print(f"One test, round {number} of {rig.rounds}", file=sys.stderr)
             one.add(ELENCHOS, elenchos(rig, url, tests=1, jobs=1))
             one.add(PLAYWRIGHT, playwright(rig, url, tests=1))
             one.add(AGENT_BROWSER, agent_browser(rig, url))
+        for number in range(1, rig.rounds + 1):
+            print(f"Twenty tests, round {number} of {rig.rounds}", file=sys.stderr)
             twenty[2].add(PLAYWRIGHT, playwright(rig, url, tests=20))
             for jobs, figure in twenty.items():
                 figure.add(ELENCHOS, elenchos(rig, url, tests=20, jobs=jobs))
