@@ -70,8 +70,6 @@ def repository(rig: Rig, files: int) -> Place:
 
 def time_on_a_quiet_disk(place: Place, *command: str) -> float:
     os.sync()
-    # For five seconds, ext4 without a journal is slow to make files where others were deleted.
-    time.sleep(6)
     return place.time(*command)
 
 
