@@ -62,6 +62,17 @@ fn a_second_run_finds_just_what_a_fresh_checkout_has() {
 }
 
 #[test]
+fn a_file_that_git_would_write_again_is_no_change() {
+    let project = large_project(FIX);
+    project.run_task(0);
+    // As where a file system reports other times than git saw while it wrote.
+    let blank = project.home.join("index");
+    project.git(&["read-tree", &format!("--index-output={}", blank.display()), "HEAD"]);
+    fs::copy(blank, spares(&project)[0].join("index")).unwrap();
+    assert_eq!(project.run_task(0)["snapshot"]["changedFiles"], json!(["index.html"]));
+}
+
+#[test]
 fn new_attributes_rewrite_files_whose_content_is_the_same() {
     let project = large_project(FIX).before_serving("cp src/0/0.txt \"$NOTES/served\"");
     project.write("odd.dat", "stored with\r\n");

@@ -74,6 +74,15 @@ fn setup_may_neither_fail_nor_alter_the_snapshot() {
     refused_naming(&with(FIX), "TREE_CHANGED", "index.html");
 }
 
+#[test]
+fn setup_may_write_a_file_back_as_it_was_but_the_application_may_not() {
+    let rewrite = "cp old.txt old.log; rm old.txt; cp old.log old.txt";
+    let project = TaskProject::new(FIX).set("workspace", "setup", json!([["sh", "-c", rewrite]]));
+    project.run_task(0);
+    let project = TaskProject::new(FIX).set("workspace", "setup", json!([["sh", "-c", rewrite]]));
+    refused_naming(&project.before_serving(rewrite), "TREE_CHANGED", "old.txt");
+}
+
 fn with_submodules(agent: &str) -> TaskProject {
     let project = TaskProject::new(agent).before_serving("cat 'li b/a' 'li b/inner/a' > \"$NOTES/seen\"");
     let [outer, inner] = ["outer", "inner"].map(|name| project.home.join(name).to_str().unwrap().to_owned());

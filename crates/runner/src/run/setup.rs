@@ -29,7 +29,11 @@ const MANIFESTS: [&str; 9] = [
 ];
 
 /// The worktree has just been restored to `revision`.
-pub(super) async fn run_if_needed(stand: &Stand<'_>, worktree: &Worktree, revision: &Revision) -> Result<(), Problem> {
+pub(super) async fn run_if_needed(
+    stand: &Stand<'_>,
+    worktree: &mut Worktree,
+    revision: &Revision,
+) -> Result<(), Problem> {
     let settings = &stand.runner.project.settings.workspace;
     let manifests = Globs::lenient(MANIFESTS);
     let is_stale = revision.changed_files.iter().any(|file| manifests.matches(Path::new(""), Path::new(file)));
@@ -42,6 +46,7 @@ pub(super) async fn run_if_needed(stand: &Stand<'_>, worktree: &Worktree, revisi
     execute(stand, &commands).await?;
 
     // By content, since installers write a lock file back as it was.
+    worktree.forget_touched()?;
     let files = worktree.files();
     let mut changed = files.differing_from(&files.listing_of(&revision.tree).await?).await?;
     changed.extend(worktree.touched_in_submodules());

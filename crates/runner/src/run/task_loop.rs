@@ -323,7 +323,7 @@ impl TaskLoop<'_, '_> {
         self.restore().await?;
         refuse_links_out(self.worktree.top(), &self.changes)?;
         self.run.seal.check()?;
-        setup::run_if_needed(&self.run.stand(self.worktree.top()).await?, &self.worktree, &self.revision).await
+        setup::run_if_needed(&self.run.stand(self.worktree.top()).await?, &mut self.worktree, &self.revision).await
     }
 
     async fn restore(&mut self) -> Result<(), Problem> {

@@ -7,14 +7,14 @@ use elenchos_contract::Problem;
 
 use super::Run;
 use super::attempt::Subject;
-use crate::workspace::{Listing, ScratchIndex, Stamps, Submodule, name_some};
+use crate::workspace::{Ledger, ScratchIndex, Stamps, Submodule, name_some};
 
 pub(super) struct TreeWatch {
-    listing: Listing,
+    files: Ledger,
     index: ScratchIndex,
     /// What was there besides the snapshot's files.
     others: BTreeSet<PathBuf>,
-    files: Stamps,
+    in_submodules: Stamps,
     head: Stamps,
 }
 
@@ -25,24 +25,24 @@ impl TreeWatch {
             let index = subject.files.index_of(tree).await?;
             Ok((subject.files.besides(&index).await?, index))
         };
-        let ((others, index), listing, head) =
-            tokio::try_join!(others, subject.files.listing_of(tree), subject.history.head_files())?;
+        let ((others, index), files, head) =
+            tokio::try_join!(others, subject.files.ledger_of(tree), subject.history.head_files())?;
         let mut in_submodules = Vec::new();
-        for submodule in Submodule::all_in(&run.checkout, &listing).await? {
+        for submodule in Submodule::all_in(&run.checkout, &files.listing).await? {
             in_submodules.extend(submodule.files().await?);
         }
-        let (files, head) = (Stamps::take(root, listing.files().chain(in_submodules)), Stamps::take(root, head));
-        Ok(Self { listing, index, others, files, head })
+        let (in_submodules, head) = (Stamps::take(root, in_submodules), Stamps::take(root, head));
+        Ok(Self { files, index, others, in_submodules, head })
     }
 
     pub async fn new_files(&self, subject: &Subject<'_>) -> Result<Vec<PathBuf>, Problem> {
         Ok(subject.files.besides(&self.index).await?.difference(&self.others).cloned().collect())
     }
 
-    /// Returns the files that were written and may be. Stamps show a change that was undone; hashing shows the rest.
+    /// Returns the files that were written and may be.
     pub async fn end(self, run: &Run<'_>, subject: &Subject<'_>) -> Result<Vec<PathBuf>, Problem> {
-        let differing = subject.files.differing_from(&self.listing).await?;
-        let touched: BTreeSet<PathBuf> = differing.into_iter().chain(self.files.touched()).collect();
+        let of_snapshot = subject.files.changed_since(&self.files).await?;
+        let touched: BTreeSet<PathBuf> = of_snapshot.into_iter().chain(self.in_submodules.touched()).collect();
         let writes = &run.runner.project.settings.application.writes;
         let may_change = |path: &PathBuf| {
             writes.matches(&run.checkout.project, path)

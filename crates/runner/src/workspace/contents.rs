@@ -1,10 +1,8 @@
 //! Makes a worktree's files those of a tree, writing only what differs.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
 use elenchos_contract::Problem;
 use elenchos_evidence::storage_problem;
@@ -12,44 +10,39 @@ use elenchos_host::git::Git;
 
 use super::carry::remove;
 use super::ledger::Ledger;
-use super::listing::{Entry, Listing, names};
+use super::listing::{Entry, names};
+use super::scratch_index::postdate;
 use super::stamp::Stamp;
 use super::{Files, OrProblem};
 
 /// What is known of the files that git wrote.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Contents {
+    /// The one that git has written out in this run, if it has.
+    pub tree: Option<String>,
     pub ledger: Ledger,
-    /// Git's own, as it was when it had written them. By this it knows which it need not write again.
-    pub index: Arc<Vec<u8>>,
-}
-
-/// A tree that git has written out in this run, in the forms that it made for that.
-#[derive(Clone)]
-pub(super) struct Written {
-    pub tree: String,
-    pub listing: Listing,
-    pub index: Arc<Vec<u8>>,
+    /// Git's own, as it was when it had written them. By this the agent's git knows that it need not read them.
+    pub index: Vec<u8>,
 }
 
 impl Contents {
     /// Writes the files of `tree` that the ledger, which has been swept, lacks.
     pub async fn fill(&mut self, git: &Git, git_folder: &Path, tree: &str, may_convert: bool) -> Result<(), Problem> {
         let index = git_folder.join("index");
-        self.put_index_back(&index).map_err(|error| storage_problem(&index, error))?;
+        remove(&index).map_err(|error| storage_problem(&index, error))?;
         let on_all_cores = git.clone().with_setting("checkout.workers=0");
-        on_all_cores.call(["read-tree", "--reset", "-u", tree]).run().await.or_problem()?;
-        self.index = Arc::new(fs::read(&index).map_err(|error| storage_problem(&index, error))?);
+        if self.ledger.count() == 0 {
+            on_all_cores.call(["read-tree", "--reset", "-u", tree]).run().await.or_problem()?;
+        } else {
+            self.write_the_rest(&on_all_cores, &index, tree).await?;
+        }
+        self.index = fs::read(&index).map_err(|error| storage_problem(&index, error))?;
         let fresh = tokio::task::block_in_place(|| self.ledger.stamp_the_rest(git.folder()));
         if !fresh.is_empty() && (may_convert || self.ledger.has_attributes()) {
             self.forget_converted(git, &fresh).await?;
         }
+        self.tree = Some(tree.to_owned());
         Ok(())
-    }
-
-    /// For when it has been filled with `tree`.
-    pub fn written(&self, tree: &str) -> Written {
-        Written { tree: tree.to_owned(), listing: self.ledger.listing.clone(), index: Arc::clone(&self.index) }
     }
 
     /// Forgets the files that could yet be rewritten unnoticed. `beside` is a folder of ours on their file system.
@@ -58,15 +51,14 @@ impl Contents {
         self.ledger.forget(|_, stamp| !now.is_some_and(|now| stamp.is_before(now)));
     }
 
-    fn put_index_back(&mut self, path: &Path) -> io::Result<()> {
-        let index = std::mem::take(&mut self.index);
-        remove(path)?;
-        if self.ledger.count() == 0 || index.is_empty() {
-            return Ok(());
-        }
-        fs::write(path, &*index)?;
-        // Git would read each file that is no older than the index, although the ledger has judged them all.
-        fs::File::options().write(true).open(path)?.set_modified(SystemTime::now() + Duration::from_secs(2))
+    /// Git is told which files to write. By its own judgement it might replace one that the ledger vouches for.
+    async fn write_the_rest(&self, git: &Git, index: &Path, tree: &str) -> Result<(), Problem> {
+        let unwritable = |error| storage_problem(index, error);
+        fs::write(index, &self.index).and_then(|()| postdate(index)).map_err(unwritable)?;
+        git.call(["read-tree", "--reset", tree]).run().await.or_problem()?;
+        postdate(index).map_err(unwritable)?;
+        let lacking = names(self.ledger.files().filter(|(_, stamp)| stamp.is_none()).map(|(entry, _)| entry));
+        git.call(["checkout-index", "--force", "--index", "-z", "--stdin"]).stdin(lacking).run().await.or_problem()
     }
 
     /// Of the `fresh` files, forgets those that a filter wrote, and those that git would not store as they came.

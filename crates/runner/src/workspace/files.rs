@@ -2,19 +2,21 @@
 //!
 //! Each file is hashed afresh: by [`verbatim`], or through a new index that has no flags and no cached times.
 //! Neither `skip-worktree`, `assume-unchanged` nor a forged modification time can hide an edit. Only files that a
-//! [`Ledger`](super::ledger::Ledger) finds intact may be passed over.
+//! [`Ledger`] finds intact may be passed over.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use elenchos_contract::Problem;
 use elenchos_host::git::{Git, path_from_bytes};
 use elenchos_host::parallel;
 use futures_util::future::try_join_all;
 
-use super::contents::Written;
+use super::contents::Contents;
+use super::ledger::Ledger;
 use super::listing::{Entry, Listing, is_among};
-use super::{History, OrProblem, ScratchIndex, is_kanes, is_ours, nul_separated, verbatim};
+use super::{History, OrProblem, ScratchIndex, Stamps, is_kanes, is_ours, nul_separated, verbatim};
 
 /// Hashing fewer files than this is not worth a git of its own.
 const FEWEST_IN_A_SHARE: usize = 1000;
@@ -25,7 +27,7 @@ pub(crate) struct Files {
     left_out: Vec<PathBuf>,
     /// Kane runs only there. In a worktree, a file with a name like one of Kane's is the agent's work.
     is_checkout: bool,
-    written: Option<Written>,
+    written: Option<Arc<Contents>>,
 }
 
 impl Files {
@@ -38,8 +40,8 @@ impl Files {
     }
 
     /// Spares git the listing of a tree that it has written already.
-    pub(super) fn knowing(self, written: Option<Written>) -> Self {
-        Self { written, ..self }
+    pub(super) fn knowing(self, contents: &Arc<Contents>) -> Self {
+        Self { written: contents.tree.is_some().then(|| Arc::clone(contents)), ..self }
     }
 
     pub fn is_kanes(&self, path: &Path) -> bool {
@@ -62,7 +64,7 @@ impl Files {
         let hashed = staged(&ScratchIndex::of_files(&self.git, &touched).await?.git).await?;
         // In the index as it was written, git knows the tree of each folder in which nothing has changed.
         let index = ScratchIndex::copy_of(&self.git, &written.index)?;
-        let outdated = written.listing.entries().filter(|entry| !is_among(entry, &tracked)).map(Entry::removal);
+        let outdated = written.ledger.listing.entries().filter(|entry| !is_among(entry, &tracked)).map(Entry::removal);
         index.enter(&outdated.chain(hashed.entries()).collect::<Vec<_>>()).await?;
         Ok(index)
     }
@@ -70,16 +72,7 @@ impl Files {
     /// The second half. Returns the tree of all files.
     pub(super) async fn store_new(&self, index: ScratchIndex) -> Result<String, Problem> {
         let new = self.others(&index.git, &[]).await?;
-        let new = nul_separated(new.iter().filter(|path| !is_folder(path)));
-        if !new.is_empty() {
-            index
-                .git
-                .call(["update-index", "--add", "--remove", "-z", "--stdin"])
-                .stdin(new)
-                .run()
-                .await
-                .or_problem()?;
-        }
+        index.add_new(nul_separated(new.iter().filter(|path| !is_folder(path)))).await?;
         index.write_tree().await
     }
 
@@ -116,8 +109,30 @@ impl Files {
 
     /// The files of `listing` that are not as it says. Each is hashed.
     pub async fn differing_from(&self, listing: &Listing) -> Result<Vec<PathBuf>, Problem> {
-        let entries = listing.entries().collect();
-        self.differing_among(&tokio::task::block_in_place(|| verbatim::in_doubt(self.git.folder(), entries))).await
+        let files = listing.entries().map(|entry| (entry, None)).collect();
+        let doubted = tokio::task::block_in_place(|| verbatim::in_doubt(self.git.folder(), files));
+        self.differing_among(&doubted.into_iter().map(|(entry, _)| entry).collect::<Vec<_>>()).await
+    }
+
+    /// The files of `tree` with their stamps: as git left them if that is known, or else as they are now.
+    pub async fn ledger_of(&self, tree: &str) -> Result<Ledger, Problem> {
+        let mut ledger = match self.written_as(tree) {
+            Some(written) => written.ledger.clone(),
+            None => Ledger::of(self.listing_of(tree).await?),
+        };
+        tokio::task::block_in_place(|| ledger.stamp_the_rest(self.git.folder()));
+        Ok(ledger)
+    }
+
+    /// Takes what [`Self::ledger_of`] gave. Stamps show a change that was undone; hashing shows the rest.
+    pub async fn changed_since(&self, ledger: &Ledger) -> Result<Vec<PathBuf>, Problem> {
+        let top = self.git.folder();
+        let (stamped, mut doubted): (Vec<_>, Vec<_>) = ledger.files().partition(|(_, stamp)| stamp.is_some());
+        doubted.extend(tokio::task::block_in_place(|| verbatim::in_doubt(top, stamped)));
+        let differing = self.differing_among(&doubted.iter().map(|(entry, _)| *entry).collect::<Vec<_>>()).await?;
+        let files = doubted.into_iter().filter(|(entry, _)| !entry.is_submodule());
+        let touched = Stamps::known(top, files.map(|(entry, stamp)| (entry.path(), stamp.copied()))).touched();
+        Ok([differing, touched].concat())
     }
 
     /// Those of `entries` that git would not store as they are listed.
@@ -142,13 +157,13 @@ impl Files {
 
     pub async fn listing_of(&self, tree: &str) -> Result<Listing, Problem> {
         match self.written_as(tree) {
-            Some(written) => Ok(written.listing.clone()),
+            Some(written) => Ok(written.ledger.listing.clone()),
             None => History::new(self.git.clone()).listing(tree).await,
         }
     }
 
-    fn written_as(&self, tree: &str) -> Option<&Written> {
-        self.written.as_ref().filter(|written| written.tree == tree)
+    fn written_as(&self, tree: &str) -> Option<&Contents> {
+        self.written.as_deref().filter(|written| written.tree.as_deref() == Some(tree))
     }
 
     /// What is there besides the files of `index`. A folder that is ignored as a whole is one entry.
@@ -185,4 +200,30 @@ async fn staged(git: &Git) -> Result<Listing, Problem> {
 /// Git ends a folder's name with a slash.
 fn is_folder(listed: &Path) -> bool {
     listed.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use elenchos_host::Launcher;
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_file_that_was_missing_or_was_replaced_has_changed_although_its_bytes_are_right() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str| fs::write(folder.path().join(name), "same").unwrap();
+        ["kept", "missing", "replaced"].into_iter().for_each(write);
+        let git = Git::new(&Launcher::default(), folder.path());
+        git.call(["init"]).run().await.unwrap();
+        let files = Files::new(git, Vec::new());
+        let tree = files.capture().await.unwrap();
+
+        fs::remove_file(folder.path().join("missing")).unwrap();
+        let ledger = files.ledger_of(&tree).await.unwrap();
+        ["missing", "other"].into_iter().for_each(write);
+        fs::rename(folder.path().join("other"), folder.path().join("replaced")).unwrap();
+        assert_eq!(files.changed_since(&ledger).await.unwrap(), ["missing", "replaced"].map(Path::new));
+    }
 }

@@ -12,11 +12,11 @@ use elenchos_host::parallel;
 use super::listing::{Entry, Listing};
 use super::stamp::Stamp;
 
-#[derive(Default)]
-pub(super) struct Ledger {
+#[derive(Default, Clone)]
+pub(crate) struct Ledger {
     pub listing: Listing,
     /// One for each entry. `None` for a file that cannot be vouched for.
-    pub stamps: Vec<Option<Stamp>>,
+    pub(super) stamps: Vec<Option<Stamp>>,
 }
 
 /// A worktree's files, as far as a ledger is concerned with them.
@@ -29,6 +29,15 @@ pub(super) struct Ground<'a> {
     pub spared: &'a [PathBuf],
 }
 
+/// How far a ledger's stamps can be relied on.
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trust {
+    #[default]
+    MayBeStale,
+    /// Nothing has run in the worktree since they were compared with the files.
+    JustCompared,
+}
+
 /// What a walk through the worktree found. It follows no link.
 struct Survey<'a> {
     ground: Ground<'a>,
@@ -39,8 +48,13 @@ struct Survey<'a> {
 }
 
 impl Ledger {
+    /// It vouches for no file yet.
+    pub(super) fn of(listing: Listing) -> Self {
+        Self { stamps: vec![None; listing.entries().count()], listing }
+    }
+
     /// For another tree. A file that is the same in both keeps its stamp.
-    pub fn moved_to(self, listing: Listing) -> Self {
+    pub(super) fn moved_to(self, listing: Listing) -> Self {
         // Attributes decide what git writes for a file.
         let is_alike = attributes_in(&self.listing).eq(attributes_in(&listing));
         let mut known = self.listing.entries().zip(&self.stamps).filter(|_| is_alike).peekable();
@@ -53,34 +67,32 @@ impl Ledger {
     }
 
     /// How many files it vouches for.
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.stamps.iter().flatten().count()
     }
 
-    pub fn has_attributes(&self) -> bool {
+    pub(super) fn has_attributes(&self) -> bool {
         attributes_in(&self.listing).next().is_some()
     }
 
-    /// The files that would hash to what the listing says.
-    pub fn intact(&self, ground: Ground<'_>) -> io::Result<Vec<Entry<'_>>> {
-        let (is_intact, others) = self.survey(ground)?;
-        let entries = || self.listing.entries().zip(&is_intact);
+    /// The files that would hash to what the listing says. `others` is what [`Self::survey`] has just found.
+    pub(super) fn intact(&self, others: &[PathBuf]) -> Vec<Entry<'_>> {
         let has_other_attributes = others.iter().any(|path| path.ends_with(ATTRIBUTES))
-            || entries().any(|(entry, is_intact)| is_attributes(&entry) && !is_intact);
-        Ok(entries().filter(|(_, is_intact)| **is_intact && !has_other_attributes).map(|(entry, _)| entry).collect())
+            || self.files().any(|(entry, stamp)| is_attributes(&entry) && stamp.is_none());
+        self.files().filter(|(_, stamp)| stamp.is_some() && !has_other_attributes).map(|(entry, _)| entry).collect()
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = (Entry<'_>, Option<&Stamp>)> {
+        self.listing.entries().zip(self.stamps.iter().map(Option::as_ref))
     }
 
     /// Removes all that is not intact.
-    pub fn sweep(&mut self, ground: Ground<'_>) -> io::Result<()> {
-        let (is_intact, others) = self.survey(ground)?;
-        for (stamp, is_intact) in self.stamps.iter_mut().zip(is_intact) {
-            stamp.take_if(|_| !is_intact);
-        }
-        others.iter().try_for_each(|path| super::carry::remove(path))
+    pub(super) fn sweep(&mut self, ground: Ground<'_>, trust: Trust) -> io::Result<()> {
+        self.survey(ground, trust)?.iter().try_for_each(|path| super::carry::remove(path))
     }
 
-    /// For when git has just written the files that have no stamp. Returns their places in the listing.
-    pub fn stamp_the_rest(&mut self, top: &Path) -> Vec<usize> {
+    /// Takes the files that have no stamp as they are now. Returns their places in the listing.
+    pub(super) fn stamp_the_rest(&mut self, top: &Path) -> Vec<usize> {
         let entries = self.listing.entries().enumerate();
         let fresh = entries.filter(|(at, entry)| self.stamps[*at].is_none() && !entry.is_submodule());
         let (places, names): (Vec<usize>, Vec<&[u8]>) = fresh.map(|(at, entry)| (at, entry.name)).unzip();
@@ -90,29 +102,32 @@ impl Ledger {
         places
     }
 
-    pub fn forget(&mut self, is_doubtful: impl Fn(Entry<'_>, Stamp) -> bool) {
+    pub(super) fn forget(&mut self, is_doubtful: impl Fn(Entry<'_>, Stamp) -> bool) {
         for (entry, stamp) in self.listing.entries().zip(&mut self.stamps) {
             stamp.take_if(|stamp| is_doubtful(entry, *stamp));
         }
     }
 
-    /// Whether each entry is intact, and all else that is there.
-    fn survey(&self, ground: Ground<'_>) -> io::Result<(Vec<bool>, Vec<PathBuf>)> {
+    /// Forgets the files that are not intact. Returns those, and all else that is there.
+    pub(super) fn survey(&mut self, ground: Ground<'_>, trust: Trust) -> io::Result<Vec<PathBuf>> {
         if !fs::symlink_metadata(ground.top)?.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
         let files = self.listing.entries().map(|entry| (entry.name, false)).collect();
         let mut survey = Survey { ground, files, strays: Vec::new() };
         let stamped: Vec<_> = self.listing.entries().map(|entry| entry.name).zip(&self.stamps).collect();
-        let fits = |(name, stamp): &(&[u8], &Option<Stamp>)| stamp.is_some() && stamp_of(ground.top, name) == **stamp;
+        let fits = |(name, stamp): &(&[u8], &Option<Stamp>)| {
+            stamp.is_some() && (trust == Trust::JustCompared || stamp_of(ground.top, name) == **stamp)
+        };
         let (walked, fitting) = parallel::both(|| survey.walk(ground.top, &[]), || parallel::map(&stamped, fits));
         walked?;
         let Survey { files, mut strays, .. } = survey;
-        // A stamp that was read through a link counts for nothing, since the walk did not find that file.
-        let is_intact: Vec<bool> = files.iter().zip(fitting).map(|((_, is_there), fits)| *is_there && fits).collect();
-        let touched = files.iter().zip(&is_intact).filter(|((_, is_there), is_intact)| *is_there && !**is_intact);
-        strays.extend(touched.map(|((name, _), _)| ground.top.join(path_from_bytes(name))));
-        Ok((is_intact, strays))
+        for (((name, is_there), fits), stamp) in files.into_iter().zip(fitting).zip(&mut self.stamps) {
+            // A stamp that was read through a link counts for nothing, since the walk did not find that file.
+            stamp.take_if(|_| !(is_there && fits));
+            strays.extend((is_there && !fits).then(|| ground.top.join(path_from_bytes(name))));
+        }
+        Ok(strays)
     }
 }
 

@@ -1,5 +1,9 @@
 //! Git with a temporary index, which leaves the real one alone.
 
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
 use elenchos_contract::Problem;
 use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
@@ -25,7 +29,7 @@ impl ScratchIndex {
     pub(super) fn copy_of(git: &Git, bytes: &[u8]) -> Result<Self, Problem> {
         let index = Self::empty(git)?;
         let path = index.folder.path().join(FILE);
-        std::fs::write(&path, bytes).map_err(|error| storage_problem(&path, error))?;
+        fs::write(&path, bytes).map_err(|error| storage_problem(&path, error))?;
         Ok(index)
     }
 
@@ -35,8 +39,15 @@ impl ScratchIndex {
         Ok(index)
     }
 
+    /// For commands that do not depend on whether the files in the index have changed.
+    fn unconcerned_git(&self) -> &Git {
+        // It only saves time, and a new index has no file yet.
+        let _ = postdate(&self.folder.path().join(FILE));
+        &self.git
+    }
+
     pub async fn write_tree(&self) -> Result<String, Problem> {
-        self.git.call(["write-tree"]).text().await.or_problem()
+        self.unconcerned_git().call(["write-tree"]).text().await.or_problem()
     }
 
     /// Holds the files of `entries` as they are now.
@@ -60,7 +71,21 @@ impl ScratchIndex {
         if entries.is_empty() {
             return Ok(());
         }
-        self.git.call(["update-index", "-z", "--index-info"]).stdin(index_info(entries)).run().await.or_problem()
+        self.unconcerned_git()
+            .call(["update-index", "-z", "--index-info"])
+            .stdin(index_info(entries))
+            .run()
+            .await
+            .or_problem()
+    }
+
+    /// Hashes files that it does not hold yet.
+    pub(super) async fn add_new(&self, names: Vec<u8>) -> Result<(), Problem> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let add = self.unconcerned_git().call(["update-index", "--add", "--remove", "-z", "--stdin"]);
+        add.stdin(names).run().await.or_problem()
     }
 
     async fn update(&self, flag: &str, input: Vec<u8>) -> Result<(), Problem> {
@@ -69,4 +94,10 @@ impl ScratchIndex {
         }
         self.git.call(["update-index", flag, "-z", "--stdin"]).stdin(input).run().await.or_problem()
     }
+}
+
+/// Whenever git writes an index, it reads each file that is no older than the index was, which takes long just after a
+/// checkout. This spares it that.
+pub(super) fn postdate(index: &Path) -> io::Result<()> {
+    fs::File::options().write(true).open(index)?.set_modified(SystemTime::now() + Duration::from_secs(2))
 }

@@ -67,7 +67,7 @@ impl Spares {
             && notes.terms == terms
             && notes.stamps.len() == listing.entries().count()
             && fs::symlink_metadata(place.join(FILES)).is_ok_and(|it| it.is_dir());
-        let contents = Contents { ledger: Ledger { listing, stamps: notes.stamps }, index: index.into() };
+        let contents = Contents { tree: None, ledger: Ledger { listing, stamps: notes.stamps }, index };
         is_usable.then_some(Knowledge { contents, copies: notes.copies })
     }
 
@@ -75,9 +75,9 @@ impl Spares {
     pub(super) fn leave(&self, holder: &Path, knowledge: Knowledge, terms: String) -> io::Result<()> {
         self.remove_old();
         let Some(name) = holder.file_name().filter(|_| self.own().count() < MOST_SPARES) else { return Ok(()) };
-        let Knowledge { contents: Contents { ledger: Ledger { listing, stamps }, index }, copies } = knowledge;
+        let Knowledge { contents: Contents { ledger: Ledger { listing, stamps }, index, .. }, copies } = knowledge;
         fs::write(holder.join(LISTING), listing.bytes())?;
-        fs::write(holder.join(INDEX), &*index)?;
+        fs::write(holder.join(INDEX), index)?;
         let mut file = BufWriter::new(File::create(holder.join(NOTES))?);
         serde_json::to_writer(&mut file, &Notes { format_version: FORMAT_VERSION, terms, stamps, copies })?;
         file.flush()?;

@@ -33,13 +33,17 @@ impl From<Stamp> for Row {
 impl Stamp {
     #[cfg(unix)]
     pub fn of(path: &Path) -> Option<Self> {
+        path.symlink_metadata().ok().as_ref().map(Self::of_metadata)
+    }
+
+    #[cfg(unix)]
+    pub fn of_metadata(metadata: &std::fs::Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
-        let metadata = path.symlink_metadata().ok()?;
-        Some(Self {
+        Self {
             identity: (metadata.len(), metadata.ino(), metadata.mtime(), metadata.mtime_nsec()),
             changed: (metadata.ctime(), metadata.ctime_nsec()),
             is_shared: metadata.nlink() > 1,
-        })
+        }
     }
 
     #[cfg(windows)]
@@ -91,6 +95,11 @@ impl Stamps {
     pub fn take(folder: &Path, files: impl IntoIterator<Item = PathBuf>) -> Self {
         let files: Vec<PathBuf> = files.into_iter().collect();
         Self { folder: folder.to_owned(), stamps: parallel::map(&files, |file| Stamp::of(&folder.join(file))), files }
+    }
+
+    pub fn known(folder: &Path, files: impl IntoIterator<Item = (PathBuf, Option<Stamp>)>) -> Self {
+        let (files, stamps) = files.into_iter().unzip();
+        Self { folder: folder.to_owned(), files, stamps }
     }
 
     pub fn touched(&self) -> Vec<PathBuf> {

@@ -12,33 +12,38 @@ use elenchos_host::parallel;
 use sha1::{Digest, Sha1};
 
 use super::listing::Entry;
+use super::stamp::Stamp;
 
-/// Those of `entries` whose files below `top` may differ from them.
-pub(super) fn in_doubt<'a>(top: &Path, mut entries: Vec<Entry<'a>>) -> Vec<Entry<'a>> {
-    if has_real_folders(top, &entries) {
-        let mut verbatim = parallel::map(&entries, |entry| is_verbatim(top, *entry)).into_iter();
-        entries.retain(|_| verbatim.next() != Some(true));
+/// An entry, and the stamp that its file must have, if that matters.
+type Expected<'a> = (Entry<'a>, Option<&'a Stamp>);
+
+/// Those of `files` below `top` that may not be as expected.
+pub(super) fn in_doubt<'a>(top: &Path, mut files: Vec<Expected<'a>>) -> Vec<Expected<'a>> {
+    if has_real_folders(top, &files) {
+        let mut verbatim = parallel::map(&files, |file| is_verbatim(top, *file)).into_iter();
+        files.retain(|_| verbatim.next() != Some(true));
     }
-    entries
+    files
 }
 
 /// A file that is reached through a link is not in the tree, whatever it holds.
-fn has_real_folders(top: &Path, entries: &[Entry<'_>]) -> bool {
+fn has_real_folders(top: &Path, files: &[Expected<'_>]) -> bool {
     let mut seen = HashSet::new();
     let is_real = |folder| fs::symlink_metadata(top.join(path_from_bytes(folder))).is_ok_and(|it| it.is_dir());
-    entries.iter().all(|entry| entry.folders().take_while(|folder| seen.insert(*folder)).all(is_real))
+    files.iter().all(|(entry, _)| entry.folders().take_while(|folder| seen.insert(*folder)).all(is_real))
 }
 
-fn is_verbatim(top: &Path, entry: Entry<'_>) -> bool {
-    let Some(blob) = blob_of(&top.join(entry.path()), entry.mode) else { return false };
+fn is_verbatim(top: &Path, (entry, stamp): Expected<'_>) -> bool {
+    let Some((blob, found)) = blob_of(&top.join(entry.path()), entry.mode) else { return false };
     let object = entry.object();
     let is_sha1 = object.len() == 2 * Sha1::output_size();
-    object == if is_sha1 { hex::encode(Sha1::digest(blob)) } else { sha256_hex(blob) }
+    stamp.is_none_or(|stamp| *stamp == found)
+        && object == if is_sha1 { hex::encode(Sha1::digest(blob)) } else { sha256_hex(blob) }
 }
 
 /// What git would hash for a small regular file, if it has this `mode`.
 #[cfg(unix)]
-fn blob_of(path: &Path, mode: &[u8]) -> Option<Vec<u8>> {
+fn blob_of(path: &Path, mode: &[u8]) -> Option<(Vec<u8>, Stamp)> {
     use std::io::Read;
     use std::os::unix::fs::MetadataExt;
 
@@ -58,12 +63,12 @@ fn blob_of(path: &Path, mode: &[u8]) -> Option<Vec<u8>> {
     blob.resize(start + length + 1, 0);
     let is_whole = file.read(&mut blob[start..]).ok()? == length;
     blob.pop();
-    (is_whole && found_mode == mode).then_some(blob)
+    (is_whole && found_mode == mode).then_some((blob, Stamp::of_metadata(&found)))
 }
 
 /// Git for Windows usually converts line ends too, so little would be gained there.
 #[cfg(not(unix))]
-fn blob_of(_: &Path, _: &[u8]) -> Option<Vec<u8>> {
+fn blob_of(_: &Path, _: &[u8]) -> Option<(Vec<u8>, Stamp)> {
     None
 }
 
@@ -93,7 +98,8 @@ mod tests {
         git.call(["add", "--force", "."]).run().await.unwrap();
         let listing = Listing::new(git.call(["ls-files", "--stage", "-z"]).bytes().await.unwrap());
         change(top).unwrap();
-        in_doubt(top, listing.entries().collect()).into_iter().map(Entry::path).collect()
+        let files = listing.entries().map(|entry| (entry, None)).collect();
+        in_doubt(top, files).into_iter().map(|(entry, _)| entry.path()).collect()
     }
 
     #[tokio::test]

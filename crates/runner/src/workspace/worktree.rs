@@ -1,6 +1,7 @@
 //! The detached worktree in which the agent works and the application runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
@@ -14,9 +15,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::carry::{Carried, remove};
 use super::checkout::plain_git;
-use super::contents::{Contents, Written};
+use super::contents::Contents;
 use super::conversions::Conversions;
-use super::ledger::{Ground, Ledger};
+use super::ledger::{Ground, Ledger, Trust};
 use super::links::BehindLinks;
 use super::listing::Entry;
 use super::spares::{self, Knowledge, Spares};
@@ -35,9 +36,10 @@ pub(crate) struct Worktree {
     permissions: fs::Permissions,
     /// Where the files come from and go to, if they are reused.
     spares: Option<Spares>,
-    /// These four are as the last [`Self::restore`] left them.
-    written: Option<Written>,
-    contents: Contents,
+    /// Of the stamps in `contents`.
+    trust: Trust,
+    /// These three are as the last [`Self::restore`] left them.
+    contents: Arc<Contents>,
     behind_links: BehindLinks,
     in_submodules: Stamps,
 }
@@ -82,7 +84,7 @@ impl Worktree {
         let git = git.with_env("GIT_DIR", &git_folder).with_env("GIT_WORK_TREE", &top);
         let conversions = Conversions::read(&git).await?;
         let spares = Spares::of(checkout.top()).filter(|_| settings.reuse);
-        let (written, contents, behind_links, in_submodules) = Default::default();
+        let (trust, contents, behind_links, in_submodules) = Default::default();
         let mut worktree = Self {
             git,
             git_folder,
@@ -92,7 +94,7 @@ impl Worktree {
             conversions,
             permissions,
             spares,
-            written,
+            trust,
             contents,
             behind_links,
             in_submodules,
@@ -108,7 +110,7 @@ impl Worktree {
         fs::rename(place.join(spares::FILES), self.top())?;
         fs::set_permissions(self.top(), self.permissions.clone())?;
         self.carried.inherit(knowledge.copies);
-        self.contents = knowledge.contents;
+        self.contents = Arc::new(knowledge.contents);
         Ok(())
     }
 
@@ -131,12 +133,12 @@ impl Worktree {
     }
 
     pub fn files(&self) -> Files {
-        Files::new(self.git.clone(), self.carried.paths.clone()).knowing(self.written.clone())
+        Files::new(self.git.clone(), self.carried.paths.clone()).knowing(&self.contents)
     }
 
     /// An index of `tree` for the checkout's git, which works whatever has become of the worktree.
     pub async fn index_for(&self, checkout: &Checkout, tree: &str) -> Result<ScratchIndex, Problem> {
-        checkout.files().knowing(self.written.clone()).index_of(tree).await
+        checkout.files().knowing(&self.contents).index_of(tree).await
     }
 
     pub fn history(&self) -> History {
@@ -144,10 +146,23 @@ impl Worktree {
     }
 
     /// Commits the files as they are, after the agent's own commits if those follow from `base`.
-    pub async fn snapshot(&self, base: &Snapshot, previous: &Snapshot, message: &str) -> Result<Snapshot, Problem> {
-        let ground = Ground { top: self.top(), permissions: &self.permissions, spared: &self.carried_in_full() };
-        let intact = tokio::task::block_in_place(|| self.contents.ledger.intact(ground)).unwrap_or_default();
+    ///
+    /// Nothing may run in the worktree between this and the next [`Self::restore`].
+    pub async fn snapshot(&mut self, base: &Snapshot, previous: &Snapshot, message: &str) -> Result<Snapshot, Problem> {
+        let others = self.survey().ok();
+        self.trust = if others.is_some() { Trust::JustCompared } else { Trust::MayBeStale };
+        let intact = others.map(|others| self.contents.ledger.intact(&others)).unwrap_or_default();
         commit_files(self.top(), self.files(), &intact, self.history(), [base, previous], message).await
+    }
+
+    /// For when something has run that may rewrite a file with the same content.
+    pub fn forget_touched(&mut self) -> Result<(), Problem> {
+        self.survey().map(drop).map_err(|error| storage_problem(self.top(), error))
+    }
+
+    fn survey(&mut self) -> io::Result<Vec<PathBuf>> {
+        let ground = Ground { top: self.git.folder(), permissions: &self.permissions, spared: &self.carried_in_full() };
+        tokio::task::block_in_place(|| Arc::make_mut(&mut self.contents).ledger.survey(ground, Trust::MayBeStale))
     }
 
     /// Takes over the commits that a confined agent made after `start`.
@@ -184,9 +199,8 @@ impl Worktree {
             tokio::try_join!(self.conversions.require_unchanged(&self.git), history.listing(&snapshot.tree))?;
         let submodules = Submodule::all_in(checkout, &listing).await?;
         // Taken out, so that a restore which fails half way vouches for nothing.
-        self.written = None;
-        let Contents { ledger, index } = std::mem::take(&mut self.contents);
-        let mut contents = Contents { ledger: ledger.moved_to(listing), index };
+        let Contents { ledger, index, .. } = self.take_contents();
+        let mut contents = Contents { tree: None, ledger: ledger.moved_to(listing), index };
         tokio::task::block_in_place(|| self.sweep(&mut contents.ledger, &self.carried_in_full()))
             .map_err(unwritable)?;
         self.reset_git_files().map_err(unwritable)?;
@@ -201,8 +215,12 @@ impl Worktree {
         tokio::task::block_in_place(|| self.carried.refresh(cancel))?;
         self.behind_links = BehindLinks::watch(&top, &contents.ledger.listing);
         contents.forget_too_recent(&self.holder);
-        (self.written, self.contents) = (Some(contents.written(&snapshot.tree)), contents);
+        self.contents = Arc::new(contents);
         Ok(())
+    }
+
+    fn take_contents(&mut self) -> Contents {
+        Arc::unwrap_or_clone(std::mem::take(&mut self.contents))
     }
 
     fn carried_in_full(&self) -> Vec<PathBuf> {
@@ -210,8 +228,9 @@ impl Worktree {
     }
 
     /// Leaves only `spared`, and the files that are intact.
-    fn sweep(&self, ledger: &mut Ledger, spared: &[PathBuf]) -> io::Result<()> {
-        ledger.sweep(Ground { top: self.top(), permissions: &self.permissions, spared })?;
+    fn sweep(&mut self, ledger: &mut Ledger, spared: &[PathBuf]) -> io::Result<()> {
+        let trust = std::mem::take(&mut self.trust);
+        ledger.sweep(Ground { top: self.top(), permissions: &self.permissions, spared }, trust)?;
         if !fs::symlink_metadata(&self.holder)?.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
@@ -234,9 +253,9 @@ impl Worktree {
     }
 
     fn leave_spare(&mut self) -> io::Result<()> {
-        let (mut contents, copies) = (std::mem::take(&mut self.contents), self.carried.copies());
+        let (mut contents, copies) = (self.take_contents(), self.carried.copies());
         let is_worth_it = contents.ledger.count() + copies.len() >= spares::FEWEST_FILES;
-        let Some(spares) = self.spares.as_ref().filter(|_| is_worth_it) else { return Ok(()) };
+        let Some(spares) = self.spares.take().filter(|_| is_worth_it) else { return Ok(()) };
         // A carried file, unlike a folder, is likely to hold secrets.
         let folders: Vec<PathBuf> = self.carried_in_full().into_iter().filter(|path| path.is_dir()).collect();
         self.sweep(&mut contents.ledger, &folders)?;
