@@ -3,6 +3,8 @@
 mod claim;
 #[cfg(any(target_os = "macos", test))]
 mod lsof;
+#[cfg(target_os = "linux")]
+mod netlink;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::{fmt, io};
@@ -65,7 +67,8 @@ fn answers(bound: &SocketAddr, addresses: &[SocketAddr]) -> bool {
 pub fn holder(addresses: &[SocketAddr], trees: &[u32]) -> Holder {
     use crate::procfs;
 
-    let mut inodes: Vec<u64> = procfs::listening()
+    let mut inodes: Vec<u64> = netlink::listening()
+        .unwrap_or_else(|_| procfs::listening())
         .into_iter()
         .filter(|(bound, _)| answers(bound, addresses))
         .map(|(_, inode)| inode)
