@@ -63,6 +63,8 @@ pub struct Command {
     pub(super) may_daemonize: bool,
     #[cfg_attr(windows, allow(dead_code, reason = "a job object needs no supervisor"))]
     pub(super) short_lived: bool,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has such a policy"))]
+    pub(super) batched: bool,
     /// A command that ends what lies outside the tree. It is run after that, even if this process is killed first.
     pub(super) finally: Vec<OsString>,
     /// Keeps its private folders until the tree has ended.
@@ -86,6 +88,7 @@ impl Command {
             scratch: None,
             may_daemonize: false,
             short_lived: false,
+            batched: false,
             finally: Vec::new(),
             confinement: None,
         }
@@ -173,6 +176,11 @@ impl Command {
     /// Skips the supervisor process, for a trusted program that ends by itself in a moment.
     pub fn short_lived(self) -> Self {
         Self { short_lived: true, ..self }
+    }
+
+    /// Has its threads interrupt each other less, which speeds up a program with many that nobody is watching.
+    pub fn batched(self, batched: bool) -> Self {
+        Self { batched, ..self }
     }
 
     /// Passes on the folder, the environment and the standard streams.

@@ -38,6 +38,17 @@ async fn input_folder_and_environment_arrive() {
     assert_eq!(finished.stderr.text(), format!("$b {}\n", folder.path().display()));
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_batched_program_gets_the_batch_policy_unless_the_user_chose_another() {
+    let policy = async |batched| {
+        let printed = run(shell("cut -d ' ' -f 41 /proc/self/stat").batched(batched)).await.stdout.text();
+        printed.trim().parse::<i32>().unwrap()
+    };
+    let ours = policy(false).await;
+    assert_eq!(policy(true).await, if ours == libc::SCHED_OTHER { libc::SCHED_BATCH } else { ours });
+}
+
 #[tokio::test]
 async fn a_flood_keeps_its_head_and_tail() {
     let text = run(shell("echo first; yes flood | head -n 500000; echo last").capture(64)).await.stdout.text();

@@ -144,6 +144,7 @@ impl Browser {
             .args(LEAN_FLAGS.iter().filter(|_| is_lean))
             .args(flag)
             .args([format!("--user-data-dir={}", profile.path().display())])
+            .batched(is_lean)
             .extra_pipes()
             .pipes_option("--remote-debugging-io-pipes")
             .grace(Duration::ZERO)

@@ -39,7 +39,7 @@ pub struct Document {
     api: String,
     /// The frame element that holds it.
     pub owner: Option<Handle>,
-    /// Its tab's count of them once the scripts were in place.
+    /// How many documents had arrived in its tab when the scripts were put in. With one more, it has been replaced.
     arrivals: u64,
 }
 
@@ -73,7 +73,7 @@ impl Tabs {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Calls a script in whatever document the frame holds now.
+    /// Calls a script in whatever document the frame holds now. Only a failed call can tell of one that has just come.
     pub(super) async fn run_in_frame<T: DeserializeOwned>(
         &self,
         frame: &str,

@@ -3,6 +3,8 @@
 mod descriptors;
 mod group;
 mod protocol;
+#[cfg(target_os = "linux")]
+mod scheduling;
 mod supervised;
 mod supervisor;
 
@@ -61,6 +63,10 @@ pub(super) async fn start(command: &mut Command) -> io::Result<Started> {
         }
     };
     command.configure(&mut process);
+    #[cfg(target_os = "linux")]
+    if command.batched {
+        scheduling::use_batch_policy(&mut process);
+    }
 
     let mut handed = Vec::new();
     let pipes = command.extra_pipes.then(|| extra_pipes(&mut handed)).transpose()?;
