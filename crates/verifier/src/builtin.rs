@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use elenchos_contract::sentence::{Action, HttpCall, PageAction, Sentence};
 use elenchos_contract::{Problem, TestFile};
-use elenchos_evidence::{CriterionPlan, Event, ImageFormat, Outcome, Status, judge};
+use elenchos_evidence::{CriterionPlan, Event, Outcome, Status, judge};
 use elenchos_host::Launcher;
 use elenchos_project::{AppUrl, CommandLine, Environment, Settings};
 use elenchos_ui::desktop::{Display, unservable};
@@ -51,11 +51,6 @@ impl BuiltinOptions {
     /// A reset would take the data away from under any test that is running.
     pub fn jobs_at_once(&self) -> usize {
         if self.reset.is_some() { 1 } else { self.jobs }
-    }
-
-    /// The browser serves no other test while it encodes a picture, and a PNG takes it much longer.
-    pub(crate) fn screenshot_format_of_a_pass(&self) -> ImageFormat {
-        if self.jobs_at_once() > 1 { ImageFormat::Jpeg } else { ImageFormat::Png }
     }
 
     /// Where the application's windows go, if any of the tests is about them. All share one display.

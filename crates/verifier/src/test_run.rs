@@ -43,8 +43,7 @@ pub(crate) async fn run_test_in(
             Ok(mut state) => {
                 let session = Session::new(setting, &mut state);
                 let limit = Limit::after(verifier.options.timeout, "the test", "verification.timeoutSeconds");
-                let format_of_a_pass = verifier.options.screenshot_format_of_a_pass();
-                let mut run = TestRun { job, index, test, session, limit, format_of_a_pass, focus: None };
+                let mut run = TestRun { job, index, test, session, limit, focus: None };
                 if run.run(slot).await && turn.is_setup() {
                     match run.session.storage().await {
                         Ok(left) => storage = left,
@@ -95,7 +94,6 @@ struct TestRun<'a> {
     test: &'a TestFile,
     session: Session<'a>,
     limit: Limit,
-    format_of_a_pass: ImageFormat,
     /// The step and sentence that a screenshot would illustrate: one that failed, or a check that no action followed.
     focus: Option<(usize, usize)>,
 }
@@ -143,7 +141,7 @@ impl TestRun<'_> {
                 if let (true, Sentence::Check(Check::Page(_)), Some(driver)) =
                     (is_last, sentence, self.session.driver())
                 {
-                    driver.expect_screenshot(self.format_of_a_pass).await;
+                    driver.expect_screenshot(driver.fitting_format()).await;
                 }
                 self.session.perform(step, sentence).await
             };
@@ -183,7 +181,7 @@ impl TestRun<'_> {
             let outline = journal.redactor().scrub(&outline);
             journal.save_artifact(self.index, ArtifactKind::PageText, &text_path, outline.as_bytes());
         }
-        let wanted = if is_failure { ImageFormat::Png } else { self.format_of_a_pass };
+        let wanted = if is_failure { ImageFormat::Png } else { driver.fitting_format() };
         if let Some(picture) = driver.screenshot(wanted).await
             && let Some(header) = ImageHeader::of(&picture)
         {

@@ -208,14 +208,16 @@ fn a_session_is_reported_and_opened_and_mistakes_are_named() {
 }
 
 #[test]
-fn of_tests_that_run_at_once_only_a_pass_has_a_lossy_screenshot() {
+fn only_a_pass_on_a_pictured_background_has_a_lossy_screenshot() {
     let sandbox = site();
-    sandbox.write("index.html", "<h1>Open</h1>");
-    sandbox.test_file("a", r#"Verify "Open" is visible."#);
-    sandbox.write("b_test.md", "---\nwait: 0.1\n---\n## Step\nVerify \"Open\" is not visible.");
-    let tested = sandbox.test(&["--jobs", "2"], 1);
+    let page = r#"<h1>Open</h1><button onclick="document.body.style.background = 'linear-gradient(red, blue)'">Paint"#;
+    sandbox.write("index.html", page);
+    sandbox.test_file("a", r#"Click "Paint". Verify "Paint" is visible. Verify "Open" is visible."#);
+    sandbox.write("b_test.md", "---\nwait: 0.1\n---\n## Step\nClick \"Paint\". Verify \"Open\" is not visible.");
+    sandbox.test_file("c", r#"Verify "Paint" is visible. Verify "Open" is visible."#);
+    let tested = sandbox.test(&[], 1);
     let folder = std::path::Path::new(tested["directory"].as_str().unwrap());
-    for (test, ending, signature) in [(0, ".jpg", &b"\xff\xd8"[..]), (1, ".png", b"\x89PNG")] {
+    for (test, ending, signature) in [(0, ".jpg", &b"\xff\xd8"[..]), (1, ".png", b"\x89PNG"), (2, ".png", b"\x89PNG")] {
         let artifacts = tested["tests"][test]["artifacts"].as_array().unwrap();
         let screenshot = artifacts.iter().find(|it| it["kind"] == "screenshot").unwrap();
         let path = screenshot["path"].as_str().unwrap();

@@ -241,6 +241,13 @@ impl Driver {
         self.latest.as_ref().map(|view| view.page.url.as_str()).filter(|url| !url.is_empty())
     }
 
+    /// For the page as it was last seen. A PNG of a photograph or a texture is several times as large, and slow to make.
+    pub fn fitting_format(&self) -> ImageFormat {
+        let background = self.latest.as_ref().map_or(&[][..], |view| &view.page.lightness);
+        let pictured = background.iter().filter(|it| it.is_none()).count();
+        if 2 * pictured > background.len() { ImageFormat::Jpeg } else { ImageFormat::Png }
+    }
+
     pub async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>> {
         self.surface.screenshot(wanted).await
     }

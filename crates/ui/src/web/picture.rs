@@ -40,7 +40,8 @@ impl Tabs {
 
     pub(super) async fn picture(&self, format: ImageFormat) -> Option<Vec<u8>> {
         let is_fresh = |it: &Early| it.at.elapsed() < OLDEST && it.generation == self.traffic().generation;
-        let early = self.early.locked().take().filter(|it| it.format == format && is_fresh(it));
+        let is_good_enough = |it: &Early| it.format == format || it.format == ImageFormat::Png;
+        let early = self.early.locked().take().filter(|it| is_good_enough(it) && is_fresh(it));
         let is_true = early.is_some() && self.affirms("isAsPictured").await;
         let capture = early.filter(|_| is_true).map(|early| early.capture).or_else(|| self.capture(format))?;
         BASE64_STANDARD.decode(self.reply_to(capture).await.ok()?["data"].as_str()?).ok()
