@@ -40,9 +40,11 @@ const FLAGS: &[&str] = &[
     "--disable-field-trial-config",
     "--password-store=basic",
     "--use-mock-keychain",
+    // The last feature holds a page's tasks back until the frame after an input, so that it settles a frame later.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,\
      PreloadTopChromeWebUI,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,PaintHolding,\
-     BackForwardCache,RenderDocument,AutofillServerCommunication,HttpsUpgrades,NetworkTimeServiceQuerying",
+     BackForwardCache,RenderDocument,AutofillServerCommunication,HttpsUpgrades,NetworkTimeServiceQuerying,\
+     DeferRendererTasksAfterInput",
     // Pages in parallel contexts must all behave as if they were in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
