@@ -5,6 +5,7 @@
 mod batch;
 mod digest;
 mod discover;
+pub mod env_file;
 mod grammar;
 mod json;
 mod load;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use elenchos_contract::TestFile;
+use elenchos_contract::{TestFile, env_file};
 use elenchos_evidence::Redactor;
 use elenchos_project::Project;
 
@@ -35,44 +35,13 @@ pub fn redactor_for<'a>(tests: impl IntoIterator<Item = &'a TestFile>, project: 
 /// Learns the secret-looking values of a `.env*` file, whatever its size or encoding: the application will read it too.
 /// Any other path is passed over.
 pub fn add_env_file(redactor: &Redactor, path: &Path) {
-    let is_env = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".env")) && path.is_file();
-    if is_env && let Ok(bytes) = fs::read(path) {
-        let text = elenchos_contract::text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
-        add_pairs(redactor, env_pairs(&text));
+    if let Some(text) = env_file::is_env_file(path).then(|| env_file::read(path)).flatten() {
+        add_pairs(redactor, env_file::entries(&text).into_iter().map(|entry| (entry.name, entry.value)));
     }
 }
 
 fn add_pairs(redactor: &Redactor, pairs: impl IntoIterator<Item = (String, String)>) {
     redactor.add(pairs.into_iter().filter_map(|(name, value)| secret_in(&name, &value).map(str::to_owned)));
-}
-
-fn env_pairs(text: &str) -> Vec<(String, String)> {
-    let mut pairs = Vec::new();
-    let mut rest = text;
-    while !rest.is_empty() {
-        let line = rest.lines().next().unwrap_or_default();
-        let mut taken = line.len();
-        if let Some((name, value)) = line.split_once('=').filter(|_| !line.trim_start().starts_with('#')) {
-            let value = value.trim_start();
-            let start = line.len() - value.len() + 1;
-            // A quoted value may run over several lines, as a private key does.
-            let quoted = value
-                .chars()
-                .next()
-                .filter(|it| "\"'`".contains(*it))
-                .and_then(|quote| rest[start..].split_once(quote));
-            let value = match quoted {
-                Some((inside, _)) => {
-                    taken = taken.max(start + inside.len());
-                    inside.replace("\\n", "\n")
-                }
-                None => value.split(" #").next().unwrap_or_default().trim().to_owned(),
-            };
-            pairs.push((name.trim().trim_start_matches("export ").to_owned(), value));
-        }
-        rest = rest[taken..].split_once('\n').map_or("", |(_, next)| next);
-    }
-    pairs
 }
 
 /// The value if its name looks secret, else the password of a URL. A short value is more likely a switch, and masking it
@@ -129,12 +98,5 @@ mod tests {
         fs::write(&path, [&vec![b'#'; 1 << 20][..], b" caf\xe9\r\nSHOP_TOKEN=abcdefgh\r\n"].concat()).unwrap();
         add_env_file(&redactor, &path);
         assert_eq!(redactor.scrub("is abcdefgh"), "is [REDACTED]");
-    }
-
-    #[test]
-    fn env_files_are_read_as_their_loaders_read_them() {
-        let text = "# A=no\nexport B = one # note\nC='x # y'\nD=\"two\nlines\"\nE=\nF=\"é\nG=last";
-        let expected = [("B", "one"), ("C", "x # y"), ("D", "two\nlines"), ("E", ""), ("F", "\"é"), ("G", "last")];
-        assert_eq!(env_pairs(text), expected.map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
 }
