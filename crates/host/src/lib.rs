@@ -27,6 +27,6 @@ pub use locked::Locked;
 pub use memory::return_large_blocks;
 pub use process::{
     Access, Capture, Child, Command, Confinement, Container, Finished, Gap, Isolator, LaunchError, Launcher, Outcome,
-    Pipes, Reader, Sink, Stream, Writer, supervise_if_asked,
+    Pipes, Reader, Redirect, Sink, Stream, Writer, supervise_if_asked,
 };
 pub use url_prefix::UrlPrefix;

@@ -6,6 +6,7 @@ mod command;
 mod confine;
 #[cfg(any(windows, test))]
 mod program;
+mod redirect;
 #[cfg(test)]
 mod tests;
 #[cfg(unix)]
@@ -24,6 +25,7 @@ pub use capture::{Capture, Gap};
 pub use child::{Child, Finished};
 pub use command::{Command, Sink, Stream};
 pub use confine::{Access, Confinement, Container, Isolator};
+pub use redirect::Redirect;
 use tokio::io::{AsyncRead, AsyncWrite};
 #[cfg(unix)]
 use unix as platform;
