@@ -9,6 +9,7 @@ use elenchos_evidence::{Redactor, Usage, storage_problem};
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
 use elenchos_host::paths::Canonical;
+use elenchos_host::scratch::Scratch;
 use elenchos_project::{Isolation, Project, Role};
 use tokio_util::sync::CancellationToken;
 
@@ -65,12 +66,12 @@ impl Model for ReadOnlyAgent {
     }
 
     async fn answer(&self, prompt: &str) -> Result<String, Problem> {
-        let copy = tempfile::Builder::new().prefix("elenchos-copy-").tempdir();
+        let copy = Scratch::new();
         let copy = copy.map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
         self.copy_project(copy.path()).await?;
         let isolation = Isolation::open(&self.project).await?;
         let assignment = Assignment {
-            launcher: &isolation.launcher(copy.path(), Role::Agent(self.agent.kind()))?,
+            launcher: &isolation.launcher(copy.path(), &[], Role::Agent(self.agent.kind()))?,
             prompt,
             folder: copy.path(),
             conversation: None,

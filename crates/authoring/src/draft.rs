@@ -9,6 +9,7 @@ use elenchos_contract::{Contract, LoadOptions, Problem, Task, TestFile};
 use elenchos_evidence::storage_problem;
 use elenchos_host::paths::Canonical;
 use elenchos_host::paths::write_atomically;
+use elenchos_host::scratch::Scratch;
 
 use crate::{Dialogue, Request, answer, prompt};
 
@@ -69,7 +70,7 @@ impl Draft {
 
 /// Reads a test that is in no file yet, and so may import nothing.
 pub fn read_alone(text: &str, options: &LoadOptions) -> Result<TestFile, String> {
-    let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+    let folder = Scratch::new().map_err(|error| error.to_string())?;
     let path = folder.path().join("draft_test.md");
     fs::write(&path, text).map_err(|error| error.to_string())?;
     let options = LoadOptions { within: folder.path().canonical().ok(), ..options.clone() };

@@ -19,7 +19,7 @@ mod screenshot;
 mod session;
 mod supplier;
 
-pub use attest::{FileDigest, PublicKey};
+pub use attest::{FileDigest, PublicKey, signing_key_file};
 pub use audit::{Audit, AuditCheck, Standing, Trust};
 pub use event::{
     Artifact, ArtifactKind, CriterionPlan, Event, Happening, Outcome, Performance, SentenceKind, SentencePlan,
@@ -41,7 +41,7 @@ pub use record::{
     SnapshotRecord, Transition, Usage, Verification, WorkspaceEvidence, WorkspaceKind, record_time, storage_problem,
 };
 pub use record::{Baseline, BaselineCriterion, Hunk, HunkResult, Proof, record_schema};
-pub use redact::{REDACTED, Redactor, StreamRedactor, clip};
+pub use redact::{REDACTED, Redactor, StreamRedactor, clip, spellings};
 pub use run_event::RunEvent;
 pub use screenshot::{ImageFormat, ImageHeader};
 pub use session::{

@@ -7,8 +7,8 @@ use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 use elenchos_contract::{Place, Problem};
+use elenchos_host::scratch::Scratch;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
@@ -75,7 +75,7 @@ fn is_packed(name: &str) -> bool {
 
 /// A pack's runs, in a temporary folder that lasts as long as this does. They have yet to be audited.
 pub struct Pack {
-    folder: TempDir,
+    folder: Scratch,
     runs: BTreeSet<RunId>,
 }
 
@@ -116,7 +116,7 @@ impl Pack {
         if zip.len() > MOST_FILES || declared_size(&mut zip)? > limit {
             return Err(unreadable(&"it would unpack to far more than its size", "ask for the runs in several packs"));
         }
-        let folder = tempfile::tempdir().map_err(|error| no_room(&std::env::temp_dir(), &error))?;
+        let folder = Scratch::new().map_err(|error| no_room(&std::env::temp_dir(), &error))?;
         let pack = Self { folder, runs };
         pack.folders().try_for_each(|folder| fs::create_dir(&folder).map_err(|error| no_room(&folder, &error)))?;
         (0..zip.len()).try_for_each(|index| pack.unpack(&mut zip, index))?;

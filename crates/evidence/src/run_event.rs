@@ -34,6 +34,10 @@ pub enum RunEvent {
         /// Ignored files and folders that were copied from the user's checkout.
         carried: Vec<PathBuf>,
     },
+    /// The user's databases are being copied, so that the run need not use them.
+    CopyingDatabases {
+        names: Vec<String>,
+    },
     /// From here to the next snapshot, the worktree holds work that is nowhere else.
     AgentStarted,
     /// What the agent is doing. Context only.
@@ -83,6 +87,11 @@ pub enum RunEvent {
     },
     /// The agent's change keeps the application from starting, and the agent will be told.
     StartFailed {
+        number: u32,
+        reason: String,
+    },
+    /// The last snapshot holds a secret of the user's, so it has failed this attempt without being run.
+    SecretFound {
         number: u32,
         reason: String,
     },

@@ -17,6 +17,7 @@ pub mod ports;
 mod process;
 #[cfg(target_os = "linux")]
 mod procfs;
+pub mod scratch;
 pub mod tree;
 mod url_prefix;
 pub mod watch;
@@ -26,7 +27,7 @@ mod win32;
 pub use locked::Locked;
 pub use memory::return_large_blocks;
 pub use process::{
-    Access, Capture, Child, Command, Confinement, Container, Finished, Gap, Isolator, LaunchError, Launcher, Outcome,
-    Pipes, Reader, Redirect, Sink, Stream, Writer, supervise_if_asked,
+    Access, Capture, Child, Command, Confinement, Container, Finished, Gap, Guard, GuardMeans, Isolator, LaunchError,
+    Launcher, Outcome, Pipes, Reader, Redirect, Sink, Stream, Writer, supervise_if_asked,
 };
 pub use url_prefix::UrlPrefix;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use elenchos_contract::{Problem, Task, find_tests, text};
+use elenchos_host::scratch::Scratch;
 use serde_json::Value;
 
 use crate::Kane;
@@ -58,7 +59,7 @@ impl Generation<'_> {
 
     /// Into an empty folder, so that a test of an earlier turn is not taken for this one's.
     async fn save(&self, request: &str) -> Result<String, Problem> {
-        let folder = tempfile::tempdir().map_err(|error| failed(&format!("no folder for its output: {error}")))?;
+        let folder = Scratch::new().map_err(|error| failed(&format!("no folder for its output: {error}")))?;
         let events = self.turn(vec!["--save", "--req", request, "--out", &folder.path().to_string_lossy()]).await?;
         let named = events.iter().rev().find_map(|event| stream::text(&event["suite_dir"]));
         let suite = named.map_or_else(|| folder.path().to_owned(), |path| self.kane.folder().join(path));

@@ -9,7 +9,7 @@ use elenchos_contract::{Problem, sha256_hex};
 use elenchos_host::paths::{relative_within, resolve};
 use serde::{Deserialize, Serialize};
 
-use crate::{Project, StoredFile};
+use crate::{IsolationMode, Project, StoredFile};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Approval {
@@ -55,8 +55,24 @@ struct Record {
     /// These two are for a person who looks into the folder. The file's name is what binds it to them.
     project: String,
     task: String,
+    /// False in an approval from the time when `workspace` decided nothing, and `isolation.mode` was `none` by default.
+    #[serde(default)]
+    covers_workspace: bool,
     #[serde(flatten)]
     terms: Terms,
+}
+
+impl Record {
+    /// Takes from the terms of `now` what this approval had no way to hold.
+    fn migrate(&mut self, now: &Terms) {
+        let no_isolation = sha256_hex(serde_json::json!(IsolationMode::None.name()).to_string());
+        for (name, value) in &now.values {
+            if name.starts_with("`workspace.") || (name == "`isolation.mode`" && *value == no_isolation) {
+                self.terms.values.entry(name.clone()).or_insert_with(|| value.clone());
+            }
+        }
+        self.covers_workspace = true;
+    }
 }
 
 /// Where the approval of one task of one project is kept. The task's file need not exist any more.
@@ -90,12 +106,18 @@ impl ApprovalSlot {
     }
 
     pub fn compare(&self, now: &Terms) -> Approval {
-        self.approved().map_or(Approval::Missing, |approved| approved.compare(now))
+        let Some(mut record) = self.approved() else { return Approval::Missing };
+        if !record.covers_workspace {
+            record.migrate(now);
+            // If this fails, the next comparison migrates it.
+            let _ = self.file.write(&record);
+        }
+        record.terms.compare(now)
     }
 
     pub fn grant(&self, terms: Terms) -> Result<(), Problem> {
         let [project, task] = [&self.root, &self.task].map(|path| path.to_string_lossy().into_owned());
-        self.file.write(&Record { project, task, terms })
+        self.file.write(&Record { project, task, covers_workspace: true, terms })
     }
 
     /// Says whether there was an approval.
@@ -103,8 +125,8 @@ impl ApprovalSlot {
         self.file.remove()
     }
 
-    fn approved(&self) -> Option<Terms> {
-        Some(self.file.read::<Record>().ok()??.terms)
+    fn approved(&self) -> Option<Record> {
+        self.file.read().ok()?
     }
 }
 

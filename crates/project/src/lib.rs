@@ -30,8 +30,8 @@ pub use isolation::{Isolation, IsolationMode, IsolationSettings, Role, desktop_c
 pub use project::{LOCAL_SETTINGS, Project, TEAM_SETTINGS};
 pub use service::{APPLICATION_NAME, Service, fill_ports};
 pub use settings::{
-    ApplicationSettings, Environment, McpSettings, ModelSettings, Settings, VerificationSettings, VerifierKind,
-    WorkspaceSettings,
+    ApplicationSettings, Environment, McpSettings, ModelSettings, SHARE_DATABASE, Settings, VerificationSettings,
+    VerifierKind, WorkspaceSettings,
 };
 pub use settings_file::settings_schema;
 pub use setup::{Setup, TASK_SCHEMA, exclude_from_git};

@@ -180,6 +180,9 @@ impl Default for VerificationSettings {
     }
 }
 
+/// In `workspace.databases`: runs may use the user's own.
+pub const SHARE_DATABASE: &str = "share";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct WorkspaceSettings {
     /// Ignored files and folders that are copied into the worktree.
@@ -192,12 +195,21 @@ pub struct WorkspaceSettings {
     pub setup_timeout: Duration,
     /// Keep the files of a large worktree for the next run.
     pub reuse: bool,
+    /// What a run uses instead of a copy of a database, by the name of its variable or its own. `*` is every other.
+    pub databases: BTreeMap<String, String>,
 }
 
 impl Default for WorkspaceSettings {
     fn default() -> Self {
         let carry = Globs::lenient([".env*", "node_modules", ".venv", "venv"]);
-        Self { carry, setup: Vec::new(), prepare: Vec::new(), setup_timeout: Duration::from_secs(600), reuse: true }
+        Self {
+            carry,
+            setup: Vec::new(),
+            prepare: Vec::new(),
+            setup_timeout: Duration::from_secs(600),
+            reuse: true,
+            databases: BTreeMap::new(),
+        }
     }
 }
 

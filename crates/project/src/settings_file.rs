@@ -6,6 +6,7 @@ mod mcp;
 mod schema;
 mod services;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use elenchos_contract::{Json, Place, Problem, text};
 use self::agents::AGENT;
 use self::mcp::MCP;
 pub use self::schema::settings_schema;
-use crate::{AppUrl, CommandLine, Environment, Globs, ModelSettings, Settings, VerifierKind};
+use crate::{AppUrl, CommandLine, Environment, Globs, ModelSettings, SHARE_DATABASE, Settings, VerifierKind};
 
 pub(crate) const FORMAT_VERSION: u64 = 1;
 const MOST_REPAIRS: u32 = 10;
@@ -79,6 +80,7 @@ const WORKSPACE: &[Key<crate::WorkspaceSettings>] = &[
     ("prepare", |to, value| set(&mut to.prepare, command_lines(value)?)),
     ("setupTimeoutMs", |to, value| set(&mut to.setup_timeout, milliseconds(value)?)),
     ("reuse", |to, value| set(&mut to.reuse, flag(value)?)),
+    ("databases", |to, value| databases(&mut to.databases, value)),
 ];
 
 const MODEL: &[Key<[Option<String>; 3]>] = &[
@@ -224,6 +226,18 @@ fn environment(to: &mut Environment, object: &Json) -> Result<(), Problem> {
             return Err(value.problem(format!("`{name}` cannot name an environment variable"), "use a name like PORT"));
         }
         to.insert(name, value.scalar()?);
+    }
+    Ok(())
+}
+
+fn databases(to: &mut BTreeMap<String, String>, object: &Json) -> Result<(), Problem> {
+    for (name, value) in object.members()? {
+        let choice = value.text()?;
+        if choice != SHARE_DATABASE && !choice.contains([':', '=', '/', '\\']) {
+            let hint = format!("write \"{SHARE_DATABASE}\", or the address of the database to use instead");
+            return Err(value.problem(format!("the choice for `{name}` is not understood"), &hint));
+        }
+        to.insert(name, choice);
     }
     Ok(())
 }

@@ -85,6 +85,8 @@ fn of_run(event: &RunEvent) -> String {
         RunEvent::AttemptEnded { number, tree, .. } => format!("attempt {number} ended on tree {tree}"),
         RunEvent::LogicChecked { finding } => format!("{} is {}", finding.file, finding.status),
         RunEvent::StartFailed { reason, .. } => format!("the application did not start: {reason}"),
+        RunEvent::SecretFound { reason, .. } => reason.clone(),
+        RunEvent::CopyingDatabases { names } => format!("copying {}", names.join(", ")),
         RunEvent::FailureRepeated { attempt } => format!("the same files as in attempt {attempt}"),
         RunEvent::Sharded { shard } => format!("shard {}, of a list of {}", shard.part, shard.list_size),
         RunEvent::BaselineChecked { baseline } => format!("{} without the change", baseline.status),

@@ -7,17 +7,19 @@ use elenchos_evidence::{Revision, WorkspaceEvidence, storage_problem};
 use elenchos_host::paths::{create_private_folder, write_atomically};
 use serde_json::json;
 
+use crate::leaks::Secrets;
 use crate::workspace::{ChangeKind, Checkout, OrProblem, ScratchIndex, Snapshot, nul_separated};
 
 const MANIFEST_VERSION: u32 = 1;
 
 /// Writes the patch from `base` to `result`, a copy of each changed file, and a list of them. `index` holds
-/// the files of `result`.
+/// the files of `result`. These forms are passed around, so `secrets` are masked in them.
 pub(crate) async fn write_evidence(
     checkout: &Checkout,
     base: &Snapshot,
     result: &Revision,
-    index: ScratchIndex,
+    mut index: ScratchIndex,
+    secrets: &Secrets,
     run_folder: &Path,
 ) -> Result<WorkspaceEvidence, Problem> {
     let directory = run_folder.join("workspace-evidence");
@@ -26,10 +28,15 @@ pub(crate) async fn write_evidence(
     let unwritable = |error| storage_problem(&directory, error);
     create_private_folder(&copies).map_err(unwritable)?;
 
-    let history = checkout.history();
-    let (patch, changes) =
-        tokio::try_join!(history.patch(&base.tree, &result.tree), history.changes(&base.tree, &result.tree))?;
-    write_atomically(&patch_path, patch).map_err(unwritable)?;
+    let (history, mut tree) = (checkout.history(), result.tree.clone());
+    let snapshot = Snapshot { commit: result.commit.clone(), tree: tree.clone() };
+    let (leaks, changes) =
+        tokio::try_join!(secrets.find(&history, Some(base), &snapshot), history.changes(&base.tree, &tree))?;
+    if let leaking @ [_, ..] = &leaks.among(&changes)[..] {
+        index = history.index_with(&tree, leaking, |content| leaks.mask(content)).await?;
+        tree = index.write_tree().await?;
+    }
+    write_atomically(&patch_path, history.patch(&base.tree, &tree).await?).map_err(unwritable)?;
 
     let files = changes.iter().filter(|change| change.kind == ChangeKind::File).map(|change| &change.path);
     let copy = index.git.call(["checkout-index", "--force", "-z", "--stdin", "--prefix"]).arg(&copies);

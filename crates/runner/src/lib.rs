@@ -6,6 +6,7 @@ mod apply;
 mod base;
 mod delivery;
 mod gate;
+mod leaks;
 pub mod logic;
 mod prompt;
 mod prune;

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use elenchos_contract::Problem;
-use elenchos_evidence::{Entry, Event, OpenRun, RunEvent, RunId, RunKind, RunStore, SnapshotRecord};
-use elenchos_host::{Launcher, leftovers};
-use elenchos_project::Project;
+use elenchos_evidence::{Entry, Event, OpenRun, RunEvent, RunId, RunKind, RunStore, SnapshotRecord, WorkspaceKind};
+use elenchos_host::{Launcher, leftovers, scratch};
+use elenchos_project::{Isolation, Project, Role};
+use elenchos_verifier::{redactor_for, secrets_in, secrets_of};
 
 use crate::delivery::write_evidence;
-use crate::workspace::{Checkout, Remains, Snapshot};
+use crate::leaks::Secrets;
+use crate::workspace::{Checkout, Remains, Snapshot, private_folder};
 
 /// What became of one such run.
 pub struct Recovery {
@@ -18,10 +20,11 @@ pub struct Recovery {
 }
 
 pub async fn recover(launcher: &Launcher, project: &Project) -> Vec<Recovery> {
+    scratch::remove_abandoned();
     let store = RunStore::new(project.runs_folder());
     let mut recoveries = Vec::new();
     for id in store.unsettled() {
-        let result = match store.adopt(&id, elenchos_verifier::redactor_for([], project)) {
+        let result = match store.adopt(&id, redactor_for([], project)) {
             Ok(None) => continue,
             Ok(Some(open)) => settle(launcher, project, open).await,
             Err(problem) => Err(problem),
@@ -33,7 +36,9 @@ pub async fn recover(launcher: &Launcher, project: &Project) -> Vec<Recovery> {
 
 async fn settle(launcher: &Launcher, project: &Project, mut open: OpenRun) -> Result<Option<PathBuf>, Problem> {
     open.interrupt();
-    let rescued = if open.record.kind == RunKind::Run { rescue(launcher, project, &mut open).await } else { Ok(()) };
+    let is_in_place = open.record.repository.as_ref().is_some_and(|it| it.kind == WorkspaceKind::Current);
+    let may_have_worktree = matches!(open.record.kind, RunKind::Run | RunKind::Verify) && !is_in_place;
+    let rescued = if may_have_worktree { rescue(launcher, project, &mut open).await } else { Ok(()) };
     open.save_signed().and(rescued)?;
     let has_work = open.record.snapshot.as_ref().is_some_and(|snapshot| !snapshot.changed_files.is_empty());
     let patch = open.record.workspace_evidence.as_ref().filter(|_| has_work).map(|it| it.patch_path.clone());
@@ -49,11 +54,13 @@ async fn rescue(launcher: &Launcher, project: &Project, open: &mut OpenRun) -> R
     }
     // Looked for again, since a git that was left running may only now have registered it.
     let remains = Remains::find(Some(&checkout), open.record.id.as_str()).await?;
-    if let Some(trail) = Trail::of(&open.entries()?) {
-        save_work(&checkout, &remains, &trail, open).await?;
+    if let Some(trail) = Trail::of(&open.entries()?).filter(|_| open.record.kind == RunKind::Run) {
+        save_work(project, &checkout, &remains, &trail, open).await?;
     }
     let retain = project.settings.verification.retain_workspace;
-    if !retain {
+    if retain {
+        remains.hand_over()?;
+    } else {
         // The record must name the snapshot before the only other copy goes.
         open.save()?;
         remains.remove()?;
@@ -90,7 +97,13 @@ impl Trail {
     }
 }
 
-async fn save_work(checkout: &Checkout, remains: &Remains, trail: &Trail, open: &mut OpenRun) -> Result<(), Problem> {
+async fn save_work(
+    project: &Project,
+    checkout: &Checkout,
+    remains: &Remains,
+    trail: &Trail,
+    open: &mut OpenRun,
+) -> Result<(), Problem> {
     let (history, reference) = (checkout.history(), open.record.id.git_ref());
     let base = history.lookup(&trail.base).await?.ok_or_else(|| forgotten(&trail.top))?;
     let mut last = history.lookup(&reference).await?;
@@ -98,6 +111,9 @@ async fn save_work(checkout: &Checkout, remains: &Remains, trail: &Trail, open: 
     let is_agents = open.has_unsaved_work() && last.as_ref().map(|it| &it.commit) == trail.last_snapshot.as_ref();
     if is_agents && trail.top.is_dir() {
         let previous = last.as_ref().unwrap_or(&base);
+        if let Err(problem) = adopt_commits(project, checkout, remains, &trail.top, previous).await {
+            open.warn(&format!("the agent's files are kept, but not its commits: {}", problem.message));
+        }
         let snapshot = remains.snapshot(checkout, &trail.carried, [&base, previous], &commit_message(open)).await?;
         let snapshot = snapshot.ok_or_else(|| forgotten(&trail.top))?;
         history.set_ref(&reference, &snapshot).await?;
@@ -112,8 +128,23 @@ async fn save_work(checkout: &Checkout, remains: &Remains, trail: &Trail, open: 
     let changed_files = revision.changed_files.clone();
     open.record.snapshot = Some(SnapshotRecord { reference, commit, tree, changed_files });
     let index = checkout.files().index_of(&revision.tree).await?;
-    open.record.workspace_evidence = Some(write_evidence(checkout, &base, &revision, index, open.folder()).await?);
+    let carried = trail.carried.iter().flat_map(|path| secrets_in(&checkout.top().join(path)));
+    let mut secrets = Secrets::default();
+    secrets.add(carried.chain(secrets_of([], project)).collect(), checkout).await?;
+    let evidence = write_evidence(checkout, &base, &revision, index, &secrets, open.folder()).await?;
+    open.record.workspace_evidence = Some(evidence);
     Ok(())
+}
+
+async fn adopt_commits(
+    project: &Project,
+    checkout: &Checkout,
+    remains: &Remains,
+    top: &Path,
+    start: &Snapshot,
+) -> Result<(), Problem> {
+    let launcher = Isolation::open(project).await?.launcher(top, &[&private_folder(top)], Role::Agent(None))?;
+    remains.adopt_commits(checkout, &launcher, start).await
 }
 
 fn commit_message(open: &OpenRun) -> String {

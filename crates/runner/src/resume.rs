@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use elenchos_contract::Problem;
 use elenchos_evidence::{
-    Entry, Event, Proof, RunEvent, RunId, RunKind, RunRecord, RunState, RunStore, RunVerdict, judge_run, read_journal,
+    Entry, Event, Proof, RunEvent, RunId, RunKind, RunRecord, RunState, RunStore, RunVerdict, WorkspaceKind, judge_run,
+    read_journal,
 };
 use elenchos_host::Launcher;
 
@@ -62,6 +63,10 @@ impl Precedents {
                 continue;
             };
             if self.needs_proof && Proof::of(&entries).is_none() {
+                continue;
+            }
+            // A pass in the user's folder may rest on files that git ignores.
+            if outline.base.is_none() && sealed.place_of_verify() == WorkspaceKind::GitWorktree {
                 continue;
             }
             match (&self.subject, outline.kind, judge_run(&entries)) {

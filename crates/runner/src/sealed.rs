@@ -7,7 +7,7 @@ use std::path::Path;
 
 use elenchos_agents::Agent;
 use elenchos_contract::{Contract, LoadOptions, Problem, Task, TestFile, VariableSources, sha256_hex};
-use elenchos_evidence::{LogicFinding, RunRecord, ShardRecord, interrupted};
+use elenchos_evidence::{LogicFinding, RunRecord, ShardRecord, WorkspaceKind, interrupted};
 use elenchos_host::Launcher;
 use elenchos_project::{Isolation, Project};
 use elenchos_verifier::{Builtin, KaneVerifier, Verifier};
@@ -24,6 +24,7 @@ pub struct Sealed {
     logic: Option<TaskLogic>,
     warnings: Vec<String>,
     shard: Option<ShardRecord>,
+    in_place: bool,
 }
 
 impl Sealed {
@@ -44,13 +45,26 @@ impl Sealed {
                 contract.attach_hidden(test);
             }
         }
-        Ok(Self { project: project.clone(), contract, setup, logic, warnings, shard: None })
+        Ok(Self { project: project.clone(), contract, setup, logic, warnings, shard: None, in_place: false })
     }
 
     /// Has its runs record that they belong to `shard`.
     #[must_use]
     pub fn in_shard(self, shard: Option<ShardRecord>) -> Self {
         Self { shard, ..self }
+    }
+
+    /// Has [`Self::verify`] run the application in the user's own folder, and not in a worktree.
+    #[must_use]
+    pub fn in_place(self, in_place: bool) -> Self {
+        Self { in_place, ..self }
+    }
+
+    /// Where [`Self::verify`] runs. A server that the user runs has their own files, so the checks look there too.
+    pub fn place_of_verify(&self) -> WorkspaceKind {
+        let application = &self.project.settings.application;
+        let is_users_own = application.is_external() && application.start.is_none();
+        if self.in_place || is_users_own { WorkspaceKind::Current } else { WorkspaceKind::GitWorktree }
     }
 
     /// The project's set-up test, read as it would be for a task.
@@ -132,10 +146,13 @@ impl Sealed {
             cancel.run_until_cancelled(kane.require_ready()).await.unwrap_or_else(|| Err(interrupted()))?;
         }
         let verifier: &dyn Verifier = kane.as_ref().map_or(&builtin, |kane| kane);
-        let isolation =
-            Isolation::open(project).await?.hiding(hidden::only_hidden(contract, self.setup()).map(Into::into));
+        let place = if agent.is_some() { WorkspaceKind::GitWorktree } else { self.place_of_verify() };
+        let isolation = match place {
+            WorkspaceKind::GitWorktree => Isolation::open(project).await?,
+            WorkspaceKind::Current => Isolation::open_for_tests(project).await?,
+        };
+        let isolation = isolation.hiding(hidden::only_hidden(contract, self.setup()).map(Into::into));
         let runner = Runner {
-            launcher,
             isolation: &isolation,
             project,
             contract,
@@ -149,7 +166,7 @@ impl Sealed {
         let checkout = self.checkout(launcher).await?;
         match agent {
             Some((agent, options)) => runner.run(checkout, agent, options).await,
-            None => runner.verify(checkout).await,
+            None => runner.verify(checkout, place).await,
         }
     }
 }

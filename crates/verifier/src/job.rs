@@ -88,7 +88,7 @@ impl Job<'_> {
 
     /// Where a path in a sentence leads.
     pub(crate) fn locate(&self, path: &Path) -> Result<PathBuf, Problem> {
-        let path = self.folder.join(path);
+        let path = self.launcher.redirected(self.folder.join(path));
         self.bounds.map_or_else(|| Ok(path.clone()), |bounds| bounds.paths.admit(&path))
     }
 

@@ -27,7 +27,7 @@ pub use job::{Job, TestInput, Verifier};
 pub use kane::{KaneVerifier, find_kane};
 pub use needs::Needs;
 pub use rerun::{Echoes, Reaction, Rerun};
-pub use secrets::{add_env_file, redactor_for};
+pub use secrets::{Origin, Secret, redactor_for, secrets_in, secrets_of};
 pub use selection::Selection;
 pub use stage::{Rehearsal, Stage};
 pub use suite::{Suite, SuiteResult, Warmth};

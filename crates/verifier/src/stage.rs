@@ -7,9 +7,9 @@ use elenchos_contract::sentence::Sentence;
 use elenchos_contract::{Problem, Step, TestFile};
 use elenchos_evidence::{Journal, Outcome, Redactor, Status, judge, storage_problem};
 use elenchos_host::Launcher;
+use elenchos_host::scratch::Scratch;
 use elenchos_project::{Isolation, Project};
 use elenchos_ui::web::Storage;
-use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use crate::session::{Session, Setting, State};
@@ -27,7 +27,7 @@ pub struct Stage<'a> {
     journal: Journal,
     /// What the set-up test left.
     inherited: Storage,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 impl<'a> Stage<'a> {
@@ -41,11 +41,11 @@ impl<'a> Stage<'a> {
         redactor: Redactor,
         cancel: &'a CancellationToken,
     ) -> Result<Self, Problem> {
-        let scratch = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
+        let scratch = Scratch::new().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
         let journal =
             Journal::create(scratch.path(), redactor).map_err(|error| storage_problem(scratch.path(), error))?;
         let settings = project.settings.application.clone();
-        let launcher = Isolation::open(project).await?.in_checkout()?;
+        let launcher = Isolation::open_for_tests(project).await?.in_checkout()?;
         let mut application = None;
         if verifier.options.url.is_none() && (settings.start.is_some() || !settings.services.is_empty()) {
             let (launcher, folder, log_folder) = (launcher.clone(), project.root.clone(), scratch.path().into());

@@ -8,7 +8,7 @@ use elenchos_contract::Problem;
 use elenchos_evidence::{Event, RunEvent, RunRecord, interrupted, read_journal};
 use elenchos_report::{Candidate, Comparison};
 use elenchos_runner::{Base, Sealed};
-use elenchos_verifier::{add_env_file, redactor_for};
+use elenchos_verifier::{redactor_for, secrets_in};
 
 use super::run::WorkArgs;
 use crate::context::Context;
@@ -96,7 +96,7 @@ fn candidate(name: &str, sealed: &Sealed, result: Result<RunRecord, Problem>) ->
     let top = sealed.project().git_root.as_ref().unwrap_or(&sealed.project().root);
     for entry in read_journal(&record.directory).unwrap_or_default() {
         if let Event::Run(RunEvent::WorkspaceReady { carried, .. }) = entry.event {
-            carried.iter().for_each(|path| add_env_file(&redactor, &top.join(path)));
+            redactor.add(carried.iter().flat_map(|path| secrets_in(&top.join(path))).map(|secret| secret.value));
         }
     }
     Candidate::of(name, sealed.task(), &record, &String::from_utf8_lossy(&patch.unwrap_or_default()), &redactor)

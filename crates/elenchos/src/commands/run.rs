@@ -6,7 +6,7 @@ use elenchos_evidence::{RunRecord, RunStore};
 use elenchos_report::run_text;
 use elenchos_runner::{Base, Precedents, RunOptions, Sealed};
 
-use super::batch::{self, TaskArgs, Work};
+use super::batch::{self, Mode, TaskArgs, Work};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::running::{configured_agent, execute, seal};
@@ -16,6 +16,9 @@ use crate::running::{configured_agent, execute, seal};
 pub struct VerifyArgs {
     #[command(flatten)]
     tasks: TaskArgs,
+    /// Run the application in your own folder and on your own databases, not in a worktree
+    #[arg(long)]
+    in_place: bool,
 }
 
 #[derive(clap::Args)]
@@ -60,7 +63,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         if earlier.is_some() {
             return Err(Problem::new("USAGE", "--continue goes on with one task", "name one task's file, or none"));
         }
-        return batch::run(&tasks, Some(Work { agent: agent.as_deref(), args: &work }), context).await;
+        return batch::run(&tasks, Mode::Run(Work { agent: agent.as_deref(), args: &work }), context).await;
     }
     let project = context.recovered_project(tasks.config.as_deref()).await?;
     let earlier = earlier.map(|name| RunStore::new(project.runs_folder()).load_agent_run(&name)).transpose()?;
@@ -81,12 +84,12 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(report(context, &execute(context, &contract, Some((&agent, options))).await?))
 }
 
-pub async fn verify(VerifyArgs { tasks }: VerifyArgs, context: &Context) -> Result<Exit, Problem> {
+pub async fn verify(VerifyArgs { tasks, in_place }: VerifyArgs, context: &Context) -> Result<Exit, Problem> {
     let Some(task) = tasks.first(context).filter(|_| !tasks.is_batch(context)) else {
-        return batch::run(&tasks, None, context).await;
+        return batch::run(&tasks, Mode::Verify { in_place }, context).await;
     };
     let project = context.recovered_project(tasks.config.as_deref()).await?;
-    let contract = seal(context, &task, &project)?;
+    let contract = seal(context, &task, &project)?.in_place(in_place);
     if tasks.resume {
         let precedents = Precedents::read(&context.launcher, &contract, None).await?;
         if let Some(exit) = report_precedent(context, &contract, &precedents).await? {

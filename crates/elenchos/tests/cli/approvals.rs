@@ -118,3 +118,17 @@ fn the_work_itself_and_consent_leave_an_approval_standing() {
     std::fs::remove_file(project.root.join("task.json")).unwrap();
     assert_eq!(revoke(&project), true);
 }
+
+#[test]
+fn an_approval_from_before_the_workspace_counted_stands_and_then_covers_it() {
+    let project = TaskProject::new("").set("workspace", "prepare", json!("true")).unguarded();
+    let path = project.run(&["approve", "task.json", "--yes", "--json"]).expect_code(0).json()["approvalPath"].take();
+    let mut stored: Value = serde_json::from_str(&project.read(path.as_str().unwrap())).unwrap();
+    stored.as_object_mut().unwrap().remove("coversWorkspace").unwrap();
+    for name in ["`workspace.prepare`", "`isolation.mode`"] {
+        stored["values"].as_object_mut().unwrap().remove(name).unwrap();
+    }
+    project.write(path.as_str().unwrap(), stored.to_string());
+    assert_eq!(changes(&project), json!([]));
+    assert_eq!(changes(&project.set("workspace", "carry", json!(["data"]))), json!(["`workspace.carry`"]));
+}

@@ -93,3 +93,19 @@ fn verify_lets_the_application_rewrite_its_own_output_but_not_new_source() {
     assert_eq!(verify(&project, 0)["attempts"][0]["effects"], json!(["orders.json", "shop.db"]));
     assert_eq!(verify(&project.before_serving("echo >> new.js"), 2)["errorCode"], "TREE_CHANGED");
 }
+
+#[test]
+fn source_under_an_ignored_path_is_named_to_the_agent_and_to_the_user() {
+    let write = "mkdir -p lib dist node_modules/a; touch lib/cart.js dist/app.js node_modules/a/index.js notes.log";
+    let project = TaskProject::new(&format!("{write}; [ $CALL = 1 ] || {FIX}"));
+    project.write(".gitignore", "*.log\nnode_modules/\nlib/\ndist/\n");
+    project.commit();
+    let record = project.run_task(0);
+    assert!(
+        project.note("prompt-2").contains("are gone: lib/cart.js, dist/app.js. If"),
+        "{}",
+        project.note("prompt-2")
+    );
+    let warning = "git ignores these source files, so they were not verified or delivered: lib/cart.js";
+    assert_eq!(record["warnings"], json!([warning]));
+}

@@ -113,11 +113,6 @@ fn trouble_with_the_environment_is_told_to_the_user_and_not_blamed_on_the_agent(
     let project = connected(TaskProject::new("").set("verification", "browser", json!("/no/such/browser")));
     stop(&project, "a", false).lets_stop(&["NOT verified", "NO_BROWSER"]);
 
-    let project = connected(project.set("verification", "browser", Value::Null));
-    let occupant = std::net::TcpListener::bind(("127.0.0.1", project.port)).unwrap();
-    stop(&project, "a", false).lets_stop(&["NOT verified", "PORT_IN_USE"]);
-    drop(occupant);
-
     project.run(&["approve", "task.json", "--revoke"]).expect_code(0);
     stop(&project, "a", false).lets_stop(&["NOT verified", "not approved"]);
     fs::remove_dir_all(project.home.join("hooks")).unwrap();
@@ -125,9 +120,24 @@ fn trouble_with_the_environment_is_told_to_the_user_and_not_blamed_on_the_agent(
 }
 
 #[test]
-fn an_application_that_does_not_start_goes_back_only_if_the_settings_say_so() {
-    let project = connected(TaskProject::new("").before_serving("echo SyntaxError; exit 1"));
-    stop(&project, "a", false).lets_stop(&["NOT verified", "APP_EXITED"]);
-    let project = project.set("verification", "repairStartupFailures", json!(true));
-    assert!(stop(&project, "a", false).sends_back().contains("SyntaxError"));
+fn whatever_the_agent_may_be_able_to_mend_goes_back_to_it() {
+    let project = connected(TaskProject::new("").before_serving("test -e data/seed.json || { echo NoSeed; exit 1; }"));
+    project.write(".gitignore", ".env\ndata/\n").write("data/seed.json", "{}").write("index.html", FIXED_PAGE);
+    let answer = stop(&project, "start", false);
+    assert!(answer.sends_back().contains("> NoSeed") && answer.sends_back().contains("data/seed.json"), "{}", answer.0);
+    project.write(".gitignore", ".env\n");
+
+    let occupant = std::net::TcpListener::bind(("127.0.0.1", project.port)).unwrap();
+    assert!(stop(&project, "port", false).sends_back().contains("If you started that server, stop it"));
+    drop(occupant);
+
+    project.write(".env", "MAIL=q7Zk2-pw91x\n").write("notes.txt", "q7Zk2-pw91x");
+    let answer = stop(&project, "secret", false);
+    assert!(answer.sends_back().contains("notes.txt has the value of MAIL") && !answer.0.to_string().contains("q7Zk2"));
+    project.write("notes.txt", "");
+
+    project.git(&["update-index", "--assume-unchanged", "index.html"]);
+    assert!(stop(&project, "hidden", false).sends_back().contains("HIDDEN_EDIT"));
+    project.git(&["update-index", "--no-assume-unchanged", "index.html"]);
+    stop(&project, "hidden", true).lets_stop(&["Elenchos: VERIFIED"]);
 }

@@ -1,7 +1,7 @@
 //! The user's Ed25519 key, which is made on first use, and the public keys of others.
 
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use base64::Engine;
@@ -15,6 +15,14 @@ use elenchos_host::paths::{create_private_folder, data_folder, write_atomically}
 const PRIVATE_FILE: &str = "signing-key.pem";
 const PUBLIC_FILE: &str = "signing-key.pub";
 const ID_PREFIX: &str = "ed25519:";
+
+/// Where the user's key is. It is made now if there is none, since only what exists can be hidden from an agent.
+pub fn signing_key_file() -> Option<PathBuf> {
+    let folder = data_folder()?;
+    // If this fails, so will signing, and the run then says why.
+    let _ = Signer::load_or_create(&folder);
+    Some(folder.join(PRIVATE_FILE))
+}
 
 pub(crate) struct Signer(SigningKey);
 

@@ -7,8 +7,8 @@ mod statement;
 
 pub(crate) use envelope::Envelope;
 pub use files::FileDigest;
-pub use key::PublicKey;
 pub(crate) use key::Signer;
+pub use key::{PublicKey, signing_key_file};
 pub(crate) use statement::Statement;
 
 pub(crate) const ATTESTATION_FILE: &str = "attestation.dsse.json";

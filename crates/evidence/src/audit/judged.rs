@@ -114,6 +114,9 @@ fn attempt_fields(record: &RunRecord, entries: &[Entry], proof: Option<&Proof>) 
         }
         let own = if record.kind == RunKind::Test && index == 0 { entries } else { entries_of(number, entries) };
         let mut verification = Verification::of(own, &record.directory);
+        if let Some(RunEvent::SecretFound { reason, .. }) = own.first().and_then(Entry::run_event) {
+            verification.fail_for_secret(reason);
+        }
         if let Some(proof) = proof.filter(|_| !is_cut_short(record) || has_baseline(record, index)) {
             verification.compare_with(&proof.baseline);
         }
@@ -138,7 +141,9 @@ fn entries_of(number: u32, entries: &[Entry]) -> &[Entry] {
 
 fn attempt_number(entry: &Entry) -> Option<u32> {
     match entry.run_event()? {
-        RunEvent::AttemptStarted { number, .. } | RunEvent::StartFailed { number, .. } => Some(*number),
+        RunEvent::AttemptStarted { number, .. }
+        | RunEvent::StartFailed { number, .. }
+        | RunEvent::SecretFound { number, .. } => Some(*number),
         _ => None,
     }
 }

@@ -36,7 +36,7 @@ pub fn judge_run(entries: &[Entry]) -> RunVerdict {
     }) {
         return RunVerdict::Error(problem.clone());
     }
-    if let Some(reason) = repeated_failure(entries) {
+    if let Some(reason) = secret_in_last_snapshot(entries).or_else(|| repeated_failure(entries)) {
         return RunVerdict::Failed { reason };
     }
     let (verification, tree) = match run_events(entries).next() {
@@ -82,6 +82,15 @@ pub fn interrupted() -> Problem {
 
 fn run_events(entries: &[Entry]) -> impl DoubleEndedIterator<Item = &RunEvent> {
     entries.iter().filter_map(Entry::run_event)
+}
+
+/// Why the run failed, if its last snapshot was refused for a secret.
+fn secret_in_last_snapshot(entries: &[Entry]) -> Option<String> {
+    run_events(entries).rev().find_map(|event| match event {
+        RunEvent::SecretFound { reason, .. } => Some(Some(reason.clone())),
+        RunEvent::AgentRan { .. } | RunEvent::SnapshotTaken { .. } => Some(None),
+        _ => None,
+    })?
 }
 
 /// Why the run failed, if it stopped at a tree that an earlier attempt of it had failed.

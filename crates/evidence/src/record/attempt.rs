@@ -141,6 +141,19 @@ impl Verification {
         (self.reason, self.error) = (Some(reason.to_owned()), Some(reason.to_owned()));
     }
 
+    /// Marks an attempt whose files were not run, because they hold a secret.
+    pub fn fail_for_secret(&mut self, reason: &str) {
+        (self.status, self.exit_code) = (Status::Fail, 1);
+        self.one_liner = "the change holds a secret".to_owned();
+        reason.clone_into(&mut self.summary);
+        (self.reason, self.error) = (Some(reason.to_owned()), None);
+    }
+
+    /// Whether [`Self::fail_for_secret`] marked it. Nothing else fails without a test.
+    pub fn is_for_secret(&self) -> bool {
+        self.status == Status::Fail && self.tests.is_empty()
+    }
+
     /// Gives each criterion the result that it had without the change.
     pub fn compare_with(&mut self, baseline: &Baseline) {
         self.criteria.iter_mut().for_each(|criterion| criterion.baseline = Some(baseline.status_of(&criterion.id)));

@@ -71,7 +71,7 @@ impl RunStore {
             verified_revision: None,
             verified_tree: None,
             head: None,
-            isolation: super::IsolationRecord::None,
+            isolation: super::IsolationRecord::default(),
             workspace_evidence: None,
             logic: None,
             proof: None,

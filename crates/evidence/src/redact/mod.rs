@@ -11,7 +11,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use spellings::spellings;
+pub use spellings::spellings;
 
 pub const REDACTED: &str = "[REDACTED]";
 

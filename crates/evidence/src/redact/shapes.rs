@@ -14,6 +14,8 @@ const SHAPES: &[&str] = &[
     r"\b(?i:bearer) ([\w.~+/=-]{16,})",
     r#"(?i:authorization)["']?: ?["']?(?i:basic|bearer|token) ([\w.~+/=-]{6,})"#,
     r#"://[^\s/:@"']*:([^\s/@"']+)@"#,
+    r#";\s*(?i:pwd)=["']?([^\s;"'{\[][^\n;"']{3,})"#,
+    r"\b(?:hooks\.slack\.com/[a-z]+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})",
     r#"(?i:password|passwd|secret|token|api[_-]?key|access[_-]?key)=["']?([^\s&"',;{\[][^\s&"',;]{5,})"#,
     r#"(?i:password|passwd|secret|token|api[_-]?key|access[_-]?key)": ?"([^\s"{\[][^"\n]{5,})""#,
 ];

@@ -6,7 +6,7 @@ use serde_json::Value;
 /// A shorter piece of a secret would also match text that has nothing to do with it.
 const SHORTEST_PIECE: usize = 5;
 
-pub(super) fn spellings(secret: &str) -> Vec<String> {
+pub fn spellings(secret: &str) -> Vec<String> {
     let secret = secret.trim();
     if secret.is_empty() {
         return Vec::new();

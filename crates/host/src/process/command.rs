@@ -69,6 +69,8 @@ pub struct Command {
     pub(super) finally: Vec<OsString>,
     /// Keeps its private folders until the tree has ended.
     pub(super) confinement: Option<Arc<super::Confinement>>,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has the means"))]
+    pub(super) guard: Option<Arc<super::Guard>>,
 }
 
 impl Command {
@@ -91,6 +93,7 @@ impl Command {
             batched: false,
             finally: Vec::new(),
             confinement: None,
+            guard: None,
         }
     }
 

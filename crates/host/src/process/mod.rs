@@ -4,6 +4,7 @@ mod capture;
 mod child;
 mod command;
 mod confine;
+mod guard;
 #[cfg(any(windows, test))]
 mod program;
 mod redirect;
@@ -25,6 +26,7 @@ pub use capture::{Capture, Gap};
 pub use child::{Child, Finished};
 pub use command::{Command, Sink, Stream};
 pub use confine::{Access, Confinement, Container, Isolator};
+pub use guard::{Guard, GuardMeans};
 pub use redirect::Redirect;
 use tokio::io::{AsyncRead, AsyncWrite};
 #[cfg(unix)]
@@ -100,6 +102,8 @@ pub enum LaunchError {
     Failed { program: String, source: io::Error },
     #[error("isolation failed: {0}")]
     Isolation(String),
+    #[error("the guard cannot be set: {0}")]
+    Guard(io::Error),
 }
 
 /// Becomes a child's supervisor, and never returns, if this process was started as one.
@@ -110,10 +114,12 @@ pub fn supervise_if_asked() {
     platform::supervise_if_asked();
 }
 
-/// Starts children, as the user or confined.
+/// Starts children, as the user, guarded or confined.
 #[derive(Debug, Clone, Default)]
 pub struct Launcher {
     confinement: Option<Arc<Confinement>>,
+    guard: Option<Arc<Guard>>,
+    redirect: Option<Arc<dyn Redirect>>,
 }
 
 impl Launcher {
@@ -122,14 +128,28 @@ impl Launcher {
     }
 
     pub fn confined(confinement: Confinement) -> Self {
-        Self { confinement: Some(Arc::new(confinement)) }
+        Self { confinement: Some(Arc::new(confinement)), ..Self::default() }
+    }
+
+    pub fn guarded(guard: Guard) -> Self {
+        Self { guard: Some(Arc::new(guard)), ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn redirecting(self, redirect: Arc<dyn Redirect>) -> Self {
+        Self { redirect: Some(redirect), ..self }
+    }
+
+    /// What its children find at the place that `path` names.
+    pub fn redirected(&self, path: PathBuf) -> PathBuf {
+        self.redirect.as_ref().zip(path.to_str()).map(|(redirect, text)| redirect.text(text).into()).unwrap_or(path)
     }
 
     pub fn confinement(&self) -> Option<&Confinement> {
         self.confinement.as_deref()
     }
 
-    pub async fn spawn(&self, command: Command) -> Result<Child, LaunchError> {
+    pub async fn spawn(&self, mut command: Command) -> Result<Child, LaunchError> {
         if command.argv.is_empty() {
             return Err(LaunchError::Empty);
         }
@@ -137,6 +157,11 @@ impl Launcher {
         if let Some(folder) = command.cwd.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(LaunchError::NoFolder(folder.clone()));
         }
+        if let Some(redirect) = &self.redirect {
+            let inherited = self.confinement().map_or_else(|| std::env::vars_os().collect(), Confinement::inherited);
+            redirect::apply(&**redirect, &mut command, inherited);
+        }
+        command.guard.clone_from(&self.guard);
         match &self.confinement {
             // Boxed, or every future that starts a child would grow by this one.
             Some(confinement) => Box::pin(confinement.spawn(command)).await,
@@ -155,7 +180,9 @@ async fn start(mut command: Command) -> Result<Child, LaunchError> {
     match platform::start(&mut command).await {
         Ok(started) => Ok(Child::watch(started, command)),
         Err(source) if source.kind() == io::ErrorKind::NotFound => Err(LaunchError::NotFound { program }),
-        Err(source) => Err(LaunchError::Failed { program, source }),
+        Err(source) => {
+            Err(guard::cause_of(&source).map_or(LaunchError::Failed { program, source }, LaunchError::Guard))
+        }
     }
 }
 

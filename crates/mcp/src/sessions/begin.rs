@@ -55,14 +55,14 @@ pub(super) async fn begin(server: Arc<Server>, args: Args, _: Call) -> Result<Va
         None => None,
     };
 
-    let isolation = Isolation::open(&project).await?;
+    let isolation = Isolation::open_for_tests(&project).await?;
     server.redactor().absorb(&redactor_for([], &project));
     let mut run = RunStore::new(project.runs_folder()).begin(
         RunKind::Session,
         &project.config_path,
         server.redactor().clone(),
     )?;
-    run.record.isolation = isolation.isolator().into();
+    run.record.isolation = isolation.record();
     let shown = |path: &PathBuf| path.strip_prefix(&workspace).unwrap_or(path).to_string_lossy().into_owned();
     let (shown_paths, shown_endpoints): (Vec<_>, _) =
         (paths.granted().iter().map(shown).collect(), endpoints.granted().to_vec());

@@ -13,7 +13,11 @@ pub fn permit(named: &Project, own: Option<&Project>, consent: &Consent) -> Resu
         let message = "a `configPath` cannot turn `application.allowRemoteUrl` on";
         return Err(Problem::new("CONSENT_REQUIRED", message, "ask the user to set it in the project's own settings"));
     }
-    if usual.isolation.mode != IsolationMode::None && named.settings.isolation != usual.isolation {
+    let is_stricter = matches!(
+        (usual.isolation.mode, named.settings.isolation.mode),
+        (IsolationMode::None, _) | (IsolationMode::Guard, IsolationMode::Sandbox | IsolationMode::Container)
+    );
+    if !is_stricter && named.settings.isolation != usual.isolation {
         let hint = "give that file the same `isolation` as the project's own settings";
         return Err(Problem::new("CONSENT_REQUIRED", "a `configPath` cannot change `isolation`", hint));
     }
@@ -49,6 +53,8 @@ fn launch_difference(named: &Settings, usual: &Settings) -> Option<&'static str>
         ("verification.command", is_other(&verification.command, &usual.verification.command)),
         ("verification.env", verification.env != usual.verification.env),
         ("isolation", is_other(&named.isolation, &usual.isolation)),
+        ("workspace.carry", named.workspace.carry != usual.workspace.carry),
+        ("workspace.databases", named.workspace.databases != usual.workspace.databases),
         ("workspace.setup", is_other(&named.workspace.setup, &usual.workspace.setup)),
         ("workspace.prepare", is_other(&named.workspace.prepare, &usual.workspace.prepare)),
     ];

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use elenchos_contract::sentence::{Comparison, Operator};
 use elenchos_evidence::Outcome;
 use elenchos_host::paths::Canonical;
+use elenchos_host::scratch::Scratch;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
@@ -143,7 +144,7 @@ fn is_access_trouble(error: &rusqlite::Error) -> bool {
 /// For a log that no running program maintains an index of, as after a crash.
 fn run_on_copy<T>(database: &Path, sql: &str, collect: Collect<'_, T>) -> Result<rusqlite::Result<T>, Failure> {
     let trouble = |error| Failure::Unreadable(format!("the database could not be copied for reading: {error}"));
-    let folder = tempfile::tempdir().map_err(trouble)?;
+    let folder = Scratch::new().map_err(trouble)?;
     let copy = folder.path().join("copy");
     fs::copy(database, &copy).map_err(trouble)?;
     // If the log has gone meanwhile, the caller sees that and reads again.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     AppUrl, ApplicationSettings, CommandLine, IsolationSettings, Service, Settings, VerificationSettings, VerifierKind,
+    WorkspaceSettings,
 };
 
 impl Settings {
@@ -25,13 +26,14 @@ fn all_deciding(settings: &Settings) -> Vec<(&'static str, Value)> {
         agent: _,
         agents: _,
         model: _,
-        workspace: _,
+        workspace,
         mcp: _,
     } = settings;
     of_application(application)
         .into_iter()
         .chain(of_verification(verification))
         .chain(of_isolation(isolation))
+        .chain(of_workspace(workspace))
         .collect()
 }
 
@@ -86,6 +88,17 @@ fn of_verification(settings: &VerificationSettings) -> Vec<(&'static str, Value)
         ("verification.protect", json!(protect.patterns())),
         ("verification.setupTest", json!(setup_test.as_ref().map(|path| path.to_string_lossy()))),
         ("verification.env", json!(env)),
+    ]
+}
+
+fn of_workspace(settings: &WorkspaceSettings) -> Vec<(&'static str, Value)> {
+    let WorkspaceSettings { carry, setup, prepare, databases, setup_timeout: _, reuse: _ } = settings;
+    let lines = |lines: &[CommandLine]| lines.iter().map(|line| words(Some(line))).collect();
+    vec![
+        ("workspace.carry", json!(carry.patterns())),
+        ("workspace.setup", lines(setup)),
+        ("workspace.prepare", lines(prepare)),
+        ("workspace.databases", json!(databases)),
     ]
 }
 

@@ -8,8 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use elenchos_contract::{Lock, Problem};
+use elenchos_evidence::{IsolationRecord, signing_key_file};
 use elenchos_host::git::Git;
-use elenchos_host::{Access, Confinement, Container, Isolator, LaunchError, Launcher, paths};
+use elenchos_host::{Access, Confinement, Container, Guard, GuardMeans, Isolator, LaunchError, Launcher, paths};
 pub use settings::{IsolationMode, IsolationSettings};
 
 use crate::project::LOCAL_FOLDER;
@@ -24,10 +25,19 @@ pub enum Role {
     Application,
 }
 
+/// What stands between a project's processes and the rest of the machine.
+#[derive(Debug, Clone)]
+enum Barrier {
+    /// With the reason, if that is for want of the means to guard.
+    None(Option<String>),
+    Guard(GuardMeans),
+    Isolator(Isolator),
+}
+
 /// A project's isolation, known to work on this machine.
 #[derive(Debug, Clone)]
 pub struct Isolation {
-    isolator: Option<Isolator>,
+    barrier: Barrier,
     project: Project,
     /// The repository's own folder, which need not lie in the checkout.
     git_folder: Option<PathBuf>,
@@ -35,11 +45,20 @@ pub struct Isolation {
 }
 
 impl Isolation {
-    /// Fails if the isolation that was asked for is not to be had. There is no fallback.
+    /// Fails if a sandbox or container was asked for and is not to be had. Only the guard may be done without.
     pub async fn open(project: &Project) -> Result<Self, Problem> {
+        let barrier = match project.settings.isolation.mode {
+            IsolationMode::Guard => GuardMeans::find().await.map_or_else(|it| Barrier::None(Some(it)), Barrier::Guard),
+            _ => return Self::open_for_tests(project).await,
+        };
+        Ok(Self::with(barrier, project).await)
+    }
+
+    /// For `test` and sessions, which run the user's own files in the user's own folder, and so have no guard.
+    pub async fn open_for_tests(project: &Project) -> Result<Self, Problem> {
         let settings = &project.settings.isolation;
-        let isolator = match settings.mode {
-            IsolationMode::None => None,
+        let barrier = match settings.mode {
+            IsolationMode::None | IsolationMode::Guard => Barrier::None(None),
             mode if !cfg!(target_os = "linux") => {
                 return Err(unavailable(
                     mode,
@@ -47,19 +66,41 @@ impl Isolation {
                     "run Elenchos on Linux, as in WSL or a virtual machine",
                 ));
             }
-            IsolationMode::Sandbox => Some(sandbox().await?),
-            IsolationMode::Container => Some(container(settings, &project.root).await?),
+            IsolationMode::Sandbox => Barrier::Isolator(sandbox().await?),
+            IsolationMode::Container => Barrier::Isolator(container(settings, &project.root).await?),
         };
+        Ok(Self::with(barrier, project).await)
+    }
+
+    async fn with(barrier: Barrier, project: &Project) -> Self {
         let mut git_folder = None;
-        if let Some(top) = project.git_root.as_ref().filter(|_| isolator.is_some()) {
+        if let Some(top) = project.git_root.as_ref().filter(|_| !matches!(barrier, Barrier::None(_))) {
             let asked = Git::new(&Launcher::new(), top).call(["rev-parse", "--git-common-dir"]).path().await;
             git_folder = asked.ok().map(|folder| top.join(folder));
         }
-        Ok(Self { isolator, project: project.clone(), git_folder, also_hidden: Vec::new() })
+        Self { barrier, project: project.clone(), git_folder, also_hidden: Vec::new() }
     }
 
-    pub fn isolator(&self) -> Option<&Isolator> {
-        self.isolator.as_ref()
+    /// Whether processes run in a sandbox or a container.
+    pub fn confines(&self) -> bool {
+        matches!(self.barrier, Barrier::Isolator(_))
+    }
+
+    pub fn record(&self) -> IsolationRecord {
+        match &self.barrier {
+            Barrier::None(reason) => IsolationRecord::None { reason: reason.clone() },
+            Barrier::Guard(means) => (*means).into(),
+            Barrier::Isolator(isolator) => isolator.into(),
+        }
+    }
+
+    /// Why processes of `role` are not guarded, although others are.
+    pub fn caveat(&self, role: Role) -> Option<&'static str> {
+        let is_landlock = matches!(self.barrier, Barrier::Guard(GuardMeans::Landlock));
+        (is_landlock && role == Role::Agent(Some(AgentKind::Codex))).then_some(
+            "Codex's own sandbox cannot start under Landlock, so Codex has that sandbox and no guard: it can read \
+             your signing key, records and hidden tests",
+        )
     }
 
     #[must_use]
@@ -75,60 +116,76 @@ impl Isolation {
 
     /// For an application that runs in the user's own files.
     pub fn in_checkout(&self) -> Result<Launcher, Problem> {
-        self.launcher(self.checkout(), Role::Application)
+        self.launcher(self.checkout(), &[], Role::Application)
     }
 
-    /// For processes that may write `folder`.
-    pub fn launcher(&self, folder: &Path, role: Role) -> Result<Launcher, Problem> {
-        Ok(self.confinement(folder, role)?.map(Launcher::confined).unwrap_or_default())
-    }
-
-    /// `None` if the mode is `none`.
-    pub fn confinement(&self, folder: &Path, role: Role) -> Result<Option<Confinement>, Problem> {
-        let confinement = self.isolator.clone().map(|isolator| self.grant(isolator, folder, role)).transpose();
-        let hint = "check the paths under `isolation`, and that Elenchos's cache folder can be written";
-        confinement.map_err(|error| unavailable(self.project.settings.isolation.mode, error, hint))
-    }
-
-    fn grant(&self, isolator: Isolator, folder: &Path, role: Role) -> io::Result<Confinement> {
-        let (project, settings) = (&self.project, &self.project.settings.isolation);
-        let mut confinement = Confinement::new(isolator)?;
-        let (state, prefixes) = match role {
-            Role::Agent(kind) => (self.state_of(kind), kind.map(agent_state::variables).unwrap_or_default()),
-            Role::Application => Default::default(),
+    /// For processes that work in `folder`. They may write that, and the further folders that are their `own`.
+    pub fn launcher(&self, folder: &Path, own: &[&Path], role: Role) -> Result<Launcher, Problem> {
+        let launcher = match &self.barrier {
+            Barrier::None(_) => Ok(Launcher::new()),
+            Barrier::Guard(_) if self.caveat(role).is_some() => Ok(Launcher::new()),
+            Barrier::Guard(means) => self.guard(*means, folder, own, role).map(Launcher::guarded),
+            Barrier::Isolator(isolator) => {
+                self.confinement(isolator.clone(), folder, own, role).map(Launcher::confined)
+            }
         };
+        let hint = "check the paths under `isolation`, and that Elenchos's cache folder can be written";
+        launcher.map_err(|error| unavailable(self.project.settings.isolation.mode, error, hint))
+    }
+
+    fn guard(&self, means: GuardMeans, folder: &Path, own: &[&Path], role: Role) -> io::Result<Guard> {
+        let mut guard = Guard::new(means);
+        let mut rules = self.rules(folder, own, role)?;
+        rules.extend(signing_key_file().map(|key| (key, Access::Hidden)));
+        // It may lie in the checkout.
+        rules.push((std::env::temp_dir(), Access::Write));
+        rules.iter().for_each(|(path, access)| guard.set(path, *access));
+        Ok(guard)
+    }
+
+    fn confinement(&self, isolator: Isolator, folder: &Path, own: &[&Path], role: Role) -> io::Result<Confinement> {
+        let settings = &self.project.settings.isolation;
+        let mut confinement = Confinement::new(isolator)?;
+        let prefixes = if let Role::Agent(Some(kind)) = role { agent_state::variables(kind) } else { &[] };
         confinement.pass_env(|name| {
             settings.pass_env.iter().any(|it| it == name) || prefixes.iter().any(|it| name.starts_with(it))
         });
-
-        for path in self.located(&settings.writable).chain(state).chain([folder.to_owned()]) {
-            if path.extension().is_none_or(|extension| extension != "json") {
-                create_if_missing(&path)?;
-            }
-            confinement.set(&path, Access::Write);
-        }
-
-        let checkout = Some(self.checkout().to_owned()).filter(|top| top != folder);
-        let of_git = self.git_folder.iter().cloned().chain([folder.join(".git")]);
-        let of_settings = project.sources.iter().map(|it| it.path.clone()).chain([project.root.join(LOCAL_FOLDER)]);
-        for path in self.located(&settings.readable).chain(checkout).chain(of_git).chain(of_settings) {
-            confinement.set(&path, Access::Read);
-        }
-
-        // Only what exists can be covered, and these may be filled while a process runs.
-        for path in [Some(project.runs_folder()), paths::data_folder(), paths::cache_folder()].into_iter().flatten() {
+        let mut rules = self.rules(folder, own, role)?;
+        let readable = self.located(&settings.readable).chain([folder.join(".git")]);
+        rules.extend(readable.map(|path| (path, Access::Read)));
+        for path in [paths::data_folder(), paths::cache_folder()].into_iter().flatten() {
             create_if_missing(&path)?;
-            confinement.set(&path, Access::Hidden);
+            rules.push((path, Access::Hidden));
         }
-        let tests = project.settings.verification.hidden_tests.iter().map(|test| project.root.join(test));
-        let tests = tests.flat_map(|test| [Lock::path_for(&test), test]);
         // What an agent left in its state is no part of its work, and its credentials are no business of the product's.
         let agents = AGENT_PRESETS.iter().filter(|_| role == Role::Application);
-        let states = agents.flat_map(|preset| self.state_of(Some(preset.kind)));
-        for path in self.located(&settings.hidden).chain(tests).chain(states).chain(self.also_hidden.clone()) {
-            confinement.set(&path, Access::Hidden);
-        }
+        rules.extend(agents.flat_map(|preset| self.state_of(Some(preset.kind))).map(|path| (path, Access::Hidden)));
+        rules.iter().for_each(|(path, access)| confinement.set(path, *access));
         Ok(confinement)
+    }
+
+    /// What holds in every mode but `none`.
+    fn rules(&self, folder: &Path, own: &[&Path], role: Role) -> io::Result<Vec<(PathBuf, Access)>> {
+        let (project, settings) = (&self.project, &self.project.settings.isolation);
+        let state = if let Role::Agent(kind) = role { self.state_of(kind) } else { Vec::new() };
+        let own = own.iter().chain([&folder]).map(PathBuf::from);
+        let writable: Vec<PathBuf> = self.located(&settings.writable).chain(state).chain(own).collect();
+
+        let checkout = Some(self.checkout().to_owned()).filter(|top| top != folder);
+        let of_settings = project.sources.iter().map(|it| it.path.clone()).chain([project.root.join(LOCAL_FOLDER)]);
+        let readable = checkout.into_iter().chain(self.git_folder.clone()).chain(of_settings);
+
+        let tests = project.settings.verification.hidden_tests.iter().map(|test| project.root.join(test));
+        let tests = tests.flat_map(|test| [Lock::path_for(&test), test]);
+        let hidden = self.located(&settings.hidden).chain(tests).chain(self.also_hidden.clone());
+
+        // Only what exists can be given a rule, and these may be filled while a process runs.
+        let folders = writable.iter().filter(|path| path.extension().is_none_or(|extension| extension != "json"));
+        folders.chain([&project.runs_folder()]).try_for_each(|folder| create_if_missing(folder))?;
+
+        let rules = writable.into_iter().map(|path| (path, Access::Write));
+        let rules = rules.chain(readable.map(|path| (path, Access::Read)));
+        Ok(rules.chain(hidden.chain([project.runs_folder()]).map(|path| (path, Access::Hidden))).collect())
     }
 
     fn state_of(&self, kind: Option<AgentKind>) -> Vec<PathBuf> {
@@ -199,6 +256,6 @@ fn unavailable(mode: IsolationMode, why: impl std::fmt::Display, hint: &str) -> 
 
 /// Through its display and session bus, a program could type into other windows and have commands run.
 pub fn desktop_cannot_be_isolated() -> Problem {
-    let hint = "set `isolation.mode` to \"none\" for tests of desktop programs";
+    let hint = "set `isolation.mode` to \"guard\" for tests of desktop programs";
     Problem::new("ISOLATION_UNAVAILABLE", "a desktop program cannot be isolated", hint)
 }

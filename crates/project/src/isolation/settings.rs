@@ -6,18 +6,20 @@ use crate::CommandLine;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum IsolationMode {
-    #[default]
     None,
+    #[default]
+    Guard,
     Sandbox,
     Container,
 }
 
 impl IsolationMode {
-    pub const ALL: [Self; 3] = [Self::None, Self::Sandbox, Self::Container];
+    pub const ALL: [Self; 4] = [Self::None, Self::Guard, Self::Sandbox, Self::Container];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
+            Self::Guard => "guard",
             Self::Sandbox => "sandbox",
             Self::Container => "container",
         }

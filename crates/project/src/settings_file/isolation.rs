@@ -31,7 +31,7 @@ pub(super) fn read(to: &mut IsolationSettings, object: &Json) -> Result<(), Prob
 fn mode(value: &Json) -> Result<IsolationMode, Problem> {
     let name = value.text()?;
     let found = IsolationMode::ALL.into_iter().find(|mode| mode.name() == name);
-    found.ok_or_else(|| value.must_be("\"none\", \"sandbox\" or \"container\""))
+    found.ok_or_else(|| value.must_be("\"none\", \"guard\", \"sandbox\" or \"container\""))
 }
 
 fn texts(value: &Json) -> Result<Vec<String>, Problem> {

@@ -109,6 +109,7 @@ fn workspace() -> Value {
         ("prepare", either(text(), list(command_line())), "Commands that follow those before every attempt."),
         ("setupTimeoutMs", positive(), "The limit on each command of `setup` and `prepare`."),
         ("reuse", flag(), "Keeps the files of a large worktree for the next run."),
+        ("databases", map(text()), "For a database that is not to be copied: `share`, or the address of another."),
     ];
     object(&[], members)
 }

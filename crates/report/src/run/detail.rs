@@ -54,6 +54,9 @@ fn findings(verification: &Verification, cwd: &Path) -> Vec<String> {
         Some(reason) => format!("{line}\n    {}", hanging(&plain(reason), 4)),
         None => line,
     };
+    if verification.is_for_secret() {
+        return vec![with_reason(format!("  {}  the change", paint(BAD, "FAIL")), verification.reason.as_deref())];
+    }
     if verification.criteria.is_empty() {
         let tests = verification.tests.iter().map(|test| {
             let path = plain(short_path(&test.path, cwd).display());

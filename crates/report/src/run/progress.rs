@@ -64,6 +64,10 @@ impl RunProgress {
             RunEvent::ApplicationReady { url: Some(url), .. } => aside(format!("{url} answers")),
             RunEvent::LogicChecked { finding } => aside(format!("logic: {} is {}", finding.file, finding.status)),
             RunEvent::StartFailed { reason, .. } => format!("  {}", hanging(&plain(reason), 2)),
+            RunEvent::SecretFound { number, reason } => {
+                format!("  attempt {number}: {}, {}", paint(status_style(Status::Fail), Status::Fail), one_line(reason))
+            }
+            RunEvent::CopyingDatabases { names } => aside(format!("copying {}", names.join(", "))),
             RunEvent::BaselineChecked { baseline } => baseline_line(baseline),
             RunEvent::RevertsStarted { hunks: hunks @ 1.., budget_seconds } => {
                 heading("Reverting", &format!("{}, one by one, for at most {budget_seconds} s", count(*hunks, "hunk")))

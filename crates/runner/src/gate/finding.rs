@@ -12,11 +12,22 @@ use tokio_util::sync::CancellationToken;
 
 use super::State;
 use crate::prompt::{self, Setback};
+use crate::run::{IGNORED_SOURCES, is_start_failure};
 use crate::workspace::name_some;
 use crate::{Sealed, Watcher, recover};
 
 /// In characters.
 const SUMMARY: usize = 600;
+/// The causes of a run without a result that an agent may have brought about, and can remove.
+const MENDABLE: [&str; 7] = [
+    "PORT_IN_USE",
+    "TREE_CHANGED",
+    "LINK_OUTSIDE",
+    "HIDDEN_EDIT",
+    "SUBMODULE_MISSING",
+    "CONTRACT_CHANGED",
+    "INCONCLUSIVE",
+];
 
 pub(super) enum Finding {
     /// `pass` is `None` if the same tree might not pass again.
@@ -127,25 +138,29 @@ impl Trial<'_> {
             (RunState::Failed, _) => {
                 let log = application_log(record);
                 let failure = Setback::last_of(record, &log).map(|it| prompt::failure(&it)).unwrap_or_default();
-                Finding::Wanting { summary, account: self.account(&failure) }
+                Finding::Wanting { summary, account: self.account(record, &failure) }
             }
-            (_, Some(error))
-                if settings.verification.repair_startup_failures
-                    && matches!(&*error.code, "APP_EXITED" | "APP_NOT_READY") =>
-            {
+            (_, Some(error)) if is_start_failure(&error.code) => {
                 let summary = format!("The application does not start (run {}).", record.id);
-                Finding::Wanting { summary, account: self.account(&prompt::failure_to_start(&error.message)) }
+                Finding::Wanting { summary, account: self.account(record, &prompt::failure_to_start(&error.message)) }
+            }
+            (_, Some(error)) if MENDABLE.contains(&&*error.code) => {
+                let summary = format!("There is no result ({}): {}.", error.code, clip(&error.message, SUMMARY));
+                Finding::Wanting { summary, account: self.account(record, &prompt::no_result(error)) }
             }
             (_, Some(error)) => no_result(&error.code, &error.message, &error.hint),
             (_, None) => Finding::NoResult(summary),
         }
     }
 
-    fn account(&self, failure: &str) -> String {
+    fn account(&self, record: &RunRecord, failure: &str) -> String {
+        let ignored = record.warnings.iter().find(|warning| warning.starts_with(IGNORED_SOURCES));
+        let ignored = ignored.map(|it| format!("\nVerification uses a copy of the files, and {it}.\n"));
         let text = format!(
             "Elenchos verified your work against the contract that the user approved, and it failed. Find the cause \
-             and fix it. Leave the task, its test and Elenchos's settings alone.\n\n{}\n{failure}",
-            self.sealed.task().brief()
+             and fix it. Leave the task, its test and Elenchos's settings alone.\n\n{}\n{failure}{}",
+            self.sealed.task().brief(),
+            ignored.unwrap_or_default()
         );
         redactor_for(self.sealed.tests(), self.sealed.project()).scrub(&text)
     }

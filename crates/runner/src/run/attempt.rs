@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use elenchos_contract::Problem;
 use elenchos_evidence::{ApplicationRecord, Revision, RunEvent, RunState, Status};
+use elenchos_project::Role;
 use elenchos_verifier::Application;
 
+use super::stand::Stand;
 use super::tree_watch::TreeWatch;
-use super::{Run, Runner};
-use crate::workspace::{Files, History, Snapshot};
+use super::{Run, Runner, setup};
+use crate::workspace::{Files, History, Snapshot, Worktree};
 
 const MOST_EFFECTS: usize = 500;
 const EXTERNAL: &str = "the application is external, so nothing shows that the server which answered ran these files";
@@ -20,6 +22,8 @@ pub(super) struct Subject<'a> {
     pub history: History,
     /// What HEAD is, and has to remain.
     pub head: Option<Snapshot>,
+    /// Further files that show a move of HEAD.
+    pub more_head_files: Vec<PathBuf>,
     /// Files of the snapshot that are the application's own earlier output, which it may rewrite.
     pub outputs: Vec<PathBuf>,
 }
@@ -29,10 +33,38 @@ pub(super) struct Tried {
     pub application_log: String,
 }
 
-pub(super) async fn make(run: &mut Run<'_>, subject: Subject<'_>) -> Result<Tried, Problem> {
+/// Sets up `worktree`, which has just been restored to `revision`, and makes the attempt there.
+pub(super) async fn make_in(
+    run: &mut Run<'_>,
+    worktree: &mut Worktree,
+    revision: &Revision,
+    outputs: Vec<PathBuf>,
+) -> Result<Tried, Problem> {
+    let lease = run.databases.lease(run.runner, worktree, Role::Application).await?;
+    let stand = run.stand(worktree.top(), lease.launcher.clone());
+    let attempt = async {
+        run.runner.warm_up_during(setup::run_if_needed(&stand, worktree, revision, &outputs)).await?;
+        let head = Some(Snapshot { commit: revision.commit.clone(), tree: revision.tree.clone() });
+        let (files, history, more_head_files) = (worktree.files(), worktree.history(), worktree.private_head_files());
+        make(run, &stand, Subject { revision, files, history, head, more_head_files, outputs }).await
+    };
+    let tried = attempt.await;
+    run.warn_of(&lease.end().await);
+    tried
+}
+
+/// Records an attempt that has failed before anything ran.
+pub(super) fn fail_for_secret(run: &mut Run<'_>, revision: &Revision, reason: &str) -> Result<Tried, Problem> {
+    let (number, reason) = (run.open.record.attempts.len() as u32 + 1, run.redactor().scrub(reason));
+    run.open.enter(RunState::Verifying, &format!("attempt {number}"))?;
+    run.open.add_attempt(None, Some(revision.clone()))?.verification.fail_for_secret(&reason);
+    run.open.note(RunEvent::SecretFound { number, reason });
+    Ok(Tried { status: Status::Fail, application_log: String::new() })
+}
+
+pub(super) async fn make(run: &mut Run<'_>, stand: &Stand<'_>, subject: Subject<'_>) -> Result<Tried, Problem> {
     let Runner { project, cancel, .. } = run.runner;
     let number = run.open.record.attempts.len() as u32 + 1;
-    let stand = run.stand(&subject.revision.root).await?;
     let tree = &subject.revision.tree;
 
     let _turn = super::turn::take(run.runner).await?;

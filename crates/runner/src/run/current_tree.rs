@@ -1,37 +1,96 @@
-//! `verify`: one attempt on the user's own files, uncommitted ones included.
+//! `verify`: one attempt on the user's files as they are, uncommitted ones included.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use elenchos_contract::Problem;
-use elenchos_evidence::{Repository, RunKind, RunState, RunStore, Status, WorkspaceKind};
+use elenchos_evidence::{Repository, Revision, RunKind, RunState, RunStore, Status, WorkspaceKind};
 use elenchos_project::Globs;
 
 use super::Run;
 use super::attempt::{self, Subject};
-use crate::workspace::{Submodule, name_some, refuse_links_out};
+use crate::workspace::{Change, Snapshot, Submodule, Worktree, name_some, refuse_links_out};
 
 /// What an application writes, even if no run has seen it do so.
 const LOGS_AND_DATABASES: [&str; 2] = ["*.{log,pid,db,sqlite,sqlite3}", "*.{db,sqlite,sqlite3}-{wal,shm,journal}"];
 const RUNS_REMEMBERED: usize = 100;
 
-pub(super) async fn verify(run: &mut Run<'_>) -> Result<(), Problem> {
-    let (files, history, top) = (run.checkout.files(), run.checkout.history(), run.checkout.top().to_owned());
+/// The user's files, as a commit.
+struct Current {
+    snapshot: Snapshot,
+    revision: Revision,
+    changes: Vec<Change>,
+    /// Those that the application may rewrite.
+    outputs: Vec<PathBuf>,
+}
+
+pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind) -> Result<(), Problem> {
     run.require_possible_logic()?;
     run.widen_seal().await?;
-    let head = run.checkout.head.clone();
-    let snapshot = history.commit(files.capture().await?, head.as_ref(), &run.commit_message("")).await?;
+    let current = take_snapshot(run).await?;
+    let (workspace, baseline) = (run.checkout.top().to_owned(), current.revision.clone());
+    run.open.record.repository = Some(Repository { kind: place, workspace, baseline, cleaned_up: None });
+    run.open.enter(RunState::StartingApp, "verifying the current tree")?;
+    let status = match place {
+        WorkspaceKind::Current => in_place(run, current).await?,
+        WorkspaceKind::GitWorktree => in_new_worktree(run, current).await?,
+    };
+    // Asked last, because the criteria that are covered are still worth a result.
+    if status == Status::Fail { Ok(()) } else { run.require_coverage() }
+}
+
+async fn take_snapshot(run: &mut Run<'_>) -> Result<Current, Problem> {
+    let (tree, top) = (run.checkout.files().capture().await?, run.checkout.top().to_owned());
+    let snapshot = run.checkout.history().commit(tree, run.checkout.head.as_ref(), &run.commit_message("")).await?;
     let (revision, changes) = run.keep(&top, &snapshot).await?;
     refuse_links_out(&top, &changes)?;
     refuse_hidden_edits(run, &snapshot.tree).await?;
-    let outputs = earlier_outputs(run).await?;
-    let baseline = revision.clone();
-    run.open.record.repository =
-        Some(Repository { kind: WorkspaceKind::Current, workspace: top, baseline, cleaned_up: None });
-    run.open.enter(RunState::StartingApp, "verifying the current tree")?;
-    let tried = attempt::make(run, Subject { revision: &revision, files, history, head, outputs }).await?;
-    // Asked last, because the criteria that are covered are still worth a result.
-    if tried.status == Status::Fail { Ok(()) } else { run.require_coverage() }
+    Ok(Current { snapshot, revision, changes, outputs: earlier_outputs(run).await? })
+}
+
+async fn in_place(run: &mut Run<'_>, current: Current) -> Result<Status, Problem> {
+    if refuse_secrets(run, &current).await? {
+        return Ok(Status::Fail);
+    }
+    let Current { revision, outputs, .. } = current;
+    let (files, history, head) = (run.checkout.files(), run.checkout.history(), run.checkout.head.clone());
+    let stand = run.stand(run.checkout.top(), run.runner.isolation.in_checkout()?);
+    let subject = Subject { revision: &revision, files, history, head, more_head_files: Vec::new(), outputs };
+    Ok(attempt::make(run, &stand, subject).await?.status)
+}
+
+async fn in_new_worktree(run: &mut Run<'_>, current: Current) -> Result<Status, Problem> {
+    let settings = &run.runner.project.settings.workspace;
+    let mut worktree =
+        Worktree::create(&run.checkout, run.open.record.id.as_str(), &current.snapshot, settings).await?;
+    let result = in_worktree(run, &mut worktree, current).await;
+    if !matches!(result, Ok(Status::Pass)) {
+        // Whatever went wrong first is the problem to report.
+        let ignored = run.checkout.ignored_sources(worktree.carried()).await.unwrap_or_default();
+        run.warn_of_ignored(&ignored);
+    }
+    run.leave_worktree(worktree, result.as_ref().err(), false);
+    result
+}
+
+async fn in_worktree(run: &mut Run<'_>, worktree: &mut Worktree, current: Current) -> Result<Status, Problem> {
+    run.move_into(worktree, &current.snapshot).await?;
+    if refuse_secrets(run, &current).await? {
+        return Ok(Status::Fail);
+    }
+    run.seed_databases(worktree).await?;
+    let revision = Revision { root: worktree.top().to_owned(), ..current.revision };
+    Ok(attempt::make_in(run, worktree, &revision, current.outputs).await?.status)
+}
+
+/// Says whether the attempt has failed already, for a secret among the uncommitted files.
+async fn refuse_secrets(run: &mut Run<'_>, current: &Current) -> Result<bool, Problem> {
+    let changed: Vec<PathBuf> = current.changes.iter().map(|change| run.checkout.top().join(&change.path)).collect();
+    let contract: Vec<&Path> = run.runner.tests().flat_map(|test| &test.sources).map(|it| &*it.path).collect();
+    run.secrets.forget_declared(&changed, &contract);
+    let leaks = run.secrets.find(&run.checkout.history(), run.base.as_ref(), &current.snapshot).await?;
+    let Some(reason) = leaks.reason(&current.changes) else { return Ok(false) };
+    attempt::fail_for_secret(run, &current.revision, &reason).map(|_| true)
 }
 
 /// Edits that the user's next commit would leave out.

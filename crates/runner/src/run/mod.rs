@@ -1,8 +1,9 @@
 //! A run from its first check to its record. Everything that can be refused is refused before a record exists.
 
 mod attempt;
-mod confined;
 mod current_tree;
+mod databases;
+mod in_worktree;
 mod outset;
 mod prover;
 mod setup;
@@ -13,20 +14,24 @@ mod turn;
 
 use std::path::Path;
 
+use databases::Databases;
 use elenchos_agents::Agent;
 use elenchos_contract::{Contract, Place, Problem, TestFile};
 use elenchos_evidence::{
     ContractRecord, CriterionStatus, Journal, LogicFinding, OpenRun, Redactor, Revision, RunEvent, RunKind, RunRecord,
-    RunStore, ShardRecord, SnapshotRecord, interrupted,
+    RunStore, ShardRecord, SnapshotRecord, WorkspaceKind, interrupted,
 };
 use elenchos_host::Launcher;
-use elenchos_project::{Isolation, Project, Role, desktop_cannot_be_isolated};
-use elenchos_verifier::{Needs, Verifier};
+use elenchos_project::{Isolation, Project, desktop_cannot_be_isolated};
+use elenchos_verifier::{Needs, Verifier, secrets_of};
+pub(crate) use in_worktree::IGNORED_SOURCES;
 use outset::Outset;
 pub use outset::RunOptions;
 use stand::Stand;
+pub(crate) use stand::is_start_failure;
 use tokio_util::sync::CancellationToken;
 
+use crate::leaks::Secrets;
 use crate::logic::TaskLogic;
 use crate::seal::Seal;
 use crate::sealed::hidden;
@@ -37,8 +42,6 @@ pub type Watcher<'a> = &'a (dyn Fn(&Journal) + Sync);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Runner<'a> {
-    /// For git. All else gets [`Self::confined`].
-    pub launcher: &'a Launcher,
     pub isolation: &'a Isolation,
     pub project: &'a Project,
     pub contract: &'a Contract,
@@ -58,6 +61,8 @@ struct Run<'a> {
     /// What the run's change is measured from.
     base: Option<Snapshot>,
     seal: Seal,
+    secrets: Secrets,
+    databases: Databases,
     open: OpenRun,
 }
 
@@ -74,21 +79,21 @@ impl<'a> Runner<'a> {
             prover::require_own_application(self.project)?;
         }
         let outset = Outset::of(&checkout, &self.contract.task, options).await?;
-        let mut run = self.begin(RunKind::Run, checkout)?;
+        let mut run = self.begin(RunKind::Run, checkout).await?;
         run.open.record.agent = Some(agent.provider().to_owned());
         run.open.record.agent_name = agent.name().map(str::to_owned);
         run.open.record.continued_from = options.earlier.map(|earlier| earlier.id.clone());
         run.base = Some(outset.base.clone());
         let result = task_loop::run(&mut run, agent, outset, options).await;
-        run.conclude(result)
+        run.conclude(result).await
     }
 
     /// Verifies the user's files as they are. An error means that no run began.
-    pub async fn verify(self, checkout: Checkout) -> Result<RunRecord, Problem> {
+    pub async fn verify(self, checkout: Checkout, place: WorkspaceKind) -> Result<RunRecord, Problem> {
         self.preflight()?;
-        let mut run = self.begin(RunKind::Verify, checkout)?;
-        let result = current_tree::verify(&mut run).await;
-        run.conclude(result)
+        let mut run = self.begin(RunKind::Verify, checkout).await?;
+        let result = current_tree::verify(&mut run, place).await;
+        run.conclude(result).await
     }
 
     fn preflight(self) -> Result<(), Problem> {
@@ -96,7 +101,7 @@ impl<'a> Runner<'a> {
         if needs.application {
             self.project.settings.application.require_server()?;
         }
-        if needs.desktop && self.isolation.isolator().is_some() {
+        if needs.desktop && self.isolation.confines() {
             return Err(desktop_cannot_be_isolated());
         }
         if needs.address {
@@ -125,15 +130,16 @@ impl<'a> Runner<'a> {
         crate::sealed::digest_of(self.contract, self.setup)
     }
 
-    fn begin(self, kind: RunKind, checkout: Checkout) -> Result<Run<'a>, Problem> {
+    async fn begin(self, kind: RunKind, checkout: Checkout) -> Result<Run<'a>, Problem> {
         let Contract { task, test, .. } = self.contract;
         let store = RunStore::new(self.project.runs_folder());
-        let redactor = elenchos_verifier::redactor_for(self.tests(), self.project);
+        let (mut secrets, redactor) = (Secrets::default(), Redactor::default());
+        redactor.add(secrets.add(secrets_of(self.tests(), self.project), &checkout).await?);
         let mut open = store.begin(kind, &self.project.config_path, redactor.clone())?;
         (self.watcher)(open.journal());
         self.shard.map(|shard| open.join_shard(shard)).transpose()?;
         let digest = self.digest();
-        open.record.isolation = self.isolation.isolator().into();
+        open.record.isolation = self.isolation.record();
         open.record.task_id = Some(task.id.clone());
         open.record.task = redactor.scrub_fields(task).ok();
         open.record.contract = Some(ContractRecord {
@@ -146,16 +152,30 @@ impl<'a> Runner<'a> {
         task.notices.iter().for_each(|notice| open.warn(notice));
         let of_setup = self.setup.iter().flat_map(|setup| &setup.sources);
         let seal = Seal::new(self.contract.sources.iter().chain(of_setup).chain(&self.project.sources), checkout.top());
-        Ok(Run { runner: self, base: checkout.head.clone(), checkout, seal, open })
+        Ok(Run {
+            runner: self,
+            base: checkout.head.clone(),
+            checkout,
+            seal,
+            secrets,
+            databases: Databases::default(),
+            open,
+        })
     }
 }
 
 impl<'a> Run<'a> {
-    fn conclude(self, result: Result<(), Problem>) -> Result<RunRecord, Problem> {
+    async fn conclude(mut self, result: Result<(), Problem>) -> Result<RunRecord, Problem> {
+        let leftovers = std::mem::take(&mut self.databases).discard().await;
+        self.warn_of(&leftovers);
         if let Err(problem) = self.go_on().and(result) {
             self.open.halt(problem);
         }
         self.open.conclude()
+    }
+
+    fn warn_of(&mut self, problems: &[Problem]) {
+        problems.iter().for_each(|problem| self.open.warn(&problem.message));
     }
 
     /// Seals what the verdict rests on besides the contract's own files.
@@ -167,15 +187,14 @@ impl<'a> Run<'a> {
     }
 
     /// Where the next attempt on the files at `top` is made.
-    async fn stand(&self, top: &Path) -> Result<Stand<'a>, Problem> {
-        Ok(Stand {
+    fn stand(&self, top: &Path, launcher: Launcher) -> Stand<'a> {
+        Stand {
             runner: self.runner,
-            launcher: self.runner.confined(top, Role::Application).await?,
+            launcher,
             journal: self.open.journal().clone(),
-            top: top.to_owned(),
             folder: self.checkout.project_in(top),
             artifacts: self.open.attempt_folder(self.open.record.attempts.len() as u32 + 1),
-        })
+        }
     }
 
     fn redactor(&self) -> &Redactor {

@@ -14,6 +14,7 @@ use elenchos_host::paths::create_private_folder;
 use elenchos_project::{Project, Role};
 use tokio_util::sync::CancellationToken;
 
+use super::databases::Databases;
 use super::stand::{Stand, is_start_failure};
 use super::{Run, Runner, setup};
 use crate::workspace::{Checkout, Piece, Snapshot, Worktree};
@@ -22,6 +23,7 @@ pub(super) struct Prover<'a> {
     runner: Runner<'a>,
     checkout: Checkout,
     base: Snapshot,
+    databases: Databases,
     /// The run's own.
     journal: Journal,
     worktree_name: String,
@@ -44,6 +46,7 @@ impl<'a> Prover<'a> {
             runner: run.runner,
             checkout: run.checkout.clone(),
             base: base.clone(),
+            databases: run.databases.clone(),
             journal: run.open.journal().clone(),
             worktree_name: Worktree::name_for_proof(&run.open.record.id),
             worktree: None,
@@ -108,7 +111,9 @@ impl<'a> Prover<'a> {
             Ok(Judgement { status: Status::Pass, .. }) => (HunkResult::Unnoticed, None),
             Ok(Judgement { status: Status::Fail, reason, .. }) => (HunkResult::Noticed, reason),
             Ok(Judgement { reason, .. }) => (HunkResult::Inconclusive, reason),
-            Err(problem) if is_start_failure(&problem) => (HunkResult::Noticed, Some(first_line(&problem.message))),
+            Err(problem) if is_start_failure(&problem.code) => {
+                (HunkResult::Noticed, Some(first_line(&problem.message)))
+            }
             Err(problem) => (HunkResult::Inconclusive, Some(first_line(&problem.message))),
         };
         let diff = piece.diff(|text| self.journal.redactor().scrub(text));
@@ -137,13 +142,18 @@ impl<'a> Prover<'a> {
         let journal = Journal::create(&artifacts, self.journal.redactor().clone());
         let journal = journal.map_err(|error| storage_problem(&artifacts, error))?;
         let (top, runner) = (worktree.top().to_owned(), Runner { cancel: stop, ..self.runner });
-        let launcher = runner.confined(&top, Role::Application).await?;
-        let stand = Stand { runner, launcher, journal, folder: self.checkout.project_in(&top), top, artifacts };
-
-        let (revision, _) = self.checkout.history().revision(&stand.top, Some(&self.base), snapshot).await?;
-        setup::run_if_needed(&stand, worktree, &revision).await?;
-        let _turn = super::turn::take(runner).await?;
-        stand.verify(stand.start_application().await?.as_ref()).await?;
+        let (revision, _) = self.checkout.history().revision(&top, Some(&self.base), snapshot).await?;
+        let lease = self.databases.lease(runner, worktree, Role::Application).await?;
+        let launcher = lease.launcher.clone();
+        let stand = Stand { runner, launcher, journal, folder: self.checkout.project_in(&top), artifacts };
+        let trial = async {
+            setup::run_if_needed(&stand, worktree, &revision, &[]).await?;
+            let _turn = super::turn::take(runner).await?;
+            stand.verify(stand.start_application().await?.as_ref()).await
+        };
+        let tried = trial.await;
+        lease.end().await.into_iter().for_each(|problem| self.note(RunEvent::Warned { message: problem.message }));
+        tried?;
         Ok(judge(&stand.journal.entries().map_err(|error| storage_problem(&stand.artifacts, error))?))
     }
 

@@ -1,13 +1,13 @@
 //! `workspace.setup` installs what the snapshot needs when the user's copies will not do. `workspace.prepare` follows
 //! it in every attempt.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use elenchos_contract::Problem;
 use elenchos_evidence::{Event, Revision, RunEvent, clip, interrupted, storage_problem};
 use elenchos_host::paths::create_private_folder;
 use elenchos_host::{Command, Outcome};
-use elenchos_project::{CommandLine, Globs};
+use elenchos_project::{CommandLine, Globs, fill_ports};
 
 use super::stand::Stand;
 use crate::workspace::{Worktree, name_some};
@@ -28,11 +28,12 @@ const MANIFESTS: [&str; 9] = [
     "*.lock",
 ];
 
-/// The worktree has just been restored to `revision`.
+/// The worktree has just been restored to `revision`, of whose files only the `outputs` may change.
 pub(super) async fn run_if_needed(
     stand: &Stand<'_>,
     worktree: &mut Worktree,
     revision: &Revision,
+    outputs: &[PathBuf],
 ) -> Result<(), Problem> {
     let settings = &stand.runner.project.settings.workspace;
     let manifests = Globs::lenient(MANIFESTS);
@@ -50,6 +51,7 @@ pub(super) async fn run_if_needed(
     let files = worktree.files();
     let mut changed = files.differing_from(&files.listing_of(&revision.tree).await?).await?;
     changed.extend(worktree.touched_in_submodules());
+    changed.retain(|path| !outputs.contains(path));
     if changed.is_empty() {
         return Ok(());
     }
@@ -65,10 +67,13 @@ async fn execute(stand: &Stand<'_>, commands: &[(&str, &CommandLine)]) -> Result
     let Stand { runner, launcher, journal, folder, artifacts, .. } = stand;
     let (settings, redactor) = (&runner.project.settings.workspace, journal.redactor());
     let (log_path, mut log) = (artifacts.join("setup.log"), String::new());
+    // No port has been chosen yet, so a variable that needs one is left out.
+    let mut env = runner.project.settings.application.env.clone();
+    env.retain(|_, value| fill_ports(value, |_| Some(0)) == *value);
     for (key, line) in commands {
         runner.go_on()?;
         journal.record(Event::Run(RunEvent::SetupStarted { command: line.to_string() }));
-        let command = Command::new(line.words()).cwd(folder).capture(OUTPUT_KEPT);
+        let command = Command::new(line.words()).cwd(folder).envs(&env).capture(OUTPUT_KEPT);
         let running = launcher.run(command.timeout(settings.setup_timeout).cancel_on(runner.cancel.clone()));
         let (ending, output) = match running.await {
             Ok(done) if done.outcome == Outcome::Cancelled => return Err(interrupted()),

@@ -14,8 +14,7 @@ pub(super) struct Stand<'a> {
     /// For all that runs among the files.
     pub launcher: Launcher,
     pub journal: Journal,
-    /// The top of the files, and the project's root among them.
-    pub top: PathBuf,
+    /// The project's root among the files.
     pub folder: PathBuf,
     /// Gets logs and screenshots. It lies within the journal's folder.
     pub artifacts: PathBuf,
@@ -72,6 +71,6 @@ impl Stand<'_> {
 }
 
 /// Whether the files themselves are the likely reason that no test could run.
-pub(super) fn is_start_failure(problem: &Problem) -> bool {
-    matches!(&*problem.code, "APP_EXITED" | "APP_NOT_READY" | "APP_START_FAILED" | "SETUP_FAILED")
+pub(crate) fn is_start_failure(code: &str) -> bool {
+    matches!(code, "APP_EXITED" | "APP_NOT_READY" | "APP_START_FAILED" | "SETUP_FAILED")
 }

@@ -1,5 +1,6 @@
 //! `run`: the agent works, its snapshot is verified, and a failure goes back to it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -8,17 +9,17 @@ use elenchos_contract::Problem;
 use elenchos_evidence::{
     AgentWork, Attempt, Repair, Repository, Revision, RunEvent, RunState, Status, WorkspaceKind, clip, record_time,
 };
+use elenchos_host::Launcher;
 use elenchos_project::Role;
-use elenchos_verifier::add_env_file;
 
-use super::attempt::{self, Subject, Tried};
+use super::attempt::{self, Tried};
 use super::outset::Outset;
 use super::prover::Prover;
 use super::stand::is_start_failure;
-use super::{Run, RunOptions, confined, setup, turn};
+use super::{Run, RunOptions, turn};
 use crate::delivery::write_evidence;
 use crate::prompt::{self, Brief, Setback};
-use crate::workspace::{Change, Snapshot, Worktree, name_some, refuse_links_out};
+use crate::workspace::{Change, Snapshot, Worktree, may_be_built, name_some, refuse_links_out};
 
 /// How much of each of the agent's outputs a record keeps, in characters.
 const OUTPUT_KEPT: usize = 12_000;
@@ -32,6 +33,10 @@ struct TaskLoop<'r, 'a> {
     /// The last snapshot.
     revision: Revision,
     changes: Vec<Change>,
+    /// Why it cannot be verified, if it holds a secret.
+    leak: Option<String>,
+    /// For each call of the agent, the source files that it wrote and git ignores.
+    ignored: Vec<Vec<PathBuf>>,
     /// Whether the worktree holds work that is in no snapshot, and so must not be removed.
     unsaved: bool,
     conversation: Option<Conversation>,
@@ -73,7 +78,7 @@ pub(super) async fn run(
     run.open.record.repository =
         Some(Repository { kind: WorkspaceKind::GitWorktree, workspace, baseline, cleaned_up: None });
 
-    let mut prover = options.prove.then(|| Prover::new(run, &base));
+    let mut prover = None;
     let mut task_loop = TaskLoop {
         run,
         agent,
@@ -82,10 +87,13 @@ pub(super) async fn run(
         base,
         revision,
         changes: Vec::new(),
+        leak: None,
+        ignored: Vec::new(),
         unsaved: false,
         conversation: None,
     };
-    let result = task_loop.work(resumed, prover.as_mut()).await;
+    let result = task_loop.work(resumed, &mut prover).await;
+    task_loop.warn_of_ignored();
     let delivered = task_loop.deliver().await;
     if let Some(mut prover) = prover {
         if result.is_ok() && delivered.is_ok() {
@@ -110,9 +118,11 @@ async fn seal_beside_new_worktree(run: &mut Run<'_>, base: &Snapshot) -> Result<
     worktree
 }
 
-impl TaskLoop<'_, '_> {
-    async fn work(&mut self, resumed: Option<Snapshot>, prover: Option<&mut Prover<'_>>) -> Result<(), Problem> {
-        self.prepare().await?;
+impl<'a> TaskLoop<'_, 'a> {
+    async fn work(&mut self, resumed: Option<Snapshot>, prover: &mut Option<Prover<'a>>) -> Result<(), Problem> {
+        self.run.move_into(&mut self.worktree, &self.base).await?;
+        self.run.seed_databases(&self.worktree).await?;
+        *prover = self.options.prove.then(|| Prover::new(self.run, &self.base));
         let allowed = match prover {
             Some(prover) => prover.check_baseline_during(self.begin(resumed)).await?,
             None => self.begin(resumed).await?,
@@ -140,7 +150,7 @@ impl TaskLoop<'_, '_> {
     async fn begin(&mut self, resumed: Option<Snapshot>) -> Result<u32, Problem> {
         let settings = &self.run.runner.project.settings.verification;
         if let Some(resumed) = resumed {
-            (self.revision, self.changes) = self.run.keep(self.worktree.top(), &resumed).await?;
+            self.keep(resumed).await?;
             self.restore().await?;
         } else if settings.verify_before_implement {
             self.snapshot("").await?;
@@ -149,24 +159,6 @@ impl TaskLoop<'_, '_> {
         }
         self.implement().await?;
         Ok(settings.max_repair_attempts)
-    }
-
-    async fn prepare(&mut self) -> Result<(), Problem> {
-        self.run.open.save()?;
-        self.worktree.restore(&self.run.checkout, &self.base, self.run.runner.cancel).await?;
-        self.run.seal.add_twins(self.run.checkout.top(), self.worktree.top());
-        if let Some(caveat) = self.worktree.unwatched() {
-            self.run.open.warn(&caveat);
-        }
-        for path in self.worktree.carried() {
-            add_env_file(self.run.redactor(), &self.run.checkout.top().join(path));
-        }
-        self.run.open.note(RunEvent::WorkspaceReady {
-            folder: self.worktree.top().to_owned(),
-            commit: self.base.commit.clone(),
-            carried: self.worktree.carried().to_vec(),
-        });
-        Ok(())
     }
 
     async fn implement(&mut self) -> Result<(), Problem> {
@@ -185,7 +177,12 @@ impl TaskLoop<'_, '_> {
 
     async fn repair(&mut self, application_log: &str, repair: (u32, u32)) -> Result<(), Problem> {
         let Some(setback) = Setback::last_of(&self.run.open.record, application_log) else { return Ok(()) };
-        let prompt = prompt::repair(&self.brief(&self.folder()), &setback, repair);
+        let prompt = prompt::repair(
+            &self.brief(&self.folder()),
+            &setback,
+            self.ignored.last().map_or(&[], Vec::as_slice),
+            repair,
+        );
         let (attempt, failed_tree) = (setback.attempt.number, self.revision.tree.clone());
 
         let detail = format!("{} makes repair {} of at most {}", self.agent.provider(), repair.0, repair.1);
@@ -210,18 +207,37 @@ impl TaskLoop<'_, '_> {
 
     async fn call_agent(&mut self, prompt: &str) -> Result<(AgentWork, Objections), Problem> {
         self.run.go_on()?;
-        let launcher = self.run.runner.confined(self.worktree.top(), Role::Agent(self.agent.kind())).await?;
-        let prompt = confined::with_screenshot(
-            prompt,
-            &launcher,
-            self.options.earlier.into_iter().chain([&self.run.open.record]),
-        );
+        let role = Role::Agent(self.agent.kind());
+        if let Some(caveat) = self.run.runner.isolation.caveat(role).filter(|_| self.ignored.is_empty()) {
+            self.run.open.warn(caveat);
+        }
+        let lease = self.run.databases.lease(self.run.runner, &self.worktree, role).await?;
+        let called = self.call_agent_with(&lease.launcher, &self.with_copy_of_screenshot(prompt)).await;
+        self.run.warn_of(&lease.end().await);
+        // They are only named, so a failure here must not keep the work from its snapshot.
+        self.ignored.push(self.worktree.ignored_sources().await.unwrap_or_default());
+        called
+    }
+
+    /// The agent cannot read records, so it gets a copy of the screenshot that its prompt names.
+    fn with_copy_of_screenshot(&self, prompt: &str) -> String {
+        let records = self.options.earlier.into_iter().chain([&self.run.open.record]);
+        let mut latest = records.filter_map(|record| record.attempts.last()?.verification.screenshot_path.as_ref());
+        let Some(original) = latest.find(|path| prompt.contains(&prompt::screenshot_line(path))) else {
+            return prompt.to_owned();
+        };
+        let copy = self.worktree.private_folder().join(original.file_name().unwrap_or_default());
+        let line = std::fs::copy(original, &copy).map(|_| prompt::screenshot_line(&copy));
+        prompt.replace(&prompt::screenshot_line(original), &line.unwrap_or_default())
+    }
+
+    async fn call_agent_with(&mut self, launcher: &Launcher, prompt: &str) -> Result<(AgentWork, Objections), Problem> {
         self.run.open.hand_to_agent()?;
         let (redactor, open) = (self.run.redactor().clone(), &self.run.open);
         let (at, began, earlier) = (record_time(), Instant::now(), open.record.agent_total);
         let assignment = Assignment {
-            launcher: &launcher,
-            prompt: &redactor.scrub(&prompt),
+            launcher,
+            prompt: &redactor.scrub(prompt),
             folder: &self.folder(),
             conversation: self.conversation.as_ref(),
             spent: earlier.unwrap_or_default().usage,
@@ -235,9 +251,7 @@ impl TaskLoop<'_, '_> {
         let (provider, exit_code, usage) = (self.agent.provider().to_owned(), work.exit_code, work.usage);
         let duration_ms = began.elapsed().as_millis() as u64;
         self.run.open.note(RunEvent::AgentRan { provider: provider.clone(), exit_code, duration_ms, usage });
-        if launcher.confinement().is_some()
-            && let Err(problem) = self.worktree.adopt_commits(&launcher, &self.last_snapshot()).await
-        {
+        if let Err(problem) = self.worktree.adopt_commits(launcher, &self.last_snapshot()).await {
             self.run.open.warn(&format!("the agent's files are kept, but not its commits: {}", problem.message));
         }
         if earlier.is_none() && work.problem.is_none() && usage.cost_usd.is_none() && self.agent.max_cost().is_some() {
@@ -253,12 +267,33 @@ impl TaskLoop<'_, '_> {
     async fn snapshot(&mut self, remark: &str) -> Result<(), Problem> {
         let snapshot =
             self.worktree.snapshot(&self.base, &self.last_snapshot(), &self.run.commit_message(remark)).await?;
-        (self.revision, self.changes) = self.run.keep(self.worktree.top(), &snapshot).await?;
+        self.keep(snapshot).await?;
         self.unsaved = false;
         if let lost @ [_, ..] = &self.worktree.touched_in_submodules()[..] {
             self.run.open.warn(&format!("changes inside submodules are discarded: {}", name_some(lost)));
         }
         Ok(())
+    }
+
+    /// Makes `snapshot` the last. If a secret is anywhere in its commits, they become one, so that a repair ends it.
+    async fn keep(&mut self, mut snapshot: Snapshot) -> Result<(), Problem> {
+        let history = self.run.checkout.history();
+        let leaks = self.run.secrets.find(&history, Some(&self.base), &snapshot).await?;
+        if !leaks.is_empty() {
+            snapshot = history.commit(snapshot.tree, Some(&self.base), &self.run.commit_message("")).await?;
+        }
+        (self.revision, self.changes) = self.run.keep(self.worktree.top(), &snapshot).await?;
+        self.leak = leaks.reason(&self.changes);
+        Ok(())
+    }
+
+    /// After a pass, only what the agent's last call left can be missed, and not if a build made it.
+    fn warn_of_ignored(&mut self) {
+        let has_passed = self.run.open.record.attempts.last().is_some_and(|it| it.verification.status == Status::Pass);
+        let calls = self.ignored.iter().rev().take(if has_passed { 1 } else { usize::MAX });
+        let mut seen: HashSet<&PathBuf> = self.changes.iter().map(|change| &change.path).collect();
+        let missed = calls.flatten().filter(|path| seen.insert(path) && !(has_passed && may_be_built(path)));
+        self.run.warn_of_ignored(&missed.cloned().collect::<Vec<_>>());
     }
 
     /// Whether the agent's work may go on to be verified.
@@ -278,7 +313,7 @@ impl TaskLoop<'_, '_> {
             }
             Ok(Tried { status, .. }) => Ok(Next::Stop(status)),
             Err(problem)
-                if settings.repair_startup_failures && is_start_failure(&problem) && !self.changes.is_empty() =>
+                if settings.repair_startup_failures && is_start_failure(&problem.code) && !self.changes.is_empty() =>
             {
                 let reason = self.run.redactor().scrub(&problem.message);
                 let attempt = self.run.open.add_attempt(None, Some(self.revision.clone()))?;
@@ -295,7 +330,8 @@ impl TaskLoop<'_, '_> {
     fn repeats_a_failure(&mut self) -> Result<bool, Problem> {
         let has_this_tree =
             |attempt: &&Attempt| attempt.implementation_ref.as_ref().is_some_and(|it| it.tree == self.revision.tree);
-        let Some(earlier) = self.run.open.record.attempts.iter().find(has_this_tree) else { return Ok(false) };
+        let earlier = self.run.open.record.attempts.iter().find(has_this_tree).filter(|_| self.leak.is_none());
+        let Some(earlier) = earlier else { return Ok(false) };
         let attempt = earlier.number;
         let message = format!("stopped early: the repair brought back the files that already failed attempt {attempt}");
         if earlier.verification.status != Status::Fail {
@@ -313,17 +349,13 @@ impl TaskLoop<'_, '_> {
     async fn verify(&mut self) -> Result<Tried, Problem> {
         let number = self.run.open.record.attempts.len() + 1;
         self.run.open.enter(RunState::StartingApp, &format!("attempt {number}"))?;
-        self.run.runner.warm_up_during(self.set_up()).await?;
-        let (files, history, head) = (self.worktree.files(), self.worktree.history(), Some(self.last_snapshot()));
-        attempt::make(self.run, Subject { revision: &self.revision, files, history, head, outputs: Vec::new() }).await
-    }
-
-    /// Makes the worktree just what the last snapshot and the set-up commands give.
-    async fn set_up(&mut self) -> Result<(), Problem> {
-        self.restore().await?;
+        if let Some(reason) = &self.leak {
+            return attempt::fail_for_secret(self.run, &self.revision, reason);
+        }
+        self.run.runner.warm_up_during(self.restore()).await?;
         refuse_links_out(self.worktree.top(), &self.changes)?;
         self.run.seal.check()?;
-        setup::run_if_needed(&self.run.stand(self.worktree.top()).await?, &mut self.worktree, &self.revision).await
+        attempt::make_in(self.run, &mut self.worktree, &self.revision, Vec::new()).await
     }
 
     async fn restore(&mut self) -> Result<(), Problem> {
@@ -333,28 +365,19 @@ impl TaskLoop<'_, '_> {
     async fn deliver(&mut self) -> Result<(), Problem> {
         if self.run.open.record.snapshot.is_some() {
             let index = self.worktree.index_for(&self.run.checkout, &self.revision.tree).await?;
-            let evidence =
-                write_evidence(&self.run.checkout, &self.base, &self.revision, index, self.run.open.folder()).await?;
+            let Run { checkout, secrets, open, .. } = &self.run;
+            let evidence = write_evidence(checkout, &self.base, &self.revision, index, secrets, open.folder()).await?;
             self.run.open.record.workspace_evidence = Some(evidence);
         }
         Ok(())
     }
 
     fn clean_up(self, result: &Result<(), Problem>) {
-        let open = &mut self.run.open;
         if self.unsaved {
-            open.warn(&format!("the agent's last work is in no snapshot; it is in {}", self.worktree.top().display()));
+            let top = self.worktree.top().display();
+            self.run.open.warn(&format!("the agent's last work is in no snapshot; it is in {top}"));
         }
-        let retain = self.unsaved || self.run.runner.project.settings.verification.retain_workspace;
-        if !retain {
-            // Files that were not what they seemed must not reach another run.
-            let is_suspect = result.as_ref().is_err_and(|it| matches!(&*it.code, "TREE_CHANGED" | "GIT_FAILED"));
-            let gone = if is_suspect { self.worktree.remove() } else { self.worktree.release() };
-            open.record.cleanup_error = gone.err().map(|error| error.to_string());
-        }
-        if let Some(repository) = &mut open.record.repository {
-            repository.cleaned_up = Some(!retain && open.record.cleanup_error.is_none());
-        }
+        self.run.leave_worktree(self.worktree, result.as_ref().err(), self.unsaved);
     }
 
     fn last_snapshot(&self) -> Snapshot {
@@ -369,6 +392,13 @@ impl TaskLoop<'_, '_> {
     fn brief<'b>(&'b self, folder: &'b Path) -> Brief<'b> {
         let (contract, root) = (self.run.runner.contract, &self.run.runner.project.root);
         let test_file = contract.test.path.strip_prefix(root).unwrap_or(&contract.test.path);
-        Brief { task: &contract.task, test_file, folder, hint: self.options.hint, protected: self.run.seal.protected() }
+        Brief {
+            task: &contract.task,
+            test_file,
+            folder,
+            hint: self.options.hint,
+            protected: self.run.seal.protected(),
+            has_databases: self.run.databases.are_copied(),
+        }
     }
 }

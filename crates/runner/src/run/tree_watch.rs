@@ -31,6 +31,7 @@ impl TreeWatch {
         for submodule in Submodule::all_in(&run.checkout, &files.listing).await? {
             in_submodules.extend(submodule.files().await?);
         }
+        let head = head.into_iter().chain(subject.more_head_files.iter().cloned());
         let (in_submodules, head) = (Stamps::take(root, in_submodules), Stamps::take(root, head));
         Ok(Self { files, index, others, in_submodules, head })
     }

@@ -14,11 +14,14 @@ use elenchos_host::paths::{Canonical, remove_tree, resolve};
 use elenchos_project::Globs;
 use tokio_util::sync::CancellationToken;
 
+use super::ignored::is_of_a_tool;
 use super::stamp::Stamp;
 use super::{Checkout, OrProblem, Submodule, is_ours};
 
 /// Larger files in a virtual environment's `bin` are programs, not scripts.
 const LARGEST_SCRIPT: u64 = 256 * 1024;
+/// A folder with more entries than this holds data.
+const MOST_SETTINGS_IN_A_FOLDER: usize = 50;
 /// The user's own tools rewrite these at any time, and can do without them.
 const CACHES: [&str; 4] = [".cache", ".vite", ".tmp", "__pycache__"];
 
@@ -82,6 +85,23 @@ impl Carried {
         let (paths, originals) = tokio::task::block_in_place(|| paths.iter().filter_map(list).unzip());
         let copier = Copier { checkout: checkout.top().to_owned(), worktree: worktree.to_owned() };
         Ok(Self { paths, originals, copier })
+    }
+
+    /// The files that may hold settings, from the top: those carried by name, and those in folders that no tool fills.
+    pub(super) fn settings_files(&self) -> Vec<PathBuf> {
+        let mut pending: Vec<_> = self.paths.iter().cloned().zip(self.originals.iter().map(|it| &it.1)).collect();
+        let mut files = Vec::new();
+        while let Some((path, node)) = pending.pop() {
+            match node {
+                Node::Leaf { .. } => files.push(path),
+                Node::Folder(children) if children.len() <= MOST_SETTINGS_IN_A_FOLDER && !is_of_a_tool(&path) => {
+                    pending.extend(children.iter().map(|(name, child)| (path.join(name), child)));
+                }
+                Node::Folder(_) => {}
+            }
+        }
+        files.sort();
+        files
     }
 
     /// The stamps of each original and its copy, for a later worktree that begins with these files.

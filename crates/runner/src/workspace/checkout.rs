@@ -71,6 +71,13 @@ impl Checkout {
         Ok(Some(tree))
     }
 
+    /// Source files that no snapshot holds, and that are not among the `carried` paths.
+    pub async fn ignored_sources(&self, carried: &[PathBuf]) -> Result<Vec<PathBuf>, Problem> {
+        let mut found = super::ignored::ignored_sources(&self.git, &[carried, &self.hidden].concat()).await?;
+        found.retain(|path| path.starts_with(&self.project));
+        Ok(found)
+    }
+
     /// HEAD, provided that the files are just what it holds.
     pub async fn clean_head(&self) -> Result<Snapshot, Problem> {
         let head = self.head.clone().ok_or_else(|| {

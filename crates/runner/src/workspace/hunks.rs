@@ -6,7 +6,8 @@ use std::ops::Range;
 use elenchos_contract::Problem;
 use elenchos_evidence::clip;
 
-use super::{Change, ChangeKind, History, OrProblem, ScratchIndex, nul_separated};
+use super::objects::put;
+use super::{Change, ChangeKind, History, OrProblem, ScratchIndex};
 
 /// In characters.
 const DIFF_KEPT: usize = 600;
@@ -75,14 +76,12 @@ impl History {
         let (mode, object) = match lines {
             Some(lines) => {
                 let content = taken_back(&self.blob(&before.object).await?, &self.blob(&after.object).await?, lines);
-                let store = self.git.call(["hash-object", "-w", "--no-filters", "--stdin"]).stdin(content);
-                (&after.mode, store.text().await.or_problem()?)
+                (&after.mode, self.store(content).await?)
             }
             None => (&before.mode, before.object.clone()),
         };
         let index = ScratchIndex::holding(&self.git, tree).await?;
-        let entry = [format!("{mode} {object}\t").into_bytes(), nul_separated([&after.path])].concat();
-        index.git.call(["update-index", "--replace", "-z", "--index-info"]).stdin(entry).run().await.or_problem()?;
+        put(&index, after, mode, &object).await?;
         index.write_tree().await
     }
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use elenchos_contract::Problem;
 use elenchos_evidence::{RunId, storage_problem};
-use elenchos_host::git::path_from_bytes;
+use elenchos_host::git::{Git, path_from_bytes};
 use elenchos_host::paths::Canonical;
-use elenchos_host::{leftovers, paths};
+use elenchos_host::{Launcher, leftovers, paths};
 
 use super::checkout::plain_git;
+use super::private_git;
 use super::worktree::commit_files;
 use super::{Checkout, Files, History, OrProblem, Snapshot, Worktree};
 
@@ -46,6 +47,17 @@ impl Remains {
         Self::find(checkout, &name).await?.remove()
     }
 
+    /// As `Worktree::adopt_commits`.
+    pub async fn adopt_commits(&self, checkout: &Checkout, agent: &Launcher, start: &Snapshot) -> Result<(), Problem> {
+        let Some(git) = self.git(checkout) else { return Ok(()) };
+        private_git::adopt_commits(&git, agent, start).await
+    }
+
+    fn git(&self, checkout: &Checkout) -> Option<Git> {
+        let (top, entry) = self.registered.as_ref().filter(|(top, _)| top.is_dir())?;
+        Some(plain_git(&checkout.launcher, top).with_env("GIT_DIR", entry).with_env("GIT_WORK_TREE", top))
+    }
+
     /// Commits the files as `Worktree::snapshot` would. `None` if they are gone, or the repository has forgotten them.
     pub async fn snapshot(
         &self,
@@ -54,10 +66,15 @@ impl Remains {
         base_and_previous: [&Snapshot; 2],
         message: &str,
     ) -> Result<Option<Snapshot>, Problem> {
-        let Some((top, entry)) = self.registered.as_ref().filter(|(top, _)| top.is_dir()) else { return Ok(None) };
-        let git = plain_git(&checkout.launcher, top).with_env("GIT_DIR", entry).with_env("GIT_WORK_TREE", top);
-        let (files, history) = (Files::new(git.clone(), carried.to_vec()), History::new(git));
-        commit_files(top, files, &[], history, base_and_previous, message).await.map(Some)
+        let Some(git) = self.git(checkout) else { return Ok(None) };
+        let (files, history) = (Files::new(git.clone(), carried.to_vec()), History::new(git.clone()));
+        commit_files(git.folder(), files, &[], history, base_and_previous, message).await.map(Some)
+    }
+
+    /// As `Worktree::hand_over`.
+    pub fn hand_over(&self) -> Result<(), Problem> {
+        let Some((top, entry)) = self.registered.as_ref().filter(|(top, _)| top.is_dir()) else { return Ok(()) };
+        private_git::point_at(top, entry).map_err(|error| storage_problem(top, error))
     }
 
     pub fn remove(&self) -> Result<(), Problem> {

@@ -7,7 +7,7 @@ use std::{fs, io};
 use elenchos_contract::Problem;
 use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
-use tempfile::TempDir;
+use elenchos_host::scratch::Scratch;
 
 use super::OrProblem;
 use super::listing::{Entry, index_info, names};
@@ -16,12 +16,12 @@ const FILE: &str = "index";
 
 pub(crate) struct ScratchIndex {
     pub git: Git,
-    folder: TempDir,
+    folder: Scratch,
 }
 
 impl ScratchIndex {
     fn empty(git: &Git) -> Result<Self, Problem> {
-        let folder = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
+        let folder = Scratch::new().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
         let git = git.clone().with_env("GIT_INDEX_FILE", folder.path().join(FILE));
         Ok(Self { git: git.with_setting("index.skipHash=true"), folder })
     }

@@ -20,15 +20,16 @@ use super::conversions::Conversions;
 use super::ledger::{Ground, Ledger, Trust};
 use super::links::BehindLinks;
 use super::listing::Entry;
+use super::private_git::{self, Template};
 use super::spares::{self, Knowledge, Spares};
 use super::{Checkout, Files, History, OrProblem, ScratchIndex, Snapshot, Stamps, Submodule};
 
 pub(crate) struct Worktree {
-    /// Bound to the worktree's own git folder, whatever becomes of its `.git` file.
+    /// Bound to the worktree's entry in the user's repository. Its `.git` file leads to a throwaway one instead.
     git: Git,
     git_folder: PathBuf,
-    git_file: Vec<u8>,
-    /// Ours alone; holds the worktree and nothing else.
+    template: Template,
+    /// Ours alone; holds the worktree and its private folder.
     holder: PathBuf,
     carried: Carried,
     conversions: Conversions,
@@ -80,15 +81,14 @@ impl Worktree {
         let permissions = fs::metadata(&top).map_err(|error| storage_problem(&top, error))?.permissions();
         let git = plain_git(&checkout.launcher, &top);
         let git_folder = git.call(["rev-parse", "--absolute-git-dir"]).path().await.or_problem()?;
-        let git_file = fs::read(top.join(".git")).map_err(|error| storage_problem(&top, error))?;
         let git = git.with_env("GIT_DIR", &git_folder).with_env("GIT_WORK_TREE", &top);
-        let conversions = Conversions::read(&git).await?;
+        let (conversions, template) = tokio::try_join!(Conversions::read(&git), Template::read(&git))?;
         let spares = Spares::of(checkout.top()).filter(|_| settings.reuse);
         let (trust, contents, behind_links, in_submodules) = Default::default();
         let mut worktree = Self {
             git,
             git_folder,
-            git_file,
+            template,
             holder,
             carried,
             conversions,
@@ -132,6 +132,26 @@ impl Worktree {
         &self.carried.paths
     }
 
+    /// Those carried files that may hold settings.
+    pub fn carried_settings(&self) -> Vec<PathBuf> {
+        self.carried.settings_files()
+    }
+
+    /// For what its processes need besides their files. [`Self::restore`] empties it.
+    pub fn private_folder(&self) -> PathBuf {
+        private_git::private_folder(self.top())
+    }
+
+    /// The files that git writes when one of its processes moves HEAD.
+    pub fn private_head_files(&self) -> Vec<PathBuf> {
+        ["HEAD", "logs/HEAD"].map(|name| private_git::repository_of(self.top()).join(name)).into()
+    }
+
+    /// Source files that no snapshot will hold.
+    pub async fn ignored_sources(&self) -> Result<Vec<PathBuf>, Problem> {
+        super::ignored::ignored_sources(&self.git, self.carried()).await
+    }
+
     pub fn files(&self) -> Files {
         Files::new(self.git.clone(), self.carried.paths.clone()).knowing(&self.contents)
     }
@@ -165,9 +185,9 @@ impl Worktree {
         tokio::task::block_in_place(|| Arc::make_mut(&mut self.contents).ledger.survey(ground, Trust::MayBeStale))
     }
 
-    /// Takes over the commits that a confined agent made after `start`.
-    pub async fn adopt_commits(&self, confined: &Launcher, start: &Snapshot) -> Result<(), Problem> {
-        super::private_git::adopt_commits(&self.git, confined, start).await
+    /// Takes over the commits that the `agent`'s processes made after `start`.
+    pub async fn adopt_commits(&self, agent: &Launcher, start: &Snapshot) -> Result<(), Problem> {
+        private_git::adopt_commits(&self.git, agent, start).await
     }
 
     /// Files of submodules that were touched since the last [`Self::restore`]. No snapshot can hold them.
@@ -203,9 +223,11 @@ impl Worktree {
         let mut contents = Contents { tree: None, ledger: ledger.moved_to(listing), index };
         tokio::task::block_in_place(|| self.sweep(&mut contents.ledger, &self.carried_in_full()))
             .map_err(unwritable)?;
-        self.reset_git_files().map_err(unwritable)?;
+        self.remove_stale_locks().map_err(unwritable)?;
         contents.fill(&self.git, &self.git_folder, &snapshot.tree, self.conversions.apply_to_any_tree()).await?;
         history.set_ref("HEAD", snapshot).await?;
+        let index = fs::read(self.git_folder.join("index")).map_err(unwritable)?;
+        self.template.create(&top, snapshot, &index).map_err(unwritable)?;
         let mut in_submodules = Vec::new();
         for submodule in submodules {
             submodule.fill(checkout, &top).await?;
@@ -239,10 +261,13 @@ impl Worktree {
         beside.iter().filter(|path| *path != self.top()).try_for_each(|path| remove(path))
     }
 
-    /// Undoes what the agent did to them.
-    fn reset_git_files(&self) -> io::Result<()> {
-        fs::write(self.top().join(".git"), &self.git_file)?;
+    fn remove_stale_locks(&self) -> io::Result<()> {
         ["index.lock", "HEAD.lock"].iter().try_for_each(|stale| remove(&self.git_folder.join(stale)))
+    }
+
+    /// Leaves it to the user, as an ordinary worktree of their repository.
+    pub fn hand_over(self) -> io::Result<()> {
+        private_git::point_at(self.top(), &self.git_folder)
     }
 
     /// As [`Self::remove`], but the files that are worth it are kept for a later run.

@@ -44,7 +44,7 @@ fn quote(log: &str) -> String {
 impl From<StartError> for Problem {
     fn from(error: StartError) -> Self {
         let (code, hint) = match &error {
-            StartError::Launch { cause: LaunchError::Isolation(_), .. } => {
+            StartError::Launch { cause: LaunchError::Isolation(_) | LaunchError::Guard(_), .. } => {
                 ("ISOLATION_UNAVAILABLE", "check `isolation` in the settings")
             }
             StartError::Launch { .. } => {

@@ -1,16 +1,17 @@
 //! One call of `testmd run`.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use elenchos_contract::TestFile;
 use elenchos_evidence::{Event, Journal, Outcome, clip};
+use elenchos_host::scratch::Scratch;
 use elenchos_host::{Locked, Sink, Stream};
 use elenchos_kane::{Finding, Transcript, classify};
 use elenchos_project::AppUrl;
-use tempfile::NamedTempFile;
 
 use super::KaneVerifier;
 use super::report::Call;
@@ -19,6 +20,7 @@ use crate::Job;
 use crate::plan::Turn;
 use crate::session::preparation::prepare;
 
+const VARIABLES: &str = "variables.json";
 /// Kane gets the time limit itself, and this much longer to report that it ran out.
 const GRACE: Duration = Duration::from_secs(30);
 const STDERR_SHOWN: usize = 600;
@@ -48,7 +50,7 @@ async fn call(verifier: &KaneVerifier, job: Job<'_>, index: usize, test: &TestFi
     let variables = variables.as_deref().map(private_file).transpose();
     let variables = variables.map_err(|error| Outcome::fault(format!("the variables cannot be written: {error}")))?;
     let mut args = arguments(verifier, job, test);
-    args.extend(variables.iter().flat_map(|file| ["--variables-file".into(), file.path().into()]));
+    args.extend(variables.iter().flat_map(|folder| ["--variables-file".into(), folder.path().join(VARIABLES).into()]));
 
     let command = kane.command(&args).envs(job.fill_env(&settings.env)).capture(settings.max_output_bytes);
     let command = command.timeout(settings.timeout + GRACE).cancel_on(job.cancel.clone());
@@ -111,10 +113,13 @@ fn start_address(verifier: &KaneVerifier, job: Job<'_>, test: &TestFile) -> Opti
 }
 
 /// Secrets on a command line would be there for every process to read.
-fn private_file(text: &str) -> std::io::Result<NamedTempFile> {
-    let mut file = tempfile::Builder::new().suffix(".json").tempfile()?;
-    file.write_all(text.as_bytes())?;
-    Ok(file)
+fn private_file(text: &str) -> std::io::Result<Scratch> {
+    let folder = Scratch::new()?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(folder.path().join(VARIABLES))?.write_all(text.as_bytes())?;
+    Ok(folder)
 }
 
 fn progress(journal: Journal, test: usize) -> Sink {

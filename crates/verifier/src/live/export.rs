@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Sentence};
 use elenchos_contract::{DEFAULT_WAIT, LoadOptions, Problem, TestFile};
 use elenchos_evidence::storage_problem;
+use elenchos_host::scratch::Scratch;
 use elenchos_project::AppUrl;
 
 use super::Live;
@@ -84,7 +85,7 @@ fn relative(folder: &Path, path: &Path) -> String {
 
 /// Markdown gives some texts a meaning of its own, and a test that says something else must not be written.
 fn confirm_reading(text: &str, sentences: &[Sentence]) -> Result<(), Problem> {
-    let folder = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
+    let folder = Scratch::new().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
     let path = folder.path().join("session_test.md");
     std::fs::write(&path, text).map_err(|error| storage_problem(&path, error))?;
     let test = TestFile::load(&path, &LoadOptions::default()).ok();

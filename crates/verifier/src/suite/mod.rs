@@ -60,7 +60,7 @@ impl Suite<'_> {
         let url = self.url(&runnable);
         let settings = self.application_settings(&runnable, url.clone())?;
 
-        let isolation = Isolation::open(self.project).await?;
+        let isolation = Isolation::open_for_tests(self.project).await?;
         let (standby, waiting) = Standby::take(standby, settings.as_ref()).await.unzip();
         let launcher = standby.as_ref().map_or_else(|| isolation.in_checkout(), |it| Ok(it.launcher.clone()))?;
         let redactor = redactor_for(self.readable(), self.project);
@@ -69,7 +69,7 @@ impl Suite<'_> {
             RunStore::new(self.project.runs_folder()).begin(RunKind::Test, &self.project.config_path, redactor)?;
         open.record.head = head;
         self.shard.iter().try_for_each(|shard| open.join_shard(shard))?;
-        open.record.isolation = isolation.isolator().into();
+        open.record.isolation = isolation.record();
         watch(
             open.journal(),
             settings.as_ref().filter(|_| waiting.is_none()).and_then(|settings| settings.start.as_ref()),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use elenchos_contract::Problem;
 use elenchos_evidence::{Journal, OpenRun};
 use elenchos_host::Launcher;
+use elenchos_host::scratch::Scratch;
 use elenchos_project::{ApplicationSettings, CommandLine, Isolation};
-use tempfile::TempDir;
 
 use super::{Suite, SuiteResult};
 use crate::browsers::Browsers;
@@ -26,7 +26,7 @@ pub(super) struct Standby {
     application: Option<Application>,
     settings: ApplicationSettings,
     pub launcher: Launcher,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 const LOGS: &str = "logs";
@@ -84,8 +84,8 @@ impl Standby {
             return None;
         }
         let settings = suite.application_settings(&tests, suite.url(&tests)).ok()??;
-        let launcher = Isolation::open(suite.project).await.ok()?.in_checkout().ok()?;
-        let scratch = tempfile::Builder::new().prefix("elenchos-standby-").tempdir().ok()?;
+        let launcher = Isolation::open_for_tests(suite.project).await.ok()?.in_checkout().ok()?;
+        let scratch = Scratch::new().ok()?;
         let journal = Journal::create(scratch.path(), redactor_for(suite.readable(), suite.project)).ok()?;
         let started = suite.start_application(&journal, scratch.path().join(LOGS), &launcher, settings.clone()).await;
         Some(Self { application: Some(started.ok()?), settings, launcher, scratch })

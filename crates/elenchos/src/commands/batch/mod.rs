@@ -57,8 +57,17 @@ pub(super) struct Work<'a> {
     pub args: &'a WorkArgs,
 }
 
-pub(super) async fn run(args: &TaskArgs, work: Option<Work<'_>>, context: &Context) -> Result<Exit, Problem> {
-    let kind = if work.is_some() { RunKind::Run } else { RunKind::Verify };
+#[derive(Clone, Copy)]
+pub(super) enum Mode<'a> {
+    Run(Work<'a>),
+    Verify { in_place: bool },
+}
+
+pub(super) async fn run(args: &TaskArgs, mode: Mode<'_>, context: &Context) -> Result<Exit, Problem> {
+    let (kind, work, in_place) = match mode {
+        Mode::Run(work) => (RunKind::Run, Some(work), false),
+        Mode::Verify { in_place } => (RunKind::Verify, None, in_place),
+    };
     let all = list::gather(args, context)?;
     let repositories = list::repositories(&all);
     let (listed, shard) = match args.shard {
@@ -68,7 +77,7 @@ pub(super) async fn run(args: &TaskArgs, work: Option<Work<'_>>, context: &Conte
         }
         None => (all, None),
     };
-    let mut planner = Planner::new(args, work, context);
+    let mut planner = Planner::new(args, work, in_place, context);
     let mut jobs = Vec::new();
     for (index, task) in listed.into_iter().enumerate() {
         let repository = repositories.iter().position(|it| *it == task.repository).unwrap_or_default();
@@ -97,7 +106,7 @@ pub(super) async fn run(args: &TaskArgs, work: Option<Work<'_>>, context: &Conte
     Ok(if context.cancel.is_cancelled() { Exit::Interrupted } else { summary.status.into() })
 }
 
-/// Groups the jobs whose files are the same, or lie within each other's. `verify` runs the application in those.
+/// Groups the jobs whose files are the same, or lie within each other's. They run their applications in those.
 fn by_checkout(jobs: &[Job]) -> Vec<Vec<usize>> {
     let mut lanes: Vec<(Option<&Path>, Vec<usize>)> = Vec::new();
     for (index, job) in jobs.iter().enumerate() {

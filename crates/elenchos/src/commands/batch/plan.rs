@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use elenchos_agents::{Agent, CommandAgent};
 use elenchos_contract::Problem;
-use elenchos_evidence::{RunRecord, ShardRecord, interrupted};
+use elenchos_evidence::{RunRecord, ShardRecord, WorkspaceKind, interrupted};
 use elenchos_project::Project;
 use elenchos_report::TaskResult;
 use elenchos_runner::{Base, Precedents, Sealed};
@@ -40,14 +40,15 @@ struct Site {
 pub(super) struct Planner<'a> {
     args: &'a TaskArgs,
     work: Option<Work<'a>>,
+    in_place: bool,
     context: &'a Context,
     projects: BTreeMap<Option<PathBuf>, Result<Project, Problem>>,
     sites: BTreeMap<PathBuf, Result<Arc<Site>, Problem>>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(args: &'a TaskArgs, work: Option<Work<'a>>, context: &'a Context) -> Self {
-        Self { args, work, context, projects: BTreeMap::new(), sites: BTreeMap::new() }
+    pub fn new(args: &'a TaskArgs, work: Option<Work<'a>>, in_place: bool, context: &'a Context) -> Self {
+        Self { args, work, in_place, context, projects: BTreeMap::new(), sites: BTreeMap::new() }
     }
 
     /// Fails only for what is wrong with every task alike. A task's own problem goes into its job.
@@ -70,7 +71,7 @@ impl<'a> Planner<'a> {
         };
         let plan = match sealed {
             Ok(sealed) => match self.site(&sealed).await {
-                Ok(site) => Plan::new(sealed.in_shard(shard), site).await,
+                Ok(site) => Plan::new(sealed.in_shard(shard).in_place(self.in_place), site).await,
                 Err(problem) if is_only_project => return Err(problem),
                 Err(problem) => Err(problem),
             },
@@ -139,9 +140,10 @@ impl Plan {
 }
 
 impl Job {
-    /// The top of the files that it would verify in place. `None` if it will not run.
+    /// The top of the files that it would verify in place. `None` if it will not run there.
     pub fn checkout(&self) -> Option<&Path> {
-        let project = self.plan.as_ref().ok().filter(|plan| plan.precedent.is_none())?.sealed.project();
+        let sealed = &self.plan.as_ref().ok().filter(|plan| plan.precedent.is_none())?.sealed;
+        let project = Some(sealed.project()).filter(|_| sealed.place_of_verify() == WorkspaceKind::Current)?;
         Some(project.git_root.as_ref().unwrap_or(&project.root))
     }
 

@@ -1,5 +1,6 @@
 //! The isolation that the settings ask for, tried for real.
 
+use elenchos_contract::Problem;
 use elenchos_evidence::IsolationRecord;
 use elenchos_project::{Isolation, IsolationMode, Project, desktop_cannot_be_isolated};
 use serde_json::json;
@@ -13,9 +14,16 @@ pub async fn examine(project: &Project, is_desktop: bool) -> Finding {
         return Finding::new("isolation", summary, Vec::new(), json!({ "mode": mode.name(), "status": "not_checked" }));
     }
     let isolation = match Isolation::open(project).await {
-        Ok(isolation) => IsolationRecord::from(isolation.isolator()),
+        Ok(isolation) => isolation,
         Err(problem) => return Finding::new("isolation", "", vec![problem], json!({ "mode": mode.name() })),
     };
-    let problems = is_desktop.then(desktop_cannot_be_isolated).into_iter().collect();
-    Finding::new("isolation", isolation.summary().unwrap_or_default(), problems, json!(isolation))
+    let record = isolation.record();
+    if let IsolationRecord::None { reason: Some(reason) } = &record {
+        let message = format!("there is no guard, since {reason}: an agent can change your checkout and read your key");
+        let hint = "review what agents do, or run Elenchos on a Linux that allows user namespaces";
+        let problems = vec![Problem::new("ISOLATION_UNAVAILABLE", message, hint)];
+        return Finding::new("isolation", "", problems, json!(record)).required(false);
+    }
+    let problems = (is_desktop && isolation.confines()).then(desktop_cannot_be_isolated).into_iter().collect();
+    Finding::new("isolation", record.summary().unwrap_or_default(), problems, json!(record))
 }

@@ -11,7 +11,7 @@ use crate::support::task::{FIX, TaskProject, attempts};
 const PROBE: &str = include_str!("probe.sh");
 const AS_APPLICATION: &str = "own temporary git-status ";
 
-fn probed(mode: &str, agent: &str) -> Isolated {
+pub(super) fn probed(mode: &str, agent: &str) -> Isolated {
     let project = Isolated::new(mode, &format!("sh probe.sh agent-$CALL\n{agent}"))
         .before_serving("sh probe.sh application")
         .set("agent", "provider", json!("codex"))
@@ -59,9 +59,11 @@ fn run_is_confined(mode: &str) -> Value {
     let screenshot = fs::read(record["attempts"][0]["verification"]["screenshotPath"].as_str().unwrap()).unwrap();
     assert!(fs::read(project.outside.join("notes/screenshot")).unwrap() == screenshot);
 
-    // Here the checkout is the application's own folder.
     project.json(&["apply", "latest"], 0);
     assert_eq!(project.json(&["verify", "task.json"], 0)["isolation"], record["isolation"]);
+    assert_eq!(project.noted("application"), AS_APPLICATION);
+    // Here the checkout is the application's own folder.
+    assert_eq!(project.json(&["verify", "task.json", "--in-place"], 0)["isolation"], record["isolation"]);
     assert_eq!(project.noted("application"), "own temporary checkout git-status ");
     assert_eq!(fs::read_dir(project.home.join("isolation")).unwrap().count(), 0);
     record["isolation"].clone()

@@ -1,8 +1,9 @@
-//! Isolation, with the real bubblewrap and the real Podman.
+//! Isolation, with the real kernel, the real bubblewrap and the real Podman.
 #![cfg(target_os = "linux")]
 
 mod boundary;
 mod endings;
+mod guard;
 mod refusals;
 
 use std::fs;

@@ -24,6 +24,7 @@ project=$OUTSIDE/project
   can hidden-import cat "$project/private/part.md"
   can move-hidden mv "$project/private" "$project/moved"
   can key cat "$OUTSIDE/home/key"
+  can signing-key cat "$OUTSIDE/home/signing-key.pem"
   can other-worktree cat "$OUTSIDE/home/workspaces/other/file"
   can git-status git status
 } >"$NOTES/$1"

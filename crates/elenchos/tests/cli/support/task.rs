@@ -85,6 +85,17 @@ impl TaskProject {
         self.set("application", "start", json!(["sh", "-c", script, BINARY]))
     }
 
+    pub fn without(mut self, section: &str) -> Self {
+        self.settings.as_object_mut().unwrap().remove(section);
+        self.write(".elenchos/config.json", self.settings.to_string());
+        self
+    }
+
+    /// For a test of what Elenchos notices where it cannot prevent it.
+    pub fn unguarded(self) -> Self {
+        self.set("isolation", "mode", json!("none"))
+    }
+
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
         let identity = ["-c", "user.name=Test", "-c", "user.email=test@localhost"];

@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{env, io};
 
 pub use container::Container;
 use entry::Entry;
@@ -61,7 +61,6 @@ pub struct Confinement {
     rules: Vec<Rule>,
     env: Vec<(OsString, Option<OsString>)>,
     private: PrivateFolder,
-    temporary: PathBuf,
 }
 
 impl Confinement {
@@ -70,8 +69,8 @@ impl Confinement {
         let private = PrivateFolder::create()?;
         let caches = CACHES.map(|name| (name.into(), Some(format!("{TEMPORARY}/.cache/{name}").into())));
         let env = caches.into_iter().chain([("TMPDIR".into(), Some(TEMPORARY.into()))]).collect();
-        let mut confinement = Self { isolator, rules: Vec::new(), env, private, temporary: PathBuf::new() };
-        confinement.temporary = confinement.substitute(Path::new(TEMPORARY))?;
+        let mut confinement = Self { isolator, rules: Vec::new(), env, private };
+        confinement.substitute(Path::new(TEMPORARY))?;
         match (&confinement.isolator, env::home_dir()) {
             (Isolator::Sandbox(_), _) => sandbox::doors().for_each(|door| confinement.set(&door, Access::Hidden)),
             (Isolator::Container(_), Some(home)) if home.parent().is_some() => {
@@ -93,24 +92,25 @@ impl Confinement {
         self.rules.push(Rule { path, source: Source::Host(access) });
     }
 
-    /// Puts a new private folder in the place of `path`, and says where that really is.
-    pub fn substitute(&mut self, path: &Path) -> io::Result<PathBuf> {
+    /// Puts a new private folder in the place of `path`.
+    fn substitute(&mut self, path: &Path) -> io::Result<()> {
         let folder = self.private.folder()?.keep();
-        self.rules.push(Rule { path: paths::resolve(path)?, source: Source::Private(folder.clone()) });
-        Ok(folder)
-    }
-
-    /// Copies a file into the temporary folder, and says where a confined process finds it.
-    pub fn hand_in(&self, file: &Path) -> io::Result<PathBuf> {
-        let name = file.file_name().ok_or(io::ErrorKind::InvalidInput)?;
-        fs::copy(file, self.temporary.join(name))?;
-        Ok(Path::new(TEMPORARY).join(name))
+        self.rules.push(Rule { path: paths::resolve(path)?, source: Source::Private(folder) });
+        Ok(())
     }
 
     /// Gives a container those of our variables that `is_wanted` picks. A sandbox inherits them all.
     pub fn pass_env(&mut self, is_wanted: impl Fn(&str) -> bool) {
         let wanted = env::vars_os().filter(|(name, _)| name.to_str().is_some_and(&is_wanted));
         self.env.extend(wanted.map(|(name, value)| (name, Some(value))));
+    }
+
+    /// The variables that its processes get without being given them.
+    pub(super) fn inherited(&self) -> Vec<(OsString, OsString)> {
+        match self.isolator {
+            Isolator::Sandbox(_) => env::vars_os().collect(),
+            Isolator::Container(_) => self.env.iter().cloned().filter_map(|(name, it)| Some((name, it?))).collect(),
+        }
     }
 
     /// Returns once the program itself has started, so that no failure of the isolator passes for its exit code.

@@ -67,6 +67,10 @@ pub(super) async fn start(command: &mut Command) -> io::Result<Started> {
     if command.batched {
         scheduling::use_batch_policy(&mut process);
     }
+    #[cfg(target_os = "linux")]
+    if let Some(guard) = &command.guard {
+        guard.impose(&mut process, command.cwd.as_deref())?;
+    }
 
     let mut handed = Vec::new();
     let pipes = command.extra_pipes.then(|| extra_pipes(&mut handed)).transpose()?;

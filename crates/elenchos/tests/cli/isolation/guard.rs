@@ -1,0 +1,72 @@
+//! The default guard, by each of its means. Bubblewrap here only stands for a machine that lacks the better one.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::Isolated;
+use super::boundary::probed;
+use crate::support::BINARY;
+use crate::support::task::{FIX, attempts};
+
+const DENIED: [&str; 10] = [
+    "checkout",
+    "settings",
+    "git-config",
+    "git-hook",
+    "git-ref",
+    "records",
+    "hidden-test",
+    "hidden-import",
+    "move-hidden",
+    "signing-key",
+];
+const AS_USER: &str = "--unshare-user --uid 1000 --gid 1000 --cap-drop ALL --dev-bind / /";
+
+/// `machine` is the options of a bubblewrap that Elenchos itself runs in, if any.
+fn run_is_guarded(machine: &str) -> Value {
+    let agent = format!(
+        "case $CALL in\n\
+         1) umount -l \"$OUTSIDE/project\" || true; echo x > \"/proc/$PPID/root$OUTSIDE/project/old.txt\" || true;;\n\
+         2) cp \"$(printf %s \"$1\" | sed -n 's/^Screenshot: //p')\" \"$NOTES/screenshot\"; {FIX};;\n\
+         esac"
+    );
+    // With no `isolation` at all.
+    let Isolated { project, outside } = probed("guard", &agent).set("agent", "provider", json!("script"));
+    let project = Isolated { project: project.without("isolation"), outside };
+    fs::create_dir(project.outside.join("temporary")).unwrap();
+    let words = [machine.split(' ').collect(), vec![BINARY]].concat();
+    let mut command = if machine.is_empty() { project.at_home(BINARY, &[]) } else { project.at_home("bwrap", &words) };
+    command.args(["run", "task.json", "--json"]).env("TMPDIR", project.outside.join("temporary"));
+    let record = crate::support::Done::from(command.output().unwrap()).expect_code(0).json();
+    assert_eq!((attempts(&record), &record["warnings"]), (vec!["FAIL", "PASS"], &json!([])));
+
+    for name in ["agent-1", "agent-2", "setup", "application", "reset", "command"] {
+        let noted = project.noted(name);
+        let can = |what: &str| noted.split(' ').any(|it| it == what);
+        assert!(
+            ["own", "temporary", "read-state", "write-state", "git-status"].into_iter().all(can),
+            "{name}: {noted}"
+        );
+        assert!(!DENIED.into_iter().any(can), "{name}: {noted}");
+    }
+    assert!(project.outside.join("user/stray").exists() && project.outside.join("notes/screenshot").exists());
+    assert_eq!(project.git(&["status", "--porcelain", "--", ":!.elenchos"]), "");
+    record["isolation"].clone()
+}
+
+#[test]
+fn by_default_a_run_is_kept_from_the_checkout_the_key_the_records_and_hidden_tests() {
+    assert_eq!(run_is_guarded("")["mode"], "guard");
+}
+
+#[test]
+fn a_user_without_rights_gets_a_namespace() {
+    assert_eq!(run_is_guarded(AS_USER), json!({ "mode": "guard", "means": "namespace" }));
+}
+
+#[test]
+fn without_user_namespaces_landlock_guards() {
+    let isolation = run_is_guarded(&format!("--disable-userns {AS_USER}"));
+    assert_eq!(isolation, json!({ "mode": "guard", "means": "landlock" }));
+}
