@@ -51,6 +51,7 @@ impl Terms {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Record {
     /// These two are for a person who looks into the folder. The file's name is what binds it to them.
     project: String,

@@ -164,9 +164,10 @@ impl Sealed {
             watcher,
         };
         let checkout = self.checkout(launcher).await?;
+        // A whole run is too large a future for the stack of a worker thread.
         match agent {
-            Some((agent, options)) => runner.run(checkout, agent, options).await,
-            None => runner.verify(checkout, place).await,
+            Some((agent, options)) => Box::pin(runner.run(checkout, agent, options)).await,
+            None => Box::pin(runner.verify(checkout, place)).await,
         }
     }
 }

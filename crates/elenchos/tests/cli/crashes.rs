@@ -84,21 +84,20 @@ fn any_next_command_saves_the_work_of_a_killed_run() {
 }
 
 #[test]
-fn a_kill_during_a_test_saves_the_agents_work_only_and_leaves_no_download_folder() {
+fn a_kill_during_a_test_saves_the_agents_work_only_and_leaves_no_temporary_file() {
     let project = TaskProject::new(FIX).before_serving("touch effect");
     project.write("hang.sh", HANG);
     let project = project.testing("Verify \"Shop\" is visible. Run \"sh hang.sh\".");
     let temporary = tempfile::tempdir().unwrap();
     let mut run = project.command(RUN).env("TMPDIR", temporary.path()).stderr(Stdio::null()).spawn().unwrap();
     eventually("it hangs", || project.home.join("hanging").exists());
-    let ours = || entries(temporary.path()).iter().filter(|it| it.to_string_lossy().contains("elenchos-")).count();
-    assert!(ours() > 0);
+    assert!(!entries(temporary.path()).is_empty());
     run.kill().unwrap();
     run.wait().unwrap();
-    let record = project.run(&["status", "latest", "--json"]).json();
-    assert_eq!(record["snapshot"]["changedFiles"], json!(["index.html"]));
+    let status = project.command(&["status", "latest", "--json"]).env("TMPDIR", temporary.path()).output().unwrap();
+    assert_eq!(Done::from(status).json()["snapshot"]["changedFiles"], json!(["index.html"]));
     assert_reclaimed(&project);
-    assert_eq!(ours(), 0);
+    assert_eq!(entries(temporary.path()), Vec::<PathBuf>::new());
 }
 
 #[test]

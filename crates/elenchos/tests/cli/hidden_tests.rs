@@ -46,6 +46,7 @@ fn a_hidden_test_must_pass_and_reaches_neither_the_worktree_nor_a_prompt() {
 #[test]
 fn hidden_tests_are_sealed_and_get_into_no_commit() {
     let project = project(&format!("{FIX}; echo >> \"$NOTES/../project/secret/a_test.md\""), "secret/a_test.md");
+    let project = project.unguarded();
     assert_eq!(project.run_task(2)["errorCode"], "CONTRACT_CHANGED");
 
     project.write("index.html", "<h1>Shop</h1><p>Open today</p>");

@@ -71,7 +71,7 @@ Go to /two.html. Verify the heading contains "1 of 2 runs passed". Verify the ro
 fn every_format_tells_a_repaired_run_and_keeps_foreign_text_as_text() {
     let agent = format!(
         "cat \"$NOTES/rude\"\n\
-         case $CALL in 1) echo \"unrelated $(cut -d= -f2 .env)\" >> old.txt; cp \"$NOTES/rude\" .;;\n\
+         case $CALL in 1) cat .env; echo unrelated token=hunter2shaped >> old.txt; cp \"$NOTES/rude\" .;;\n\
          2) {FIX}; echo '<p>Sundays too' >> index.html; rm rude;; esac"
     );
     let project = TaskProject::new(&agent).set("verification", "hiddenTests", json!([".elenchos/xyzzy_test.md"]));

@@ -130,7 +130,7 @@ fn verify_names_the_tree_of_uncommitted_work() {
     let before = project.git(&["status", "--porcelain"]);
     let record = project.run(&["verify", "task.json", "--json"]).expect_code(0).json();
     assert_eq!((project.git(&["status", "--porcelain"]), project.agent_calls()), (before, 0));
-    assert_eq!(record["repository"]["kind"], "current");
+    assert_eq!(record["repository"]["kind"], "git-worktree");
     project.commit();
     assert_eq!(record["verifiedTree"], project.git(&["rev-parse", "HEAD^{tree}"]));
     assert_eq!(project.run(&["apply", "latest", "--json"]).expect_code(2).json()["error"]["code"], "NOTHING_TO_APPLY");

@@ -70,10 +70,10 @@ fn a_criterion_that_no_step_checks_stops_the_run_before_the_agent() {
 #[test]
 fn the_contract_may_change_neither_in_the_worktree_nor_in_the_checkout() {
     for edit in ["echo >> shop_test.md", "rm task.json", "echo >> \"$NOTES/../project/.elenchos/config.json\""] {
-        let record = refused(&TaskProject::new(&format!("{FIX}; {edit}")), "CONTRACT_CHANGED");
+        let record = refused(&TaskProject::new(&format!("{FIX}; {edit}")).unguarded(), "CONTRACT_CHANGED");
         assert!(attempts(&record).is_empty());
     }
-    let project = TaskProject::new(FIX).before_serving("echo >> \"$NOTES/../project/shop_test.md\"");
+    let project = TaskProject::new(FIX).before_serving("echo >> \"$NOTES/../project/shop_test.md\"").unguarded();
     assert_eq!(attempts(&refused(&project, "CONTRACT_CHANGED")), ["PASS"]);
 }
 

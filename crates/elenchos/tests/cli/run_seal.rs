@@ -18,7 +18,7 @@ fn allow(project: &TaskProject, entries: Value) {
 fn all_that_a_test_reads_is_sealed_in_both_places() {
     for file in ["steps.md", "login_test.md", "photo.txt", "shop_test.lock", "login_test.lock", "elenchos.json"] {
         for place in ["true", CHECKOUT] {
-            let project = TaskProject::new(&format!("{FIX}; {place}; echo >> {file}"));
+            let project = TaskProject::new(&format!("{FIX}; {place}; echo >> {file}")).unguarded();
             let project = project.set("verification", "setupTest", json!("login_test.md"));
             project.write("shop_test.md", project.read("shop_test.md") + "\n## More\n@import ./steps.md\n");
             project.write("steps.md", "## Upload\nUpload \"photo.txt\" to \"Photo\".\n").write("photo.txt", "");
@@ -42,7 +42,7 @@ fn protected_files_may_not_be_edited_deleted_renamed_or_untracked() {
     let untrack = "git rm -q --cached tests/a.js; echo a.js >> .gitignore";
     let in_checkout = format!("{CHECKOUT}; rm tests/a.js");
     for edit in ["echo >> tests/a.js", "rm tests/a.js", "git mv tests/a.js tests/c.js", untrack, &in_checkout] {
-        refused_naming(&with_tests(edit), "CONTRACT_CHANGED", "tests/a.js");
+        refused_naming(&with_tests(edit).unguarded(), "CONTRACT_CHANGED", "tests/a.js");
     }
 }
 

@@ -19,7 +19,7 @@ fn nothing_undelivered_is_there_when_the_application_starts() {
          echo c >> \"$(git rev-parse --git-path info/exclude)\"; echo B=2 > \"$NOTES/../project/.env\""
     );
     let look = "{ ls a.log b c ../d node_modules/*; cat .env; } > \"$NOTES/seen\"";
-    let project = TaskProject::new(&agent).before_serving(look);
+    let project = TaskProject::new(&agent).before_serving(look).unguarded();
     project.write(".env", "A=1\n").write("node_modules/mine", "");
     project.run_task(0);
     assert_eq!(project.note("seen"), "node_modules/mine\nA=1\n");
@@ -27,17 +27,22 @@ fn nothing_undelivered_is_there_when_the_application_starts() {
 
 #[test]
 fn a_carried_file_cannot_be_swapped_through_the_checkout() {
-    let project = TaskProject::new(&format!("{FIX}; rm .env; echo B=2 > \"$NOTES/../project/.env\""));
+    let project = TaskProject::new(&format!("{FIX}; rm .env; echo B=2 > \"$NOTES/../project/.env\"")).unguarded();
     project.write(".env", "A=1\n");
     refused_naming(&project, "TREE_CHANGED", ".env");
 }
 
 #[test]
 fn git_may_not_be_set_to_check_out_other_files_than_it_stores() {
-    let filter = "git config filter.x.smudge 'sed s/Closed/Open\\ today/'; git config filter.x.clean 'sed s/Open\\ today/Closed/'";
-    let project = TaskProject::new(&format!("{filter}; echo 'index.html filter=x' > .gitattributes"));
-    refused_naming(&project, "CONTRACT_CHANGED", "filter.x");
-    let project = TaskProject::new("echo '* ident' > \"$(git rev-parse --git-path info/attributes)\"");
+    let filter = |git: &str| {
+        let settings = "filter.x.smudge 'sed s/Closed/Open\\ today/'|filter.x.clean 'sed s/Open\\ today/Closed/'";
+        let commands: String = settings.split('|').map(|setting| format!("{git} config {setting}; ")).collect();
+        TaskProject::new(&format!("{commands} echo 'index.html filter=x' > .gitattributes; echo $CALL > try.txt"))
+    };
+    // In its own repository that has no effect.
+    assert_eq!(attempts(&filter("git").set("verification", "maxRepairAttempts", json!(0)).run_task(1)), ["FAIL"]);
+    refused_naming(&filter("git -C \"$NOTES/../project\"").unguarded(), "CONTRACT_CHANGED", "filter.x");
+    let project = TaskProject::new("echo '* ident' > \"$NOTES/../project/.git/info/attributes\"").unguarded();
     refused_naming(&project, "CONTRACT_CHANGED", "info/attributes");
 }
 

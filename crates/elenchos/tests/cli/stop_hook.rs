@@ -124,7 +124,7 @@ fn whatever_the_agent_may_be_able_to_mend_goes_back_to_it() {
     let project = connected(TaskProject::new("").before_serving("test -e data/seed.json || { echo NoSeed; exit 1; }"));
     project.write(".gitignore", ".env\ndata/\n").write("data/seed.json", "{}").write("index.html", FIXED_PAGE);
     let answer = stop(&project, "start", false);
-    assert!(answer.sends_back().contains("> NoSeed") && answer.sends_back().contains("data/seed.json"), "{}", answer.0);
+    assert!(answer.sends_back().contains("| NoSeed") && answer.sends_back().contains("data/seed.json"), "{}", answer.0);
     project.write(".gitignore", ".env\n");
 
     let occupant = std::net::TcpListener::bind(("127.0.0.1", project.port)).unwrap();

@@ -48,7 +48,7 @@ pub(super) async fn make_in(
         let (files, history, more_head_files) = (worktree.files(), worktree.history(), worktree.private_head_files());
         make(run, &stand, Subject { revision, files, history, head, more_head_files, outputs }).await
     };
-    let tried = attempt.await;
+    let tried = Box::pin(attempt).await;
     run.warn_of(&lease.end().await);
     tried
 }

@@ -32,8 +32,8 @@ pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind) -> Result<()
     run.open.record.repository = Some(Repository { kind: place, workspace, baseline, cleaned_up: None });
     run.open.enter(RunState::StartingApp, "verifying the current tree")?;
     let status = match place {
-        WorkspaceKind::Current => in_place(run, current).await?,
-        WorkspaceKind::GitWorktree => in_new_worktree(run, current).await?,
+        WorkspaceKind::Current => Box::pin(in_place(run, current)).await?,
+        WorkspaceKind::GitWorktree => Box::pin(in_new_worktree(run, current)).await?,
     };
     // Asked last, because the criteria that are covered are still worth a result.
     if status == Status::Fail { Ok(()) } else { run.require_coverage() }

@@ -1,7 +1,5 @@
 //! The default guard, by each of its means. Bubblewrap here only stands for a machine that lacks the better one.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use super::Isolated;
@@ -34,10 +32,11 @@ fn run_is_guarded(machine: &str) -> Value {
     // With no `isolation` at all.
     let Isolated { project, outside } = probed("guard", &agent).set("agent", "provider", json!("script"));
     let project = Isolated { project: project.without("isolation"), outside };
-    fs::create_dir(project.outside.join("temporary")).unwrap();
     let words = [machine.split(' ').collect(), vec![BINARY]].concat();
     let mut command = if machine.is_empty() { project.at_home(BINARY, &[]) } else { project.at_home("bwrap", &words) };
-    command.args(["run", "task.json", "--json"]).env("TMPDIR", project.outside.join("temporary"));
+    // The temporary folder holds the project, and without user namespaces the browser has no sandbox.
+    command.env("TMPDIR", &project.outside).env("ELENCHOS_ALLOW_UNSANDBOXED_BROWSER", "1");
+    command.args(["run", "task.json", "--json"]);
     let record = crate::support::Done::from(command.output().unwrap()).expect_code(0).json();
     assert_eq!((attempts(&record), &record["warnings"]), (vec!["FAIL", "PASS"], &json!([])));
 

@@ -58,13 +58,22 @@ impl GuardMeans {
 /// The paths that some children may not write, or not read.
 #[derive(Debug)]
 pub struct Guard {
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has the means"))]
     means: GuardMeans,
     rules: Vec<(PathBuf, Access)>,
+    /// Stands in for a temporary folder in which Landlock would allow no new file.
+    #[cfg(target_os = "linux")]
+    temporary: std::sync::OnceLock<io::Result<crate::scratch::Scratch>>,
 }
 
 impl Guard {
     pub fn new(means: GuardMeans) -> Self {
-        Self { means, rules: Vec::new() }
+        Self {
+            means,
+            rules: Vec::new(),
+            #[cfg(target_os = "linux")]
+            temporary: std::sync::OnceLock::new(),
+        }
     }
 
     /// Holds for all below `path` that has no rule of its own, except that nothing opens what lies in a hidden folder.
@@ -78,9 +87,24 @@ impl Guard {
         let rules = arrange(self.rules.iter().filter(|(path, _)| path.exists()).cloned().collect());
         match self.means {
             GuardMeans::Namespace => namespace::impose(process, &rules, folder),
-            GuardMeans::Landlock => landlock::impose(process, &rules),
+            GuardMeans::Landlock => {
+                self.give_temporary_folder(process, &rules);
+                landlock::impose(process, &rules)
+            }
         }
         .map_err(own_error)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn give_temporary_folder(&self, process: &mut tokio::process::Command, rules: &[(PathBuf, Access)]) {
+        let has_own = process.as_std().get_envs().any(|(name, _)| name == "TMPDIR");
+        let is_above_a_rule = |folder: PathBuf| rules.iter().any(|(path, _)| path.starts_with(&folder));
+        if !has_own
+            && paths::resolve(&std::env::temp_dir()).is_ok_and(is_above_a_rule)
+            && let Ok(folder) = self.temporary.get_or_init(crate::scratch::Scratch::new)
+        {
+            process.env("TMPDIR", folder.path());
+        }
     }
 }
 
