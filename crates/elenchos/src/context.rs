@@ -8,7 +8,7 @@ use elenchos_host::Launcher;
 use elenchos_project::Project;
 use elenchos_report::style::short_path;
 use elenchos_report::warning_text;
-use elenchos_runner::{Recovery, recover};
+use elenchos_runner::{Recovery, recover, recover_apply};
 use tokio_util::sync::CancellationToken;
 
 use crate::console::Console;
@@ -70,9 +70,14 @@ impl Context {
         Project::locate(&self.cwd, self.repo.as_deref(), config)
     }
 
-    /// The project, once the runs that a crash left behind have been settled.
+    /// The project, once the runs and the `apply` that a crash left behind have been settled.
     pub async fn recovered_project(&self, config: Option<&Path>) -> Result<Project, Problem> {
         let project = self.project(config)?;
+        match recover_apply(&self.launcher, &project).await {
+            Ok(None) => {}
+            Ok(Some(undone)) => self.console.progress(&warning_text(&undone.to_string())),
+            Err(problem) => self.console.progress(&warning_text(&format!("{}; {}", problem.message, problem.hint))),
+        }
         for Recovery { id, result } in recover(&self.launcher, &project).await {
             self.console.progress(&warning_text(&match result {
                 Ok(None) => format!("{id} was cut short"),

@@ -16,7 +16,7 @@ mod seal;
 mod sealed;
 mod workspace;
 
-pub use apply::{Applied, VerifiedChange};
+pub use apply::{Applied, Undone, VerifiedChange, recover_apply};
 pub use base::Base;
 pub use elenchos_project::Approval;
 pub use gate::{Gate, Ruling, Stop};

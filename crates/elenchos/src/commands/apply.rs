@@ -33,7 +33,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         document["branch"] = json!(branch);
         format!("Made the branch {branch} at the verified commit {}.", change.commit())
     } else {
-        let applied = change.to_working_tree().await?;
+        let applied = change.to_working_tree(&context.cancel, |news| context.console.progress(&plain(news))).await?;
         let files: Vec<_> = applied.changed_files.iter().map(|path| path.to_string_lossy()).collect();
         document["changedFiles"] = json!(files);
         document["isVerifiedTree"] = json!(applied.is_verified_tree);

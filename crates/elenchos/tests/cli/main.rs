@@ -9,6 +9,7 @@
 mod agents;
 mod applications;
 mod apply;
+mod apply_faults;
 mod approvals;
 mod architecture;
 mod assurance;
@@ -52,6 +53,7 @@ mod schemas;
 mod secrets;
 mod serve;
 mod shards;
+mod sparse;
 mod stop_hook;
 mod suites;
 mod supervision;

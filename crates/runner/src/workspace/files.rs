@@ -2,9 +2,10 @@
 //!
 //! Each file is hashed afresh: by [`verbatim`], or through a new index that has no flags and no cached times.
 //! Neither `skip-worktree`, `assume-unchanged` nor a forged modification time can hide an edit. Only files that a
-//! [`Ledger`] finds intact may be passed over.
+//! [`Ledger`] finds intact may be passed over, and in the user's checkout those that a sparse checkout leaves out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ pub(crate) struct Files {
     git: Git,
     /// Carried paths and hidden tests. They are never part of a snapshot, ignored or not.
     left_out: Vec<PathBuf>,
-    /// Kane runs only there. In a worktree, a file with a name like one of Kane's is the agent's work.
+    /// Only there does Kane run, and only there may files be left out. In a worktree, a file with a name like one of
+    /// Kane's is the agent's work, and a missing file was deleted.
     is_checkout: bool,
     written: Option<Arc<Contents>>,
 }
@@ -55,13 +57,13 @@ impl Files {
 
     /// The first half of [`Self::capture`]. Written files that are `intact` are not read.
     pub(super) async fn store_tracked(&self, intact: &[Entry<'_>]) -> Result<ScratchIndex, Problem> {
-        let listing = staged(&self.git).await?;
+        let (listing, skipped) = tokio::try_join!(staged(&self.git), self.skipped())?;
         let mut tracked: Vec<Entry> = listing.entries().filter(|entry| !self.is_left_out(&entry.path())).collect();
         // A file with a conflict has several.
         tracked.dedup_by_key(|entry| entry.name);
-        let Some(written) = &self.written else { return ScratchIndex::of_files(&self.git, &tracked).await };
+        let Some(written) = &self.written else { return ScratchIndex::of_files(&self.git, &tracked, &skipped).await };
         let touched: Vec<Entry> = tracked.extract_if(.., |entry| !is_among(entry, intact)).collect();
-        let hashed = staged(&ScratchIndex::of_files(&self.git, &touched).await?.git).await?;
+        let hashed = staged(&ScratchIndex::of_files(&self.git, &touched, &skipped).await?.git).await?;
         // In the index as it was written, git knows the tree of each folder in which nothing has changed.
         let index = ScratchIndex::copy_of(&self.git, &written.index)?;
         let outdated = written.ledger.listing.entries().filter(|entry| !is_among(entry, &tracked)).map(Entry::removal);
@@ -89,6 +91,17 @@ impl Files {
 
     pub async fn untracked(&self) -> Result<Vec<PathBuf>, Problem> {
         self.others(&self.git, &[]).await
+    }
+
+    /// The tracked files that are absent on purpose: `skip-worktree` marks them, as in a sparse checkout.
+    pub async fn skipped(&self) -> Result<HashSet<PathBuf>, Problem> {
+        if !self.is_checkout {
+            return Ok(HashSet::new());
+        }
+        let mut marked = marked_to_skip(&self.git).await?;
+        let found = |path: &PathBuf| self.git.folder().join(path).symlink_metadata();
+        marked.retain(|path| found(path).is_err_and(|error| error.kind() == ErrorKind::NotFound));
+        Ok(marked)
     }
 
     /// The files of `tree` with an edit that `skip-worktree` or `assume-unchanged` keeps out of a commit.
@@ -138,11 +151,16 @@ impl Files {
     /// Those of `entries` that git would not store as they are listed.
     pub(super) async fn differing_among(&self, entries: &[Entry<'_>]) -> Result<Vec<PathBuf>, Problem> {
         let size = entries.len().div_ceil(parallel::shares(entries.len(), FEWEST_IN_A_SHARE)).max(1);
-        Ok(try_join_all(entries.chunks(size).map(|share| self.differing_in_share(share))).await?.concat())
+        let skipped = self.skipped().await?;
+        Ok(try_join_all(entries.chunks(size).map(|share| self.differing_in_share(share, &skipped))).await?.concat())
     }
 
-    async fn differing_in_share(&self, share: &[Entry<'_>]) -> Result<Vec<PathBuf>, Problem> {
-        let index = ScratchIndex::of_files(&self.git, share).await?;
+    async fn differing_in_share(
+        &self,
+        share: &[Entry<'_>],
+        skipped: &HashSet<PathBuf>,
+    ) -> Result<Vec<PathBuf>, Problem> {
+        let index = ScratchIndex::of_files(&self.git, share, skipped).await?;
         let now = staged(&index.git).await?;
         let now: Vec<Entry> = now.entries().collect();
         Ok(share.iter().filter(|entry| !is_among(entry, &now)).map(|entry| entry.path()).collect())
@@ -195,6 +213,12 @@ impl Files {
 
 async fn staged(git: &Git) -> Result<Listing, Problem> {
     git.call(["ls-files", "--stage", "-z"]).bytes().await.map(Listing::new).or_problem()
+}
+
+/// The paths that have `skip-worktree` in the index of `git`.
+pub(super) async fn marked_to_skip(git: &Git) -> Result<HashSet<PathBuf>, Problem> {
+    let listed = git.call(["ls-files", "-t", "-z"]).bytes().await.or_problem()?;
+    Ok(listed.split(|byte| *byte == 0).filter_map(|line| line.strip_prefix(b"S ")).map(path_from_bytes).collect())
 }
 
 /// Git ends a folder's name with a slash.

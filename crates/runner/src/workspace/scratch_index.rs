@@ -1,6 +1,7 @@
 //! Git with a temporary index, which leaves the real one alone.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
@@ -9,8 +10,8 @@ use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
 use tempfile::TempDir;
 
-use super::OrProblem;
 use super::listing::{Entry, index_info, names};
+use super::{OrProblem, nul_separated};
 
 const FILE: &str = "index";
 
@@ -20,7 +21,7 @@ pub(crate) struct ScratchIndex {
 }
 
 impl ScratchIndex {
-    fn empty(git: &Git) -> Result<Self, Problem> {
+    pub fn empty(git: &Git) -> Result<Self, Problem> {
         let folder = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
         let git = git.clone().with_env("GIT_INDEX_FILE", folder.path().join(FILE));
         Ok(Self { git: git.with_setting("index.skipHash=true"), folder })
@@ -50,15 +51,23 @@ impl ScratchIndex {
         self.unconcerned_git().call(["write-tree"]).text().await.or_problem()
     }
 
-    /// Holds the files of `entries` as they are now.
-    pub(super) async fn of_files(git: &Git, entries: &[Entry<'_>]) -> Result<Self, Problem> {
+    /// Holds the files of `entries` as they are now. Those that are `skipped` stay as they are listed.
+    pub(super) async fn of_files(
+        git: &Git,
+        entries: &[Entry<'_>],
+        skipped: &HashSet<PathBuf>,
+    ) -> Result<Self, Problem> {
         let index = Self::empty(git)?;
         if entries.is_empty() {
             return Ok(index);
         }
         index.enter(entries).await?;
+        let (absent, present): (Vec<Entry>, Vec<Entry>) =
+            entries.iter().partition(|entry| !skipped.is_empty() && skipped.contains(&entry.path()));
+        // With the flag, git also reads a `.gitattributes` or `.gitignore` among them from the index.
+        index.update("--skip-worktree", names(absent)).await?;
         // `add` is kept out of submodules. It would run `git status` there, and so the filters of whatever `.git` it found.
-        let links = names(entries.iter().copied().filter(|entry| entry.is_submodule()));
+        let links = names(present.into_iter().filter(|entry| entry.is_submodule()));
         index.update("--assume-unchanged", links.clone()).await?;
         index.git.call(["add", "--update"]).run().await.or_problem()?;
         index.update("--no-assume-unchanged", links.clone()).await?;
@@ -77,6 +86,19 @@ impl ScratchIndex {
             .run()
             .await
             .or_problem()
+    }
+
+    /// Gives each path a mode and an object, and reads no file. A mode of zeros removes the path.
+    pub async fn set<'a>(&self, files: impl Iterator<Item = (&'a str, &'a str, &'a PathBuf)>) -> Result<(), Problem> {
+        let mut info = Vec::new();
+        for (mode, object, path) in files {
+            info.extend(format!("{mode} {object}\t").bytes().chain(nul_separated([path])));
+        }
+        self.unconcerned_git().call(["update-index", "-z", "--index-info"]).stdin(info).run().await.or_problem()
+    }
+
+    pub async fn marked_to_skip(&self) -> Result<HashSet<PathBuf>, Problem> {
+        super::files::marked_to_skip(&self.git).await
     }
 
     /// Hashes files that it does not hold yet.

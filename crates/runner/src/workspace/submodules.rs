@@ -60,7 +60,7 @@ impl Submodule {
     /// The tracked files in the user's copy that are not as its commit has them.
     pub async fn edits(&self) -> Result<Vec<PathBuf>, Problem> {
         let listing = History::new(self.git.clone()).listing(&self.tree).await?;
-        let edited = Files::new(self.git.clone(), Vec::new()).differing_from(&listing).await?;
+        let edited = Files::of_checkout(self.git.clone(), Vec::new()).differing_from(&listing).await?;
         Ok(edited.into_iter().map(|file| self.path.join(file)).collect())
     }
 }
