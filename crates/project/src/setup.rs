@@ -8,7 +8,7 @@ use elenchos_host::git::Git;
 use elenchos_host::paths::write_atomically;
 use serde_json::{Value, json};
 
-use crate::detect::upkeep;
+use crate::detect::upkeep::{self, Upkeep};
 use crate::settings_file::{FORMAT_VERSION, settings_schema};
 use crate::{
     AGENT_PRESETS, AgentPreset, AppUrl, CommandLine, Detection, LOCAL_SETTINGS, Project, Settings, TEAM_SETTINGS,
@@ -37,7 +37,7 @@ impl Setup {
     pub fn begin(folder: &Path) -> Result<Self, Problem> {
         let folder = crate::project::folder(folder)?;
         let above = Project::root_from(&folder);
-        let kind = |folder| Detection::of(folder, "elenchos", None).project_type;
+        let kind = |folder| Detection::of(folder, "elenchos").project_type;
         let stands_alone = match kind(&folder) {
             "unknown" => false,
             "static" => kind(&above) == "unknown",
@@ -71,6 +71,11 @@ impl Setup {
     pub fn document(&self, detection: &Detection, excludes: &[&str], files: &[PathBuf]) -> Value {
         let installed: Vec<_> =
             AGENT_PRESETS.iter().filter(|agent| agent.is_installed()).map(|agent| agent.name).collect();
+        let start = self.start.as_ref().or(self.team.application.start.as_ref());
+        let upkeep = Upkeep::of(&self.root, detection, start, &self.team.application.env, files);
+        let has_free_port =
+            self.url.as_ref().or(self.team.application.url.as_ref()).is_some_and(AppUrl::wants_free_port);
+        let env: Value = upkeep.own_addresses.into_iter().filter(|_| has_free_port).collect();
         let mut document = json!({
             "$schema": format!("./{SETTINGS_SCHEMA}"),
             "formatVersion": FORMAT_VERSION,
@@ -81,7 +86,7 @@ impl Setup {
                 "url": self.url.as_ref().map(AppUrl::as_str),
                 "allowRemoteUrl": false,
                 "readinessTimeoutMs": 60_000,
-                "env": {},
+                "env": env,
             },
             "verification": {
                 "verifier": "builtin",
@@ -92,7 +97,7 @@ impl Setup {
                 "headless": true,
                 "protect": upkeep::test_patterns(files),
             },
-            "workspace": { "setup": upkeep::setup_commands(&self.root), "prepare": upkeep::prepare_commands(&self.root) },
+            "workspace": { "setup": upkeep.setup, "prepare": upkeep.prepare },
             "mcp": { "allowVerify": false },
             "detected": {
                 "projectType": detection.project_type,
@@ -102,8 +107,12 @@ impl Setup {
                 "urlCandidates": detection.urls(None),
                 "needsSetup": self.missing(),
                 "localGitExcludes": excludes,
+                "withheldMigration": upkeep.withheld,
             },
         });
+        if let Some(carry) = upkeep.carry {
+            document["workspace"]["carry"] = json!(carry);
+        }
         leave_to_team(&mut document, &self.team_keys);
         document
     }

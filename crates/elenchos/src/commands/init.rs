@@ -45,7 +45,10 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     setup.url = args.url.as_deref().map(parse_url).transpose()?;
     setup.agent = args.agent.as_deref().and_then(AgentPreset::named);
 
-    let detection = Detection::of(&setup.root, &own_name(), setup.url.as_ref().or(setup.team.application.url.as_ref()));
+    let detection = Detection::of(&setup.root, &own_name());
+    if setup.url.as_ref().or(setup.team.application.url.as_ref()).is_none_or(AppUrl::wants_free_port) {
+        setup.start = setup.start.take().map(|start| detection.with_free_port(start));
+    }
     if setup.missing().contains(&"application.start") {
         let chosen = choose("Which command starts the application?", &detection.starts(), context).await;
         setup.start = chosen.as_deref().map(CommandLine::parse).transpose()?;
@@ -140,11 +143,7 @@ fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool,
             |Candidate { value, source }: &Candidate| plain(format!("             --{flag} \"{value}\"  ({source})"));
         lines.extend(candidates.iter().filter(|_| value.is_none()).map(offer));
     }
-    for (key, when) in [("setup", "when dependencies change"), ("prepare", "before each attempt")] {
-        let commands = document["workspace"][key].as_array().into_iter().flatten().filter_map(Value::as_str);
-        lines.extend(commands.map(|command| plain(format!("  {key:7}  {command}  (in the worktree, {when})"))));
-    }
-    lines.push(String::new());
+    lines.extend(worktree_summary(document));
     if !setup.missing().is_empty() {
         let keys = setup.missing().join(", ");
         lines.push(format!("Still to set: {keys}. Edit the file, or run `elenchos init --force` with the flags."));
@@ -165,4 +164,32 @@ fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool,
     lines.push(format!("For help from your editor, begin a task with \"$schema\": \"./{TASK_SCHEMA}\"."));
     lines.push("Next: write a file whose name ends in _test.md, and run `elenchos test`.".into());
     lines.join("\n")
+}
+
+/// What will happen in a worktree, and what will not.
+fn worktree_summary(document: &Value) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (key, when) in [("setup", "when dependencies change"), ("prepare", "before each attempt")] {
+        let commands = document["workspace"][key].as_array().into_iter().flatten().filter_map(Value::as_str);
+        lines.extend(commands.map(|command| plain(format!("  {key:7}  {command}  (in the worktree, {when})"))));
+    }
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let carried: Vec<String> = document["workspace"]["carry"].as_array().into_iter().flatten().map(text).collect();
+    if !carried.is_empty() {
+        lines.push(plain(format!("  carry    {}  (ignored files, copied into the worktree)", carried.join(" "))));
+    }
+    for (name, value) in document["application"]["env"].as_object().into_iter().flatten() {
+        lines.push(plain(format!("  env      {name}={}", text(value))));
+    }
+    lines.push(String::new());
+    if let Some(withheld) = document["detected"]["withheldMigration"].as_object() {
+        let [command, reason] = ["command", "reason"].map(|key| text(&withheld[key]));
+        lines.push(paint(UNSURE, plain(format!("`{command}` is not in `workspace.prepare`: {reason}."))));
+        lines.push(
+            "The agent and the tests may reach your own database too. To give them a copy, read its address from \
+             DATABASE_URL, set that in an ignored .env file, and run `elenchos init --force`."
+                .into(),
+        );
+    }
+    lines
 }

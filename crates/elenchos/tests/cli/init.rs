@@ -37,8 +37,8 @@ fn with_one_candidate_each_the_settings_are_complete_and_out_of_git() {
     init(&sandbox, &["codex"], &["--force"]).expect_code(0);
 
     let settings = Project::locate(&sandbox.root, None, None).unwrap().settings;
-    assert_eq!(settings.application.start.unwrap().to_string(), "elenchos serve . --port 8080");
-    assert_eq!(settings.application.url.unwrap().as_str(), "http://localhost:8080");
+    assert_eq!(settings.application.start.unwrap().to_string(), "elenchos serve . --port {{port}}");
+    assert_eq!(settings.application.url.unwrap().as_str(), "http://localhost:{{port}}");
     assert_eq!(settings.agent.unwrap().command, "codex");
     assert_eq!(sandbox.read(".git/info/exclude"), "mine\n.elenchos/\n.testmuai/\n");
 }
@@ -48,7 +48,12 @@ fn a_choice_is_listed_and_never_guessed() {
     let sandbox = Sandbox::new();
     sandbox.write("package.json", VITE);
     let done = init(&sandbox, &["claude", "gemini"], &[]).expect_code(0);
-    for offer in ["--start \"npm run dev\"", "--start \"npm run preview\"", "localhost:4173", "--agent \"gemini\""] {
+    for offer in [
+        "--start \"npm run dev -- --port {{port}}\"",
+        "--start \"npm run preview",
+        "localhost:{{port}}",
+        "--agent \"gemini\"",
+    ] {
         assert!(done.stdout.contains(offer), "{done}");
     }
     let config = written(&sandbox);
@@ -61,9 +66,25 @@ fn flags_decide_and_the_url_follows_the_command() {
     let sandbox = Sandbox::new();
     sandbox.write("package.json", VITE);
     let config = init(&sandbox, &[], &["--json", "--start=npm run preview", "--agent", "claude"]).expect_code(0).json();
-    assert_eq!(config["application"]["url"], "http://localhost:4173");
+    assert_eq!(config["application"]["start"], "npm run preview -- --port {{port}}");
+    assert_eq!(config["application"]["url"], "http://localhost:{{port}}");
     assert_eq!(config["detected"]["needsSetup"], json!([]));
     assert!(Path::new(config["configPath"].as_str().unwrap()).is_file());
+    assert!(config.get("isolation").is_none());
+
+    let fixed = ["--json", "--force", "--start=npm run preview", "--url=localhost:4173"];
+    assert_eq!(init(&sandbox, &[], &fixed).expect_code(0).json()["application"]["start"], "npm run preview");
+}
+
+#[test]
+fn a_migration_that_would_reach_the_users_database_is_named_and_not_written() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("bin/rails", "")
+        .write("config/database.yml", "development:\n  adapter: postgresql\n  database: shop");
+    let said = init(&sandbox, &[], &[]).expect_code(0).stdout;
+    assert!(said.contains("is not in `workspace.prepare`: config/database.yml names the database"), "{said}");
+    assert_eq!(written(&sandbox)["workspace"]["prepare"], json!([]));
 }
 
 #[test]
@@ -104,7 +125,7 @@ fn a_package_of_a_monorepo_gets_settings_of_its_own() {
     sandbox.write("web/package.json", r#"{"scripts": {"dev": "next dev"}}"#).write("pnpm-lock.yaml", "");
     assert!(sandbox.program("git").args(["init", "-q"]).status().unwrap().success());
     let config = init(&sandbox, &[], &["--json", "--repo", "web"]).expect_code(0).json();
-    assert_eq!(config["application"]["start"], "pnpm run dev");
+    assert_eq!(config["application"]["start"], "pnpm run dev --port {{port}}");
     assert!(sandbox.root.join("web/.elenchos/config.json").is_file());
 }
 

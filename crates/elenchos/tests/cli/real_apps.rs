@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::support::shop::{assert_mentions, assert_results, in_repository};
-use crate::support::task::unused_port;
+use crate::support::task::{TaskProject, unused_port};
 use crate::support::{BINARY, Done, Sandbox};
 
 const FRAMEWORKS: [&str; 8] =
@@ -113,6 +113,31 @@ fn the_django_admin_signs_in_adds_a_record_and_stores_it() {
     };
     assert_results(&run("tea-for-two", 0), "sign_in PASS, group PASS");
     assert_results(&run("tea-for-one", 1), "sign_in FAIL, group INCONCLUSIVE");
+}
+
+#[test]
+fn what_init_writes_runs_a_django_project_with_a_database_of_its_own() {
+    let (project, python) = (TaskProject::new("echo Shop > README"), in_repository("target/python/bin"));
+    let path = format!("{}:{}", python.display(), std::env::var("PATH").unwrap());
+    let call = |program: &str, arguments: &str| {
+        let mut command = project.program(program);
+        Done::from(command.args(arguments.split(' ')).env("PATH", &path).output().unwrap()).expect_code(0)
+    };
+    call("python3", "-m django startproject office .");
+    let test = "## Sign in (AC-1, AC-2)\nGo to /admin/. Type \"a\" into the \"Username\" field. \
+        Type \"b\" into the \"Password\" field. Click \"Log in\". Verify \"Please enter the correct\" is visible.";
+    project.write("shop_test.md", test).write(".gitignore", "db.sqlite3\n__pycache__\n");
+    project.commit();
+
+    let settings = |project: &Sandbox| serde_json::from_str::<Value>(&project.read(".elenchos/config.json")).unwrap();
+    let agent = settings(&project)["agent"].take();
+    call(BINARY, "init --force");
+    let mut written = settings(&project);
+    assert_eq!(written["application"]["url"], "http://localhost:{{port}}");
+    written["agent"] = agent;
+    project.write(".elenchos/config.json", written.to_string());
+    call(BINARY, "run task.json");
+    assert!(!project.root.join("db.sqlite3").exists());
 }
 
 #[test]

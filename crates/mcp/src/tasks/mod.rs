@@ -48,7 +48,7 @@ struct NoArgs {}
 async fn inspect(server: Arc<Server>, _: NoArgs, _: Call) -> Result<Value, Problem> {
     let project = server.project()?;
     let (settings, consent) = (&project.settings, server.consent());
-    let detection = Detection::of(&project.root, "elenchos", None);
+    let detection = Detection::of(&project.root, "elenchos");
     // Only looked for: asking whether it is signed in would run it.
     let kane = find_kane(server.launcher(), &project, &project.root).ok();
     Ok(json!({

@@ -1,6 +1,6 @@
-//! Go modules and Cargo packages. They have no usual port, so only one in the source is offered.
+//! Go modules and Cargo packages. They have no usual port, so only the source says where they answer.
 
-use super::{Folder, Launch, ports};
+use super::{Folder, Launch};
 
 pub(super) fn go(folder: Folder) -> Vec<Launch> {
     if !folder.has("go.mod") {
@@ -11,9 +11,8 @@ pub(super) fn go(folder: Folder) -> Vec<Launch> {
             folder.list(&package).into_iter().filter(|name| name.ends_with(".go") && !name.ends_with("_test.go"));
         let source: String = files.map(|name| folder.read(&format!("{package}/{name}")) + "\n").collect();
         let is_program = source.lines().any(|line| line.trim() == "package main");
-        is_program.then(|| {
-            Launch::new("go", format!("go run {package}"), "go.mod").on(ports::in_source(&source), "the source")
-        })
+        is_program
+            .then(|| Launch::new("go", format!("go run {package}"), "go.mod").with_ports_in(&source, "the source"))
     };
     let commands = folder.list("cmd").into_iter().map(|name| format!("./cmd/{name}"));
     std::iter::once(".".to_owned()).chain(commands).filter_map(program).collect()
@@ -40,7 +39,9 @@ pub(super) fn cargo(folder: Folder) -> Vec<Launch> {
         }));
     }
     let launch = |(flags, file): (String, String)| {
-        Launch::new("cargo", format!("cargo run{flags}"), &file).on(ports::in_source(&folder.read(&file)), &file)
+        let launch = Launch::new("cargo", format!("cargo run{flags}"), &file).with_ports_in(&folder.read(&file), &file);
+        // A first build takes longer than a server may take to answer.
+        Launch { build: Some(format!("cargo build{flags}")), ..launch }
     };
     programs.into_iter().filter(|(_, file)| folder.has(file)).map(launch).collect()
 }

@@ -1,20 +1,26 @@
 //! Looks at a folder's files for ways to start its application. Nothing is run, and nothing is chosen.
 
+mod addresses;
 mod compiled;
+mod imports;
+mod migrations;
 mod node;
 mod ports;
 mod python;
+mod scripts;
 pub(crate) mod upkeep;
+mod variables;
 
 use std::path::Path;
 
 use elenchos_contract::text;
 use serde::Serialize;
 
-use crate::{AppUrl, CommandLine};
+use crate::CommandLine;
 
 /// The port of `elenchos serve` when none is given.
 pub const SERVE_PORT: u16 = 8080;
+const FREE_PORT: &str = "{{port}}";
 
 /// A value that a setting could have, and what suggests it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -27,23 +33,75 @@ pub struct Candidate {
 #[derive(Debug, Clone)]
 struct Launch {
     project_type: &'static str,
-    start: Candidate,
-    /// Where it may then answer.
-    urls: Vec<Candidate>,
+    /// The command as people type it, with no port.
+    plain: Candidate,
+    /// Where it then answers, and what says so.
+    usual_ports: Vec<u16>,
+    evidence: String,
+    port_choice: PortChoice,
+    /// The command that makes the files which this one serves.
+    build: Option<String>,
+}
+
+/// How a server can be given another port than its usual one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum PortChoice {
+    None,
+    /// By these words after the command, and then the port.
+    Arguments(String),
+    /// By `PORT`, which the file of this name reads.
+    Variable(String),
 }
 
 impl Launch {
     fn new(project_type: &'static str, command: impl Into<String>, source: impl Into<String>) -> Self {
-        Self { project_type, start: Candidate { value: command.into(), source: source.into() }, urls: Vec::new() }
+        let plain = Candidate { value: command.into(), source: source.into() };
+        let (usual_ports, evidence) = Default::default();
+        Self { project_type, plain, usual_ports, evidence, port_choice: PortChoice::None, build: None }
     }
 
-    fn on(mut self, ports: impl IntoIterator<Item = u16>, source: &str) -> Self {
-        self.urls.extend(ports.into_iter().map(|port| local_url(port, source)));
-        self
+    fn on(self, ports: impl IntoIterator<Item = u16>, evidence: &str) -> Self {
+        Self { usual_ports: ports.into_iter().collect(), evidence: evidence.to_owned(), ..self }
+    }
+
+    /// For a program that chooses its port by itself, in `source`.
+    fn with_ports_in(self, source: &str, file: &str) -> Self {
+        let port_choice =
+            if ports::is_from_variable(source) { PortChoice::Variable(file.into()) } else { PortChoice::None };
+        Self { port_choice, ..self.on(ports::in_source(source), file) }
+    }
+
+    fn with_port_after(self, words: &str) -> Self {
+        Self { port_choice: PortChoice::Arguments(words.to_owned()), ..self }
+    }
+
+    /// `command` with the arguments that give it a free port, if it takes any.
+    fn completed(&self, command: &str) -> String {
+        match &self.port_choice {
+            PortChoice::Arguments(words) => format!("{} {FREE_PORT}", format!("{command} {words}").trim_end()),
+            PortChoice::Variable(_) | PortChoice::None => command.to_owned(),
+        }
+    }
+
+    fn start(&self) -> Candidate {
+        Candidate { value: self.completed(&self.plain.value), ..self.plain.clone() }
+    }
+
+    /// Where it answers after [`Self::start`].
+    fn urls(&self) -> Vec<Candidate> {
+        match &self.port_choice {
+            PortChoice::Arguments(_) => vec![local_url(FREE_PORT, "a free port, given in the start command")],
+            PortChoice::Variable(file) => vec![local_url(FREE_PORT, &format!("a free port; {file} reads PORT"))],
+            PortChoice::None => self.usual_urls(),
+        }
+    }
+
+    fn usual_urls(&self) -> Vec<Candidate> {
+        self.usual_ports.iter().map(|port| local_url(port, &self.evidence)).collect()
     }
 }
 
-fn local_url(port: u16, source: &str) -> Candidate {
+fn local_url(port: impl std::fmt::Display, source: &str) -> Candidate {
     Candidate { value: format!("http://localhost:{port}"), source: source.to_owned() }
 }
 
@@ -55,14 +113,13 @@ pub struct Detection {
 }
 
 impl Detection {
-    /// `elenchos` is how to call this program, which serves static files. It does so on the port of `url`, if given.
-    pub fn of(root: &Path, elenchos: &str, url: Option<&AppUrl>) -> Self {
+    /// `elenchos` is how to call this program, which serves static files.
+    pub fn of(root: &Path, elenchos: &str) -> Self {
         let folder = Folder(root);
         let detectors = [rails, python::launches, node::launches, compiled::go, compiled::cargo];
         let mut launches: Vec<Launch> = detectors.iter().flat_map(|detect| detect(folder)).collect();
         if launches.is_empty() {
-            let port = url.and_then(|url| url.url().port()).unwrap_or(SERVE_PORT);
-            launches = static_sites(folder, elenchos, port);
+            launches = static_sites(folder, elenchos);
         }
         let manifests =
             [("package.json", "node"), ("pyproject.toml", "python"), ("go.mod", "go"), ("Cargo.toml", "cargo")];
@@ -72,23 +129,38 @@ impl Detection {
     }
 
     pub fn starts(&self) -> Vec<Candidate> {
-        self.launches.iter().map(|launch| launch.start.clone()).collect()
+        self.launches.iter().map(Launch::start).collect()
+    }
+
+    /// `start` with `{{port}}` added, if it is a command that was found here and that takes a port.
+    pub fn with_free_port(&self, start: CommandLine) -> CommandLine {
+        let launch = self.launches.iter().find(|launch| is_same(&launch.plain.value, &start));
+        launch.and_then(|launch| CommandLine::parse(&launch.completed(&start.to_string())).ok()).unwrap_or(start)
     }
 
     /// Where the application may answer once `start` runs; with no start, after any of [`Self::starts`].
     pub fn urls(&self, start: Option<&CommandLine>) -> Vec<Candidate> {
-        let is_started = |launch: &&Launch| start.is_none_or(|start| is_same(&launch.start.value, start));
+        let urls_of = |launch: &Launch| match start {
+            Some(start) if is_same(&launch.start().value, start) => launch.urls(),
+            Some(start) if is_same(&launch.plain.value, start) => launch.usual_urls(),
+            Some(_) => Vec::new(),
+            None => launch.urls(),
+        };
         let mut urls: Vec<Candidate> = Vec::new();
-        for url in self.launches.iter().filter(is_started).flat_map(|launch| &launch.urls) {
+        for url in self.launches.iter().flat_map(urls_of) {
             if urls.iter().all(|known| known.value != url.value) {
-                urls.push(url.clone());
+                urls.push(url);
             }
         }
-        if urls.is_empty() {
-            let port = start.and_then(|start| ports::in_command(&start.to_string()));
-            urls.extend(port.map(|port| local_url(port, "the start command")));
+        match start.map(CommandLine::to_string).filter(|_| urls.is_empty()) {
+            Some(start) if start.contains(FREE_PORT) => vec![local_url(FREE_PORT, "the start command")],
+            Some(start) => Vec::from_iter(ports::in_command(&start).map(|port| local_url(port, "the start command"))),
+            None => urls,
         }
-        urls
+    }
+
+    fn launch_of(&self, start: &CommandLine) -> Option<&Launch> {
+        self.launches.iter().find(|launch| is_same(&launch.start().value, start) || is_same(&launch.plain.value, start))
     }
 }
 
@@ -100,17 +172,16 @@ fn is_same(candidate: &str, start: &CommandLine) -> bool {
 }
 
 fn rails(folder: Folder) -> Vec<Launch> {
-    let launch = Launch::new("rails", "bin/rails server --port 3000", "bin/rails").on([3000], "the start command");
-    Vec::from_iter(folder.has("bin/rails").then_some(launch))
+    let launch = Launch::new("rails", "bin/rails server", "bin/rails").on([3000], "the default of Rails");
+    Vec::from_iter(folder.has("bin/rails").then(|| launch.with_port_after("--port")))
 }
 
-fn static_sites(folder: Folder, elenchos: &str, port: u16) -> Vec<Launch> {
+fn static_sites(folder: Folder, elenchos: &str) -> Vec<Launch> {
     let site = |name: &str| {
-        let command =
-            CommandLine::from_words([elenchos, "serve", name, "--port", &port.to_string()].map(Into::into).into());
+        let command = CommandLine::from_words([elenchos, "serve", name].map(Into::into).into());
         let index = format!("{name}/index.html");
         let launch = Launch::new("static", command.ok()?.to_string(), index.trim_start_matches("./"));
-        folder.has(&index).then(|| launch.on([port], "the start command"))
+        folder.has(&index).then(|| launch.on([SERVE_PORT], "the default of `serve`").with_port_after("--port"))
     };
     [".", "public", "www", "site", "static", "src", "docs", "dist"].into_iter().filter_map(site).collect()
 }
@@ -136,6 +207,16 @@ impl Folder<'_> {
         names.sort();
         names
     }
+}
+
+/// The names in a text, as most languages spell them.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The lines that are not comments, trimmed.
+fn code_lines(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().map(str::trim).filter(|line| !line.starts_with(['/', '#', '*', ';']))
 }
 
 #[cfg(test)]

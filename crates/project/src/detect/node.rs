@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Folder, Launch, ports};
+use super::scripts::Script;
+use super::{Folder, Launch, PortChoice, imports, ports};
 
 const SCRIPTS: [&str; 5] = ["dev", "start", "preview", "serve", "demo"];
 const ENTRIES: [&str; 4] = ["server", "index", "app", "main"];
@@ -21,17 +22,29 @@ const FRAMEWORKS: [(&str, &str); 9] = [
     ("koa", "koa"),
 ];
 
-/// A program in a script, and the port that it takes unless told otherwise.
-const SERVERS: [(&str, u16); 9] = [
-    ("next", 3000),
-    ("astro", 4321),
-    ("nuxt", 3000),
-    ("ng", 4200),
-    ("vite", 5173),
-    ("react-scripts", 3000),
-    ("http-server", 8080),
-    ("parcel", 1234),
-    ("serve", 3000),
+/// How a server is told its port.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Told {
+    /// By `--port`. Of several, the last counts.
+    LastFlag,
+    /// By `--port`, which it must not be given twice.
+    OnlyFlag,
+    /// By `PORT`, unless the script names a port.
+    Variable,
+}
+
+/// A program in a script, the port that it takes unless told otherwise, and how it is told.
+const SERVERS: [(&str, u16, Told); 10] = [
+    ("next", 3000, Told::LastFlag),
+    ("astro", 4321, Told::OnlyFlag),
+    ("nuxt", 3000, Told::LastFlag),
+    ("nuxi", 3000, Told::LastFlag),
+    ("ng", 4200, Told::OnlyFlag),
+    ("vite", 5173, Told::LastFlag),
+    ("react-scripts", 3000, Told::Variable),
+    ("http-server", 8080, Told::OnlyFlag),
+    ("parcel", 1234, Told::LastFlag),
+    ("serve", 3000, Told::Variable),
 ];
 const VITE_PREVIEW_PORT: u16 = 4173;
 
@@ -43,18 +56,25 @@ const LOCK_FILES: [(&str, &str); 5] = [
     ("package-lock.json", "npm"),
 ];
 
+pub(super) fn package(folder: Folder) -> Option<Value> {
+    serde_json::from_str(&folder.read("package.json")).ok()
+}
+
+pub(super) fn depends_on(package: &Value, name: &str) -> bool {
+    ["dependencies", "devDependencies"].iter().any(|list| package[list].get(name).is_some())
+}
+
 pub(super) fn launches(folder: Folder) -> Vec<Launch> {
-    let Ok(package) = serde_json::from_str::<Value>(&folder.read("package.json")) else { return Vec::new() };
-    let depends_on = |name| ["dependencies", "devDependencies"].iter().any(|list| package[list].get(name).is_some());
-    let project_type = FRAMEWORKS.iter().find(|(name, _)| depends_on(*name)).map_or("node", |(_, kind)| kind);
-    let manager = package_manager(folder, &package);
-    let launch = |command: String, source: String, script: &str| {
-        let (ports, evidence) = ports_of(folder, script, project_type);
-        Launch::new(project_type, command, source).on(ports, &evidence)
-    };
+    let Some(package) = package(folder) else { return Vec::new() };
+    let project_type = FRAMEWORKS.iter().find(|(name, _)| depends_on(&package, name)).map_or("node", |(_, kind)| kind);
+    let (manager, scripts) = (package_manager(folder, &package), &package["scripts"]);
     let scripted = SCRIPTS.iter().filter_map(|name| {
-        let script = package["scripts"][name].as_str()?;
-        Some(launch(format!("{manager} run {name}"), format!("package.json: {script}"), script))
+        let script = Script(scripts[name].as_str()?);
+        let builds_first = scripts[format!("pre{name}")].as_str().is_some_and(|before| before.contains("build"));
+        let needs_build = script.serves_a_build() && scripts["build"].is_string() && !builds_first;
+        let launch = Launch::new(project_type, format!("{manager} run {name}"), format!("package.json: {}", script.0));
+        let launch = Launch { build: needs_build.then(|| format!("{manager} run build")), ..launch };
+        Some(with_ports(launch, folder, script, manager))
     });
     let launches: Vec<Launch> = scripted.collect();
     if !launches.is_empty() {
@@ -62,11 +82,24 @@ pub(super) fn launches(folder: Folder) -> Vec<Launch> {
     }
     let runtime = if manager == "bun" { "bun" } else { "node" };
     let servers = entry_files().filter(|file| !file.ends_with("ts") && folder.read(file).contains(".listen("));
-    servers.map(|file| launch(format!("{runtime} {file}"), file.clone(), &file)).collect()
+    let launch = |file: String| {
+        with_ports(Launch::new(project_type, format!("{runtime} {file}"), &file), folder, Script(&file), manager)
+    };
+    servers.map(launch).collect()
+}
+
+/// The words that run a dependency's program, and never download one.
+pub(super) fn exec_command(folder: Folder, package: &Value) -> &'static str {
+    match package_manager(folder, package) {
+        "pnpm" => "pnpm exec",
+        "yarn" => "yarn run",
+        "bun" => "bun run",
+        _ => "npx --no-install",
+    }
 }
 
 /// In a workspace, the lock file lies above the package.
-fn package_manager(folder: Folder, package: &Value) -> &'static str {
+pub(super) fn package_manager(folder: Folder, package: &Value) -> &'static str {
     let declared = package["packageManager"].as_str().and_then(|name| name.split('@').next());
     let by_lock_file = || {
         let top = crate::project::git_root(folder.0).unwrap_or(folder.0);
@@ -78,7 +111,7 @@ fn package_manager(folder: Folder, package: &Value) -> &'static str {
 
 /// `None` for a project that is no package.
 pub(super) fn install_command(folder: Folder) -> Option<&'static str> {
-    let package = serde_json::from_str::<Value>(&folder.read("package.json")).ok()?;
+    let package = package(folder)?;
     let top = crate::project::git_root(folder.0).unwrap_or(folder.0);
     let has = |file: &str| folder.0.ancestors().take_while(|it| it.starts_with(top)).any(|it| it.join(file).exists());
     let is_locked = has("npm-shrinkwrap.json") || LOCK_FILES.iter().any(|(file, _)| has(file));
@@ -100,28 +133,61 @@ fn entry_files() -> impl Iterator<Item = String> {
     stems.flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}.{extension}")))
 }
 
-/// The ports that a script may open, and what says so.
-fn ports_of(folder: Folder, script: &str, project_type: &str) -> (Vec<u16>, String) {
-    if let Some(port) = ports::in_command(script) {
-        return (vec![port], "the script".into());
+/// Adds the ports that `script` may open, and the way to give it another.
+fn with_ports(launch: Launch, folder: Folder, script: Script, manager: &str) -> Launch {
+    let last = script.last_words();
+    let Some(&(server, default, told)) = SERVERS.iter().find(|(server, ..)| last.contains(server)) else {
+        return of_own_server(launch, folder, script);
+    };
+    let named = ports::in_command(script.0);
+    let launch = match named {
+        Some(port) => launch.on([port], "the script"),
+        None => as_configured(launch, folder, (server, default), server == "vite" && last.contains(&"preview")),
+    };
+    let has_flag = last.iter().any(|word| matches!(word.split('=').next(), Some("--port" | "-p" | "-l" | "--listen")));
+    let is_last_program = script.program().is_some_and(|program| program == server);
+    match told {
+        Told::Variable if is_last_program && named.is_none() && !has_flag => {
+            Launch { port_choice: PortChoice::Variable(server.into()), ..launch }
+        }
+        Told::LastFlag | Told::OnlyFlag if is_last_program && (told == Told::LastFlag || !has_flag) => {
+            // Only npm takes the options after a script's name for its own.
+            launch.with_port_after(if manager == "npm" { "-- --port" } else { "--port" })
+        }
+        _ => launch,
     }
-    let last: Vec<&str> = script.rsplit("&&").next().unwrap_or(script).split_whitespace().collect();
-    let written_in =
-        |file: String, text: &str| Some((ports::in_source(text), file)).filter(|(ports, _)| !ports.is_empty());
-    if let Some((server, default)) = SERVERS.iter().find(|(server, _)| last.contains(server)) {
-        let previews = *server == "vite" && last.contains(&"preview");
-        let configured = EXTENSIONS.iter().map(|extension| format!("{server}.config.{extension}")).find_map(|file| {
-            let text = folder.read(&file);
-            written_in(file, block(&text, if previews { "preview:" } else { "server:" }))
-        });
-        let default = if previews { VITE_PREVIEW_PORT } else { *default };
-        return configured.unwrap_or_else(|| (vec![default], format!("the default of {server}")));
+}
+
+fn as_configured(launch: Launch, folder: Folder, (server, default): (&str, u16), previews: bool) -> Launch {
+    for file in EXTENSIONS.map(|extension| format!("{server}.config.{extension}")) {
+        let ports = ports::in_source(block(&folder.read(&file), if previews { "preview:" } else { "server:" }));
+        if !ports.is_empty() {
+            return launch.on(ports, &file);
+        }
     }
-    let mut files = last.iter().map(|word| (*word).to_owned()).chain(entry_files());
-    files.find_map(|file| written_in(file.clone(), &folder.read(&file))).unwrap_or_else(|| match project_type {
-        "express" | "fastify" | "koa" => (vec![3000], format!("usual for {project_type}")),
-        _ => (Vec::new(), String::new()),
-    })
+    launch.on([if previews { VITE_PREVIEW_PORT } else { default }], &format!("the default of {server}"))
+}
+
+/// For a server that the project has written itself.
+fn of_own_server(launch: Launch, folder: Folder, script: Script) -> Launch {
+    if let Some(port) = ports::in_command(script.0) {
+        return launch.on([port], "the script");
+    }
+    let mut entries = script.last_words().into_iter().map(str::to_owned).chain(entry_files());
+    let found = entries.find_map(|entry| {
+        // What a server imports may read `PORT` for it, but a number there is as likely the port of a database.
+        let is_spelt_out = !ports::in_source(&folder.read(&entry)).is_empty();
+        let reads_port = |file: &String| ports::is_from_variable(&folder.read(file));
+        if is_spelt_out { Some(entry) } else { imports::reached_from(folder, [entry]).into_iter().find(reads_port) }
+    });
+    match found {
+        Some(file) => launch.with_ports_in(&folder.read(&file), &file),
+        None if matches!(launch.project_type, "express" | "fastify" | "koa") => {
+            let evidence = format!("usual for {}", launch.project_type);
+            launch.on([3000], &evidence)
+        }
+        None => launch,
+    }
 }
 
 /// What follows `key` in a configuration file, up to the next brace that opens or closes something inside it.

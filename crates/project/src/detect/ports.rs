@@ -1,5 +1,7 @@
 //! Port numbers that commands and source files spell out.
 
+use super::{code_lines, words};
+
 /// Servers that people develop do not listen below this.
 const LOWEST: u16 = 1024;
 
@@ -17,17 +19,25 @@ pub(super) fn in_command(command: &str) -> Option<u16> {
     words.windows(2).rev().find_map(|pair| port(pair[1]).filter(|_| announces(pair[0])))
 }
 
+/// `process.env.PORT`, `const { PORT } = process.env`, `os.Getenv("PORT")`, `env::var("PORT")`.
+pub(super) fn is_from_variable(source: &str) -> bool {
+    code_lines(source).any(|line| words(line).any(|word| word == "PORT") && words(line).any(reads_environment))
+}
+
+fn reads_environment(word: &str) -> bool {
+    matches!(&*word.to_lowercase(), "env" | "getenv" | "lookupenv" | "dotenvy")
+}
+
 /// The ports on lines that are about listening, each once.
 pub(super) fn in_source(source: &str) -> Vec<u16> {
     let mut ports = Vec::new();
-    for line in source.lines().map(str::trim).filter(|line| !line.starts_with(['/', '#', '*'])) {
-        let words = || line.split(|c: char| !c.is_alphanumeric() && c != '_');
+    for line in code_lines(source) {
         let listens = |word: &str| {
             let word = word.to_lowercase();
             word.starts_with("listen") || matches!(&*word, "port" | "bind" | "addr" | "socketaddr")
         };
-        if (words().any(listens) || line.contains("(\":")) && !line.contains("://") {
-            for port in words().filter_map(port) {
+        if (words(line).any(listens) || line.contains("(\":")) && !line.contains("://") {
+            for port in words(line).filter_map(port) {
                 if !ports.contains(&port) {
                     ports.push(port);
                 }

@@ -2,30 +2,33 @@
 
 use super::{Folder, Launch};
 
+/// The usual folders of a virtual environment.
+pub(super) const ENVIRONMENTS: [&str; 3] = [".venv", "venv", "env"];
 const MODULES: [&str; 7] = ["app.py", "main.py", "server.py", "api.py", "wsgi.py", "asgi.py", "__init__.py"];
 
 pub(super) fn launches(folder: Folder) -> Vec<Launch> {
     let python = interpreter(folder);
     if folder.read("manage.py").contains("django") {
-        let command = format!("{python} manage.py runserver 8000 --noreload");
-        return vec![Launch::new("django", command, "manage.py").on([8000], "the start command")];
+        let launch = Launch::new("django", format!("{python} manage.py runserver --noreload"), "manage.py");
+        return vec![launch.on([8000], "the default of django").with_port_after("")];
     }
     let prefixes = std::iter::once(String::new()).chain(folder.list(".").into_iter().map(|name| name + "/"));
     let files = prefixes.flat_map(|prefix| MODULES.map(|name| format!("{prefix}{name}")));
     files.filter_map(|file| launch(&python, &file, &folder.read(&file))).collect()
 }
 
-/// Only for a database that is plainly a file of the project: an agent's migrations must not reach one that is shared.
-pub(super) fn migration(folder: Folder) -> Option<String> {
+/// The file that holds Django's settings.
+pub(super) fn django_settings(folder: Folder) -> Option<String> {
     let manage = folder.read("manage.py");
-    let module = manage.split_once("DJANGO_SETTINGS_MODULE")?.1.split(['"', '\'']).nth(2)?;
-    let settings = folder.read(&format!("{}.py", module.replace('.', "/")));
-    let (databases, rest) = settings.split_once("\nDATABASES = {")?.1.split_once("\n}")?;
-    let is_own_file = ["backends.sqlite3", "BASE_DIR"].iter().all(|word| databases.contains(word))
-        && databases.matches("ENGINE").count() == 1
-        && !["env", "config(", "..", "parent"].iter().any(|word| databases.contains(word));
-    let may_be_replaced = rest.contains("DATABASES") || rest.contains("import *") || rest.contains("locals()");
-    (is_own_file && !may_be_replaced).then(|| format!("{} manage.py migrate --noinput", interpreter(folder)))
+    let named = manage.split_once("DJANGO_SETTINGS_MODULE").and_then(|(_, rest)| rest.split(['"', '\'']).nth(2));
+    let usual = folder.list(".").into_iter().map(|name| format!("{name}/settings"));
+    let mut modules = named.map(|module| module.replace('.', "/")).into_iter().chain(usual);
+    modules.find_map(|module| module_file(folder, &module))
+}
+
+/// `module` is written with slashes.
+pub(super) fn module_file(folder: Folder, module: &str) -> Option<String> {
+    [format!("{module}.py"), format!("{module}/__init__.py")].into_iter().find(|file| folder.has(file))
 }
 
 fn launch(python: &str, file: &str, source: &str) -> Option<Launch> {
@@ -37,8 +40,8 @@ fn launch(python: &str, file: &str, source: &str) -> Option<Launch> {
     } else {
         return None;
     };
-    let command = format!("{python} -m {arguments} --port {port}");
-    Some(Launch::new(project_type, command, file).on([port], "the start command"))
+    let launch = Launch::new(project_type, format!("{python} -m {arguments}"), file);
+    Some(launch.on([port], &format!("the default of {project_type}")).with_port_after("--port"))
 }
 
 /// The module-level name that holds what `constructor` makes.
@@ -50,11 +53,12 @@ fn assigned<'a>(source: &'a str, constructor: &str) -> Option<&'a str> {
     })
 }
 
-fn interpreter(folder: Folder) -> String {
+pub(super) fn interpreter(folder: Folder) -> String {
     let managers = [("uv.lock", "uv"), ("poetry.lock", "poetry"), ("Pipfile", "pipenv")];
     if let Some((_, manager)) = managers.iter().find(|(file, _)| folder.has(file)) {
         return format!("{manager} run python");
     }
-    let own = [".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"];
-    own.into_iter().find(|path| folder.has(path)).unwrap_or(if cfg!(windows) { "python" } else { "python3" }).into()
+    let mut own =
+        ENVIRONMENTS.iter().flat_map(|name| ["bin/python", "Scripts/python.exe"].map(|it| format!("{name}/{it}")));
+    own.find(|path| folder.has(path)).unwrap_or_else(|| if cfg!(windows) { "python" } else { "python3" }.into())
 }

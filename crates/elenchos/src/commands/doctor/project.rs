@@ -24,7 +24,7 @@ pub fn settings(project: &Project, invalid: Option<&Problem>, needs: Option<Need
         }
         None => (status_word(lacks.is_empty()), lacks),
     };
-    let detection = Detection::of(&project.root, "elenchos", None);
+    let detection = Detection::of(&project.root, "elenchos");
     let redactor = redactor_for([], project);
     let details = json!({
         "status": status,
