@@ -22,7 +22,7 @@ pub use base::Base;
 pub use elenchos_project::Approval;
 pub use gate::{Gate, Ruling, Stop};
 pub use prune::{Pruning, Retention, Spared};
-pub use recovery::{Recovery, recover};
+pub use recovery::{Recovery, recover, recover_quietly};
 pub use resume::Precedents;
 pub use run::{RunOptions, Watcher};
 pub use sealed::Sealed;

@@ -19,6 +19,12 @@ pub struct Recovery {
     pub result: Result<Option<PathBuf>, Problem>,
 }
 
+/// For a caller with nobody to tell: what cannot be settled now is met again by the user's next command.
+pub async fn recover_quietly(launcher: &Launcher, project: &Project) {
+    let _ = crate::recover_apply(launcher, project).await;
+    recover(launcher, project).await;
+}
+
 pub async fn recover(launcher: &Launcher, project: &Project) -> Vec<Recovery> {
     scratch::remove_abandoned();
     let store = RunStore::new(project.runs_folder());
@@ -31,6 +37,8 @@ pub async fn recover(launcher: &Launcher, project: &Project) -> Vec<Recovery> {
         };
         recoveries.push(Recovery { id, result });
     }
+    // What cannot be dropped now, as on a server that is down, stays on record for the next command.
+    elenchos_databases::sweep().await;
     recoveries
 }
 

@@ -19,6 +19,7 @@ mod batches;
 mod compare;
 mod connect;
 mod crashes;
+mod databases;
 mod desktop_linux;
 mod desktop_windows;
 mod doctor;

@@ -86,6 +86,7 @@ async fn verify(server: &Server, task: &ReadTask, call: &Call) -> Result<RunReco
     server.consent().require_verify()?;
     server.sessions.pool.require_vacant(&task.sealed.project().settings.application).await?;
     let watcher = |journal: &Journal| report_progress(journal, call.clone());
+    elenchos_runner::recover_quietly(server.launcher(), task.sealed.project()).await;
     let record = task.sealed.verify(server.launcher(), &call.cancel, &watcher).await?;
     // The agent goes on running meanwhile, and a script that it edited before the snapshot would be in no digest.
     if task.sealed.approval(server.launcher()).await != task.approval {

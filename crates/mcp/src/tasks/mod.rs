@@ -9,7 +9,7 @@ use elenchos_contract::{Problem, Task};
 use elenchos_evidence::{Journal, RunStore};
 use elenchos_project::{AppUrl, CommandLine, Detection, Project};
 use elenchos_report::RunProgress;
-use elenchos_runner::{Sealed, recover};
+use elenchos_runner::{Sealed, recover_quietly};
 use elenchos_verifier::{find_kane, redactor_for};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -126,7 +126,7 @@ struct StatusArgs {
 async fn status(server: Arc<Server>, args: StatusArgs, _: Call) -> Result<Value, Problem> {
     let project = server.project()?;
     // Or a run that a crash cut short would seem to be under way for ever.
-    recover(server.launcher(), &project).await;
+    recover_quietly(server.launcher(), &project).await;
     let store = RunStore::new(project.runs_folder());
     Ok(summary::of(&store.load(&store.find(&args.run_id)?)?))
 }
@@ -153,7 +153,7 @@ async fn verify(server: Arc<Server>, args: VerifyArgs, call: Call) -> Result<Val
         foreign_settings::permit(&project, server.project().ok().as_ref(), &consent)?;
     }
     let sealed = seal(&server, &project, &args.task_path)?;
-    recover(server.launcher(), &project).await;
+    recover_quietly(server.launcher(), &project).await;
     let watcher = |journal: &Journal| report_progress(journal, call.clone());
     Ok(summary::of(&sealed.verify(server.launcher(), &call.cancel, &watcher).await?))
 }

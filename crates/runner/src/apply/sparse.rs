@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use elenchos_contract::Problem;
 use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
+use elenchos_host::scratch::Scratch;
 
 use crate::workspace::{Change, Checkout, OrProblem, ScratchIndex};
 
@@ -26,7 +27,7 @@ async fn unmatched(git: &Git, changes: &[Change]) -> Result<HashSet<PathBuf>, Pr
     names.set(changes.iter().map(|change| ("100644", &*empty, &change.path))).await?;
     let tree = names.write_tree().await?;
 
-    let folder = tempfile::tempdir().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
+    let folder = Scratch::new().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
     let trial = ScratchIndex::empty(&git.clone().with_env("GIT_WORK_TREE", folder.path()))?;
     let sparse = trial.git.clone().with_setting("core.sparseCheckout=true").with_setting("index.sparse=false");
     sparse.call(["read-tree", "--reset", "-u", &tree]).run().await.or_problem()?;

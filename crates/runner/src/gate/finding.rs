@@ -14,7 +14,7 @@ use super::State;
 use crate::prompt::{self, Setback};
 use crate::run::{IGNORED_SOURCES, is_start_failure};
 use crate::workspace::name_some;
-use crate::{Sealed, Watcher, recover};
+use crate::{Sealed, Watcher, recover_quietly};
 
 /// In characters.
 const SUMMARY: usize = 600;
@@ -92,6 +92,7 @@ impl Trial<'_> {
         cancel: &CancellationToken,
         watcher: Watcher<'_>,
     ) -> Result<Finding, Problem> {
+        recover_quietly(self.launcher, self.sealed.project()).await;
         let terms = match self.approved_terms().await? {
             Ok(terms) => terms,
             Err(finding) => return Ok(finding),
@@ -102,7 +103,6 @@ impl Trial<'_> {
             let summary = format!("The files are unchanged since run {} passed.", pass.run);
             return Ok(Finding::Verified { summary, pass: Some(pass.clone()) });
         }
-        recover(self.launcher, self.sealed.project()).await;
         let record = self.sealed.verify(self.launcher, cancel, watcher).await?;
         // The run sealed package scripts and protected files as it found them, a moment after they were compared.
         Ok(self.approved_terms().await?.map_or_else(|finding| finding, |_| self.judged(&record, terms)))

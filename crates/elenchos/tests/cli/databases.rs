@@ -1,0 +1,117 @@
+//! The agent and each attempt get a copy of the user's database, on the real servers.
+#![cfg(target_os = "linux")]
+
+#[path = "../../../databases/tests/servers/mod.rs"]
+#[allow(dead_code, reason = "the tests of the databases themselves use the rest")]
+mod servers;
+
+use serde_json::json;
+use servers::{PASSWORD, Server, USER};
+
+use crate::run_refusals::refused;
+use crate::support::Done;
+use crate::support::task::{FIX, TaskProject, attempts, eventually};
+
+const ORDERS: &str = "CREATE TABLE orders (who varchar(20)); INSERT INTO orders VALUES ('user')";
+const PSQL: &str = ". ./.env; psql -XqAt -vON_ERROR_STOP=1 \"$DATABASE_URL\" -c \"$1\"";
+
+/// Each of its processes adds a row, and notes the rows that it then finds. `client` runs the statement in `$1`.
+fn shop(client: &str, agent: &str) -> TaskProject {
+    let project = TaskProject::new(&format!("sh visit.sh agent$CALL\n{agent}"))
+        .before_serving("sh visit.sh app")
+        .set("workspace", "prepare", json!("sh visit.sh prepare"));
+    let visit = "sh sql.sh \"INSERT INTO orders VALUES ('$1')\"\n\
+                 echo $(sh sql.sh 'SELECT who FROM orders ORDER BY 1') >> \"$NOTES/seen\"";
+    project.write("sql.sh", client).write("visit.sh", visit);
+    project.commit();
+    project
+}
+
+fn run_leaves_the_database_alone(server: &Server, client: &str, env: &str) {
+    server.create("shop", ORDERS);
+    let mut dev_server = server.connect("shop", "BEGIN; INSERT INTO orders VALUES ('open');");
+    let project = shop(client, &format!("if [ $CALL = 1 ]; then sh sql.sh 'DROP TABLE orders'; else {FIX}; fi"));
+    project.write(".env", env);
+
+    let record = project.run_task(0);
+    assert_eq!((attempts(&record), &record["warnings"]), (vec!["FAIL", "PASS"], &json!([])));
+    let attempt = "prepare user\napp prepare user\n";
+    assert_eq!(project.note("seen"), format!("agent1 user\n{attempt}agent2 user\n{attempt}"));
+    project.run(&["apply", "latest"]).expect_code(0);
+    project.run(&["verify", "task.json"]).expect_code(0);
+    assert!(project.note("seen").ends_with(&attempt.repeat(2)));
+
+    assert_eq!((server.sql("shop", "SELECT who FROM orders"), server.databases()), ("user".into(), vec!["shop".into()]));
+    assert!(dev_server.is_alive() && project.read(".env") == env);
+}
+
+#[test]
+fn postgresql_is_copied_while_a_server_holds_a_connection() {
+    let server = Server::postgres();
+    run_leaves_the_database_alone(&server, PSQL, &format!("DATABASE_URL={}\n", server.url("shop")));
+}
+
+#[test]
+fn mariadb_is_copied_when_separate_variables_name_it() {
+    let server = Server::mariadb();
+    let client = ". ./.env; mariadb --no-defaults -BN -h$DB_HOST -P$DB_PORT -u$DB_USERNAME -p$DB_PASSWORD $DB_DATABASE -e \"$1\"";
+    let env = format!(
+        "DB_CONNECTION=mysql\nDB_HOST=127.0.0.1\nDB_PORT={}\nDB_DATABASE=shop\nDB_USERNAME={USER}\nDB_PASSWORD={PASSWORD}\n",
+        server.port
+    );
+    run_leaves_the_database_alone(&server, client, &env);
+}
+
+#[test]
+fn the_environment_and_the_settings_are_redirected_and_a_kill_leaves_no_copy() {
+    let server = Server::postgres();
+    server.create("shop", ORDERS);
+    let client = PSQL.replace(". ./.env; ", "");
+    let project = shop(&client, "touch \"$NOTES/hanging\"; sleep 600");
+    let mut run = project.command(&["run", "task.json"]);
+    let mut run = run.env("DATABASE_URL", server.url("shop")).stderr(std::process::Stdio::null()).spawn().unwrap();
+    eventually("the agent is at work", || project.home.join("hanging").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert!(server.databases().len() > 1);
+    project.run(&["status"]).expect_code(0);
+    assert_eq!(server.databases(), ["shop"]);
+
+    let env = json!({ "NOTES": project.home, "DATABASE_URL": server.url("shop") });
+    let project = project.set("application", "env", env);
+    project.run(&["verify", "task.json"]).expect_code(1);
+    assert_eq!(project.note("seen"), "agent1 user\nprepare user\napp prepare user\n");
+    assert_eq!(server.sql("shop", "SELECT who FROM orders"), "user");
+
+    let project = project.set("workspace", "databases", json!({ "DATABASE_URL": "share" }));
+    project.run(&["verify", "task.json"]).expect_code(1);
+    assert_eq!(server.sql("shop", "SELECT who FROM orders ORDER BY 1"), "app\nprepare\nuser");
+}
+
+#[test]
+fn an_absolute_sqlite_file_is_copied_for_the_application_and_for_the_checks() {
+    let client = ". ./.env; python3 -c 'import sqlite3, sys\n\
+                  for row in sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2]): print(row[0])' \
+                  \"${DATABASE_URL#file:}\" \"$1\"";
+    let project = shop(client, "");
+    let file = project.home.join("shop.db");
+    project.write(".env", format!("DATABASE_URL=file:{}\n", file.display()));
+    let sql = |statement: &str| Done::from(project.program("sh").args(["sql.sh", statement]).output().unwrap());
+    ORDERS.split("; ").for_each(|statement| drop(sql(statement).expect_code(0)));
+    let check = format!("Verify the query \"SELECT count(*) FROM orders\" on \"{}\" returns 3.", file.display());
+    project.write("shop_test.md", format!("## Rows (AC-1, AC-2)\nCall GET \"/\". {check}\n"));
+    project.run(&["verify", "task.json"]).expect_code(0);
+    assert_eq!(sql("SELECT who FROM orders").stdout, "user\n");
+}
+
+#[test]
+fn a_store_that_cannot_be_copied_stops_the_run_before_the_agent() {
+    let project = TaskProject::new(FIX);
+    for address in ["postgres://shop:tr0ub4dor@db.shop.test/shop", "mongodb://127.0.0.1:1/shop"] {
+        project.write(".env", format!("DATABASE_URL={address}\n"));
+        let record = refused(&project, "DATABASE_NOT_COPIED");
+        assert!(record["errorHint"].as_str().unwrap().contains(r#"{"DATABASE_URL": "share"}"#), "{record:#}");
+        assert!(project.agent_calls() == 0 && !record.to_string().contains("tr0ub4dor"));
+    }
+    project.set("workspace", "databases", json!({ "DATABASE_URL": "share" })).run_task(0);
+}
