@@ -63,6 +63,15 @@ need_test_tools() {
   need_python_tools
   need_desktop_programs
   need_isolators
+  need_database_servers
+}
+
+# The tests start servers of their own. Debian keeps the programs off the PATH.
+need_database_servers() {
+  { has psql && { has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; }; } ||
+    install PostgreSQL postgresql "postgresql-server postgresql-contrib" postgresql
+  { has mariadb-install-db && has mariadb-dump; } ||
+    install MariaDB "mariadb-server-core mariadb-client" mariadb-server mariadb
 }
 
 # The tests make their own image, so no registry is needed.
