@@ -38,13 +38,15 @@ impl Mention {
 /// Those that are needed come first.
 pub fn all(sources: &Sources) -> Vec<Mention> {
     let mut mentions = whole(sources);
-    let addresses: Vec<Hosted> = mentions.iter().filter_map(|it| it.database.hosted().cloned()).collect();
+    let whole = mentions.clone();
     let mut claimed = BTreeSet::new();
-    let indices = || (0..sources.0.len()).filter(|at| !sources.0[*at].definitions.is_empty());
+    let indices = || (0..sources.0.len()).filter(|at| sources.0[*at].definitions.iter().any(|it| !it.name.is_empty()));
     // What the application sees in development has the first claim on a variable.
     let development =
         indices().filter(|at| !sources.0[*at].is_other_mode).map(|at| (sources.development_view(at), true));
     for (view, is_development) in development.chain(indices().map(|at| (sources.own_view(at), false))) {
+        let is_seen = |it: &&Mention| it.is_needed || view.find(&sources.get(it.id).name) == Some(it.id);
+        let addresses: Vec<_> = whole.iter().filter(is_seen).filter_map(|it| it.database.hosted().cloned()).collect();
         for group in split::groups(&view) {
             let Some(mention) = split(&view, group, &addresses, &mut claimed) else { continue };
             mentions.push(Mention { is_needed: mention.is_needed && is_development, ..mention });
@@ -124,6 +126,12 @@ fn split(view: &View, group: Group, addresses: &[Hosted], claimed: &mut BTreeSet
         && is_the_projects(sources, id)
         // Frameworks write `REDIS_HOST` into every new project.
         && hosted.kind != Kind::named("redis");
+    // Where the server cannot be copied, what becomes of its address decides for this name too.
+    let is_beyond_reach = |it: &Hosted| !it.is_local() || it.engine().is_none();
+    let is_for_mongo = hosted.kind.is_none() && addresses.iter().any(|it| it.kind == Kind::named("mongodb"));
+    if !is_placed && twin.is_none() && (is_for_mongo || server.is_some_and(is_beyond_reach)) {
+        return None;
+    }
     match twin.or(server) {
         Some(address) if !is_placed => hosted = Hosted { name: hosted.name, ..address.clone() },
         Some(address) if hosted.port.is_none() && hosted.is_local() && address.is_local() => {

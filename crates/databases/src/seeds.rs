@@ -183,7 +183,9 @@ impl Copies {
         let Some(bytes) = self.rewritten(original)? else { return Ok(()) };
         let write = || {
             let (folder, name) = copy.parent().zip(copy.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
-            if paths::resolve(folder)?.join(name) == paths::resolve(original)? {
+            let own_entry =
+                paths::resolve(original.parent().unwrap_or(original))?.join(original.file_name().unwrap_or_default());
+            if [own_entry, paths::resolve(original)?].contains(&paths::resolve(folder)?.join(name)) {
                 return Err(io::Error::other("it is your own file, reached through a link"));
             }
             fs::create_dir_all(folder)?;

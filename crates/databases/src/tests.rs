@@ -320,8 +320,17 @@ fn no_text_makes_it_panic() {
         let text = String::from_iter((0..random.usize(..30)).map(|_| words[random.usize(..words.len())]));
         let project = project().carry(".env.test", format!("A={text}")).carry("database.yml", &text);
         let rewriter = project.rewriter();
-        project.mentions.carried_files.iter().for_each(|path| drop(rewriter.file(path)));
-        let once = rewriter.text(&text);
-        assert!(text.contains("postgres") || text.contains(['/', '=']) || once == text);
+        let is_changed = project.mentions.carried_files.iter().filter_map(|path| rewriter.file(path)).count() > 0;
+        assert!(!is_changed || !project.find().unwrap().is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn a_lone_name_follows_only_an_address_that_the_application_sees() {
+    let modes = project().carry(".env", "PGDATABASE=shop").carry(".env.production", "URL=postgres://example.com/shop");
+    assert_eq!(modes.text(".env"), "PGDATABASE=shop_copy");
+    for url in ["mongodb://localhost", "mongodb://localhost/admin", "mysql://example.com"] {
+        let shared = project().carry(".env", format!("URL={url}\nDB_NAME=shop")).choose("URL", "share");
+        assert!(shared.find().unwrap().is_empty(), "{url}");
     }
 }

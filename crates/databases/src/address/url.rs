@@ -62,6 +62,10 @@ fn take_apart(kind: Kind, text: &str) -> Option<(Hosted, Range<usize>, usize)> {
 }
 
 pub fn go_dsns(text: &str) -> Vec<Address> {
+    // The pattern below stops at every slash, which is slow in a long text.
+    if !["tcp(", "tcp6(", "unix(", "@/"].iter().any(|mark| text.contains(mark)) {
+        return Vec::new();
+    }
     let dsn = pattern!(
         r#"(mysql://)?(?:([A-Za-z0-9_.-]+)(?::([^\s"]*))?@)?(?:(?-u:\b)(?:tcp6?|unix)\(([^()\s]*)\)|(?-u:\B))/([A-Za-z0-9_$-]*)(?:\?[^\s"'`;]*)?"#
     );

@@ -135,6 +135,10 @@ impl Seed {
                 Content::Template(template)
             }
             Survey::MySql(facts) => {
+                // The right that is most often missing is tried before the long work.
+                let trial = ledger.reserve(client.login, original)?;
+                mysql::create(&client, &trial, "").await?;
+                client.drop_database(&trial).await?;
                 mysql::dump(&client, original, &facts, &dump).await?;
                 Content::Dump(dump, facts)
             }

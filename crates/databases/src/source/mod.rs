@@ -13,7 +13,7 @@ use elenchos_contract::{Problem, env_file};
 pub use expansion::Piece;
 pub use file::File;
 
-use crate::{Mentions, Variable};
+use crate::{Mentions, Variable, address};
 
 /// In the order in which one overrides another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -204,12 +204,13 @@ fn read_file(origin: Origin, path: &Path) -> Result<Vec<Source>, Problem> {
     if is_rails {
         sources.extend(rails::connections(&text).into_iter().map(|(mode, it)| source(it, mode != "development")));
     }
+    sources.retain(|source| !source.definitions.is_empty());
     Ok(sources)
 }
 
-/// The lines that are not comments.
+/// The lines that hold an address and are not comments.
 fn lines(text: &str) -> Vec<Definition> {
     let lines = pattern!(r"(?m)^[ \t]*([^\s#;][^\r\n]*)").captures_iter(text).filter_map(|line| line.get(1));
-    let lines = lines.filter(|line| !line.as_str().starts_with("//"));
+    let lines = lines.filter(|line| !line.as_str().starts_with("//") && !address::find(line.as_str()).is_empty());
     lines.map(|line| Definition::new("", line.as_str(), Some(line.range()))).collect()
 }
