@@ -13,7 +13,9 @@ pub struct Entry {
 
 /// `.env`, `.env.local`, `.envrc`, `staging.env` and the like.
 pub fn is_env_file(path: &Path) -> bool {
-    path.file_name().map(|name| name.to_string_lossy()).is_some_and(|it| it.starts_with(".env") || it.ends_with(".env"))
+    path.file_name()
+        .map(|name| name.to_string_lossy().to_lowercase())
+        .is_some_and(|it| it.starts_with(".env") || it.ends_with(".env"))
 }
 
 /// The file's text, whatever its size or encoding: the application will read it too.

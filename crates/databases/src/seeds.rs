@@ -182,6 +182,7 @@ impl Copies {
     pub fn rewrite_file(&self, original: &Path, copy: &Path) -> Result<(), Problem> {
         let Some(bytes) = self.rewritten(original)? else { return Ok(()) };
         let write = || {
+            let (original, copy) = (&std::path::absolute(original)?, &std::path::absolute(copy)?);
             let (folder, name) = copy.parent().zip(copy.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
             let own_entry =
                 paths::resolve(original.parent().unwrap_or(original))?.join(original.file_name().unwrap_or_default());

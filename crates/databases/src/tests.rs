@@ -154,7 +154,7 @@ fn a_url_without_a_name_means_the_users_own_database() {
 
 #[test]
 fn references_are_followed_and_kept() {
-    assert_rewritten(".env", "DB_NAME=shop§\nPW=x\nURL=postgres://u:${PW}@localhost/$DB_NAME?a=b\nDIRECT=${URL}");
+    assert_rewritten("App.ENV", "DB_NAME=shop§\nPW=x\nURL=postgres://u:${PW}@localhost/$DB_NAME?a=b\nDIRECT=${URL}");
     assert_rewritten(".env", "URL=postgres://u:a\\$b$c@${HOST:-localhost}/shop§\nA=$B\nB=$A$A");
     let project = project().carry(".env", "APP=shop\nURL=postgres://localhost/$APP");
     assert_eq!(project.text(".env"), "APP=shop\nURL=postgres://localhost/shop_copy");
@@ -253,6 +253,10 @@ fn tracked_files_are_overridden_with_what_development_would_see() {
     let production = project().track(".env.production", "DATABASE_URL=postgres://example.com/shop");
     assert_eq!(production.additions(), [format!("DATABASE_URL={DEAD}")]);
     assert_eq!(production.carry(".env", LOCAL).additions(), [format!("{LOCAL}_copy")]);
+    let mut template = project().track(".env.example", LOCAL);
+    assert_eq!(template.additions(), [""; 0]);
+    template.mentions.commands.push("cp .env.example .env".into());
+    assert_eq!(template.additions(), [format!("{LOCAL}_copy")]);
     let two = project().track("a/.env", LOCAL).track("b/.env", &format!("{LOCAL}2"));
     assert!(two.find().unwrap_err().message.contains("git tracks this file"));
 }

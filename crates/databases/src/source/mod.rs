@@ -100,7 +100,7 @@ impl Sources {
         for (origin, paths) in
             [(Origin::Carried, &mentions.carried_files), (Origin::Tracked, &mentions.tracked_env_files)]
         {
-            for path in paths {
+            for path in paths.iter().filter(|path| !is_unused_template(path, &mentions.commands)) {
                 sources.extend(read_file(origin, path)?);
             }
         }
@@ -174,15 +174,20 @@ fn words_of(path: &Path) -> Vec<String> {
     name.split(['.', '-', '_']).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
-fn read_file(origin: Origin, path: &Path) -> Result<Vec<Source>, Problem> {
+/// A command such as `cp .env.example .env` puts a template to use.
+fn is_unused_template(path: &Path, commands: &[String]) -> bool {
     const TEMPLATES: [&str; 7] = ["example", "examples", "sample", "template", "tpl", "dist", "schema"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    words_of(path).iter().any(|word| TEMPLATES.contains(&word.as_str()))
+        && !commands.iter().any(|word| word.contains(&*name))
+}
+
+fn read_file(origin: Origin, path: &Path) -> Result<Vec<Source>, Problem> {
     const DEVELOPMENT: [&str; 6] = ["env", "envrc", "local", "dev", "development", "defaults"];
     const OTHER_MODES: [&str; 7] = ["prod", "production", "staging", "test", "testing", "bak", "backup"];
     let words = words_of(path);
     let has_any = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-    if has_any(&TEMPLATES) {
-        return Ok(Vec::new());
-    }
+
     let is_env = env_file::is_env_file(path) || path.ends_with(".dev.vars") || path.ends_with(".flaskenv");
     let Some(file) = File::read(path, is_env)?.map(Arc::new) else { return Ok(Vec::new()) };
     let source = |definitions, is_other_mode| Source {
