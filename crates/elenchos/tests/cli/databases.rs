@@ -17,9 +17,11 @@ const PSQL: &str = ". ./.env; psql -XqAt -vON_ERROR_STOP=1 \"$DATABASE_URL\" -c 
 
 /// Each of its processes adds a row, and notes the rows that it then finds. `client` runs the statement in `$1`.
 fn shop(client: &str, agent: &str) -> TaskProject {
-    let project = TaskProject::new(&format!("sh visit.sh agent$CALL\n{agent}"))
-        .before_serving("sh visit.sh app")
-        .set("workspace", "prepare", json!("sh visit.sh prepare"));
+    let project = TaskProject::new(&format!("sh visit.sh agent$CALL\n{agent}")).before_serving("sh visit.sh app").set(
+        "workspace",
+        "prepare",
+        json!("sh visit.sh prepare"),
+    );
     let visit = "sh sql.sh \"INSERT INTO orders VALUES ('$1')\"\n\
                  echo $(sh sql.sh 'SELECT who FROM orders ORDER BY 1') >> \"$NOTES/seen\"";
     project.write("sql.sh", client).write("visit.sh", visit);
@@ -41,7 +43,10 @@ fn run_leaves_the_database_alone(server: &Server, client: &str, env: &str) {
     project.run(&["verify", "task.json"]).expect_code(0);
     assert!(project.note("seen").ends_with(&attempt.repeat(2)));
 
-    assert_eq!((server.sql("shop", "SELECT who FROM orders"), server.databases()), ("user".into(), vec!["shop".into()]));
+    assert_eq!(
+        (server.sql("shop", "SELECT who FROM orders"), server.databases()),
+        ("user".into(), vec!["shop".into()])
+    );
     assert!(dev_server.is_alive() && project.read(".env") == env);
 }
 
