@@ -57,7 +57,7 @@ fn a_choice_is_listed_and_never_guessed() {
         assert!(done.stdout.contains(offer), "{done}");
     }
     let config = written(&sandbox);
-    assert_eq!(config["detected"]["needsSetup"], json!(["application.start", "application.url", "agent"]));
+    assert_eq!(config["detected"]["needsSetup"], json!(["application.start", "agent"]));
     assert!(config["application"]["start"].is_null() && config["agent"].is_null());
 }
 

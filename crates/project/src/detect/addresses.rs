@@ -3,7 +3,7 @@
 //! A run redirects the addresses in variables to a throwaway copy. One in the source stays the user's own database, so
 //! doubt counts as fixed.
 
-use super::variables::{Origin, Variable, Variables};
+use super::variables::{Variable, Variables};
 use super::{code_lines, words};
 
 /// As they begin an address, or name a driver or an adapter.
@@ -39,29 +39,45 @@ pub(super) struct Source {
     pub text: String,
 }
 
+/// The variables that hold the address of a database outside the project, and that `sources` read.
+pub(super) fn read_by<'a>(sources: &[Source], variables: &'a Variables) -> Vec<&'a Variable> {
+    let is_read = |variable: &&Variable| {
+        lines(sources).flat_map(words).any(|word| word.eq_ignore_ascii_case(&variable.name))
+            || (variable.name == "DATABASE_URL" && contains_any(sources, &IMPLICIT_READERS))
+    };
+    variables.0.iter().filter(|it| is_outside_project(&it.value)).filter(is_read).collect()
+}
+
 /// The file that fixes the address, if one does.
 pub(super) fn fixed_by(sources: &[Source], variables: &Variables) -> Option<String> {
-    let lines = || sources.iter().flat_map(|source| code_lines(&source.text));
-    let contains_any = |parts: &[&str]| lines().any(|line| parts.iter().any(|part| line.contains(part)));
-    let is_read = |variable: &&Variable| {
-        lines().flat_map(words).any(|word| word.eq_ignore_ascii_case(&variable.name))
-            || (variable.name == "DATABASE_URL" && contains_any(&IMPLICIT_READERS))
+    let loads_files = contains_any(sources, &LOADERS);
+    let arrives = |variable: &Variable| variable.file.is_none() || loads_files;
+    let is_given = |line: &str| {
+        variables.0.iter().any(|it| is_name_of_database(it) && arrives(it) && words(line).any(|word| word == it.name))
     };
-    let mut is_overridden = false;
-    for variable in variables.0.iter().filter(|it| is_outside_project(&it.value)).filter(is_read) {
-        match variable.origin {
-            Origin::Tracked(file) => return Some(file.to_owned()),
-            Origin::Carried => is_overridden |= contains_any(&LOADERS),
-            Origin::Settings => is_overridden = true,
-        }
-    }
-    let uses_server = lines().flat_map(words).any(|word| SERVERS.contains(&word));
+    let uses_server = lines(sources).flat_map(words).any(|word| SERVERS.contains(&word));
     let fixes = |line: &&str| {
-        is_outside_project(line) || is_foreign_django_file(line) || (uses_server && names_a_database(line))
+        is_outside_project(line)
+            || is_foreign_django_file(line)
+            || (uses_server && names_a_database(line) && !is_given(line))
     };
     let mut fixed = sources.iter().flat_map(|source| code_lines(&source.text).filter(fixes).map(|_| &source.file));
     // A variable replaces one address, which is then only a fallback.
+    let is_overridden = read_by(sources, variables).into_iter().any(arrives);
     fixed.nth(usize::from(is_overridden)).cloned()
+}
+
+fn lines(sources: &[Source]) -> impl Iterator<Item = &str> {
+    sources.iter().flat_map(|source| code_lines(&source.text))
+}
+
+fn contains_any(sources: &[Source], parts: &[&str]) -> bool {
+    lines(sources).any(|line| parts.iter().any(|part| line.contains(part)))
+}
+
+fn is_name_of_database(variable: &Variable) -> bool {
+    let names = ["DB_NAME", "DB_DATABASE", "DATABASE_NAME", "POSTGRES_DB", "PGDATABASE", "MYSQL_DATABASE"];
+    names.contains(&&*variable.name) && !variable.value.is_empty()
 }
 
 /// Whether the text holds the address of a database server, or of a SQLite file that is not relative to the project.

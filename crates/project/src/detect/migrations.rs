@@ -38,7 +38,7 @@ pub(super) fn command(folder: Folder, variables: &Variables) -> Result<Option<St
     let of_python = django(folder).or_else(|| flask_migrate(folder)).or_else(|| alembic(folder));
     let of_framework = rails(folder).or(of_python);
     // Beside such a framework, a `migrate` script only calls it.
-    let migration = of_framework.or_else(|| of_package(folder, &node::package(folder)?));
+    let migration = of_framework.or_else(|| of_package(folder, &node::package(folder)?, variables));
     let Some(Migration { command, sources }) = migration else { return Ok(None) };
     let reason = match addresses::fixed_by(&sources, variables) {
         Some(file) => format!("{file} names the database in a way that cannot be redirected to a copy"),
@@ -49,10 +49,36 @@ pub(super) fn command(folder: Folder, variables: &Variables) -> Result<Option<St
 }
 
 /// Prisma's client is ignored by git, and a carried one is that of the schema before the change.
-pub(super) fn client_generation(folder: Folder) -> Option<String> {
+pub(super) fn client_generation(folder: Folder, variables: &Variables) -> Option<String> {
     let package = node::package(folder)?;
-    let has_generator = prisma_files(folder, &package).iter().any(|file| folder.read(file).contains("generator "));
-    has_generator.then(|| format!("{} prisma generate", node::exec_command(folder, &package)))
+    let files = prisma_files(folder, &package);
+    let has_generator = files.iter().any(|file| folder.read(file).contains("generator "));
+    let prisma = || PRISMA.command(folder, &package, &prisma_sources(folder, &files), variables);
+    has_generator.then(|| format!("{} generate", prisma()))
+}
+
+/// A dependency's program.
+struct Tool {
+    name: &'static str,
+    /// The file in its package that Node runs.
+    entry: &'static str,
+}
+
+const PRISMA: Tool = Tool { name: "prisma", entry: "build/index.js" };
+const DRIZZLE: Tool = Tool { name: "drizzle-kit", entry: "bin.cjs" };
+
+impl Tool {
+    /// These tools load only `.env`, so Node has to load an address that is in a file such as `.env.local`.
+    fn command(&self, folder: Folder, package: &Value, sources: &[Source], variables: &Variables) -> String {
+        let mut files = addresses::read_by(sources, variables).into_iter().filter_map(|variable| variable.file);
+        let Some(file) = files.find(|file| !file.ends_with(".env")) else {
+            return format!("{} {}", node::exec_command(folder, package), self.name);
+        };
+        let entry = |depth: usize| format!("{}node_modules/{}/{}", "../".repeat(depth), self.name, self.entry);
+        // A workspace may keep its packages' dependencies above them.
+        let entry = (0..=3).map(entry).find(|entry| folder.has(entry)).unwrap_or_else(|| entry(0));
+        format!("node --env-file={file} {entry}")
+    }
 }
 
 fn read(folder: Folder, files: impl IntoIterator<Item = String>) -> Vec<Source> {
@@ -109,14 +135,16 @@ fn rails(folder: Folder) -> Option<Migration> {
 }
 
 /// The project's own script comes first, since it may load variables that the tool needs.
-fn of_package(folder: Folder, package: &Value) -> Option<Migration> {
-    let tool = prisma(folder, package).or_else(|| drizzle(folder, package));
+fn of_package(folder: Folder, package: &Value, variables: &Variables) -> Option<Migration> {
+    let tool = prisma(folder, package, variables).or_else(|| drizzle(folder, package, variables));
     let is_fit = |text: &&str| {
         let asks = ["migrate dev", "drizzle-kit generate", "drizzle-kit push"].iter().any(|it| text.contains(it));
         !asks && !words(text).any(|word| UNFIT_WORDS.contains(&word))
     };
     let script = SCRIPTS.iter().find_map(|name| Some((name, package["scripts"][name].as_str().filter(is_fit)?)));
-    let Some((name, text)) = script else { return tool };
+    let only_calls_tool = |text: &str| [PRISMA, DRIZZLE].iter().any(|tool| text.starts_with(tool.name));
+    let loads_file = tool.as_ref().is_some_and(|tool| tool.command.contains("--env-file"));
+    let Some((name, text)) = script.filter(|(_, text)| !(loads_file && only_calls_tool(text))) else { return tool };
     let of_tools =
         TOOL_SETTINGS.iter().filter(|(tool, _)| text.contains(tool)).flat_map(|(_, files)| files.iter().copied());
     let named =
@@ -139,28 +167,31 @@ fn prisma_files(folder: Folder, package: &Value) -> Vec<String> {
     named.into_iter().chain(usual).chain(parts).filter(|file| file.ends_with(".prisma") && folder.has(file)).collect()
 }
 
-fn prisma(folder: Folder, package: &Value) -> Option<Migration> {
+fn prisma(folder: Folder, package: &Value, variables: &Variables) -> Option<Migration> {
     let files = prisma_files(folder, package);
     let schema = std::path::Path::new(files.first()?);
     let has_history = folder.0.join(schema.with_file_name("migrations")).is_dir() || folder.has("prisma/migrations");
     let action = if has_history { "migrate deploy" } else { "db push" };
-    // The rest of a schema holds models, whose defaults may look like addresses.
-    let datasource = |file: String| {
-        let text = folder.read(&file);
-        let block = text.split_once("datasource ").and_then(|(_, rest)| rest.split('}').next()).unwrap_or_default();
-        Source { text: block.to_owned(), file }
-    };
-    let mut sources: Vec<Source> = files.iter().cloned().map(datasource).collect();
-    sources.extend(settings_of(folder, "prisma"));
-    Some(Migration { command: format!("{} prisma {action}", node::exec_command(folder, package)), sources })
+    let sources = prisma_sources(folder, &files);
+    Some(Migration { command: format!("{} {action}", PRISMA.command(folder, package, &sources, variables)), sources })
 }
 
-fn drizzle(folder: Folder, package: &Value) -> Option<Migration> {
+fn prisma_sources(folder: Folder, schema: &[String]) -> Vec<Source> {
+    // The rest of a schema holds models, whose defaults may look like addresses.
+    let datasource = |file: &String| {
+        let text = folder.read(file);
+        let block = text.split_once("datasource ").and_then(|(_, rest)| rest.split('}').next()).unwrap_or_default();
+        Source { text: block.to_owned(), file: file.clone() }
+    };
+    schema.iter().map(datasource).chain(settings_of(folder, "prisma")).collect()
+}
+
+fn drizzle(folder: Folder, package: &Value, variables: &Variables) -> Option<Migration> {
     let sources = settings_of(folder, "drizzle");
     let text = &sources.first()?.text;
     let out = text.split_once("out:").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1)).unwrap_or("drizzle");
     let action = if folder.0.join(out).is_dir() { "migrate" } else { "push" };
-    Some(Migration { command: format!("{} drizzle-kit {action}", node::exec_command(folder, package)), sources })
+    Some(Migration { command: format!("{} {action}", DRIZZLE.command(folder, package, &sources, variables)), sources })
 }
 
 fn settings_of(folder: Folder, tool: &str) -> Vec<Source> {

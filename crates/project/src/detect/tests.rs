@@ -174,6 +174,7 @@ fn django_is_migrated_unless_its_settings_fix_the_database() {
     assert!(!is_migrated("postgresql", "'shop'", by_url, CARRIED), "nothing loads the file");
     assert!(!is_migrated("postgresql", "'shop'", "from dotenv import load_dotenv", CARRIED));
     assert!(!is_migrated("mysql", "os.getenv('DB_NAME', 'shop')", "", NOTHING));
+    assert!(is_migrated("mysql", "os.getenv('DB_NAME', 'shop')", "import dotenv", (".env", "DB_NAME=shop")));
     for elsewhere in ["'/srv/shop.db'", "DATA / 'db.sqlite3'", "Path.home() / 'db.sqlite3'"] {
         assert!(!is_migrated("sqlite3", elsewhere, "", NOTHING), "{elsewhere}");
     }
@@ -226,7 +227,10 @@ fn packages_are_migrated_without_questions_unless_their_source_fixes_the_databas
     let deploy = "npx --no-install prisma migrate deploy";
     assert_eq!(with(r#""migrate": "prisma migrate dev""#, &[schema, history, CARRIED]), deploy);
     assert_eq!(with(r#""db:migrate": "prisma migrate deploy""#, &[schema, history]), "npm run db:migrate");
-    assert_eq!(with("", &[schema, history, (".env.development", CARRIED.1)]), "not .env.development");
+    assert_eq!(
+        with(r#""db:migrate": "prisma migrate deploy""#, &[schema, history, (".env.local", CARRIED.1)]),
+        "node --env-file=.env.local node_modules/prisma/build/index.js migrate deploy"
+    );
     let fixed = (schema.0, "datasource db {\n url = \"mysql://localhost/shop\"\n}");
     assert_eq!(with(r#""migrate": "prisma migrate deploy""#, &[fixed]), "not prisma/schema.prisma");
     let client = (schema.0, "generator client {}");

@@ -68,7 +68,7 @@ impl Upkeep {
         files: &[PathBuf],
     ) -> Self {
         let (folder, launch) = (Folder(root), start.and_then(|start| detection.launch_of(start)));
-        let variables = Variables::of(folder, env, files);
+        let variables = Variables::of(folder, env);
         let (migration, withheld) = match migrations::command(folder, &variables) {
             Ok(command) => (command, None),
             Err(withheld) => (None, Some(withheld)),
@@ -77,7 +77,11 @@ impl Upkeep {
         Self {
             carry: carried(folder, files),
             setup: setup_commands(folder),
-            prepare: migrations::client_generation(folder).into_iter().chain(migration).chain(build).collect(),
+            prepare: migrations::client_generation(folder, &variables)
+                .into_iter()
+                .chain(migration)
+                .chain(build)
+                .collect(),
             own_addresses: launch.map(|launch| variables.naming_own_address(&launch.usual_ports)).unwrap_or_default(),
             withheld,
         }

@@ -1,7 +1,5 @@
 //! The variables that a project's `.env*` files and its settings give to the application.
 
-use std::path::{Path, PathBuf};
-
 use elenchos_contract::env_file;
 use elenchos_host::http::is_loopback;
 use url::Url;
@@ -12,34 +10,27 @@ use crate::Environment;
 /// Those that are read in development. An earlier one wins.
 const FILES: [&str; 5] = [".env.development.local", ".env.local", ".env.development", ".env", "prisma/.env"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
-    Settings,
-    /// A file that git ignores, so that a worktree gets a copy which may be rewritten.
-    Carried,
-    Tracked(&'static str),
-}
-
 pub(super) struct Variable {
     pub name: String,
     pub value: String,
-    pub origin: Origin,
+    /// `None` for one of the settings.
+    pub file: Option<&'static str>,
 }
 
 /// Each name once, with the value that wins.
 pub(super) struct Variables(pub Vec<Variable>);
 
 impl Variables {
-    /// `files` are those that git does not ignore.
-    pub fn of(folder: Folder, env: &Environment, files: &[PathBuf]) -> Self {
-        let configured = env.iter().map(|(name, value)| (name.clone(), value.clone()));
+    pub fn of(folder: Folder, env: &Environment) -> Self {
         let mut all: Vec<_> =
-            configured.map(|(name, value)| Variable { name, value, origin: Origin::Settings }).collect();
+            env.clone().into_iter().map(|(name, value)| Variable { name, value, file: None }).collect();
         for file in FILES {
-            let origin =
-                if files.iter().any(|it| it == Path::new(file)) { Origin::Tracked(file) } else { Origin::Carried };
             let entries = env_file::entries(&env_file::read(&folder.0.join(file)).unwrap_or_default());
-            all.extend(entries.into_iter().rev().map(|it| Variable { name: it.name, value: it.value, origin }));
+            all.extend(entries.into_iter().rev().map(|it| Variable {
+                name: it.name,
+                value: it.value,
+                file: Some(file),
+            }));
         }
         all.sort_by(|one, other| one.name.cmp(&other.name));
         all.dedup_by(|later, earlier| later.name == earlier.name);
@@ -57,7 +48,7 @@ impl Variables {
             let is_plain = url.username().is_empty() && url.password().is_none() && url.query().is_none();
             matches!(url.scheme(), "http" | "ws") && is_loopback(&url) && url.port() == Some(port) && is_plain
         };
-        let own = self.0.iter().filter(|it| it.origin != Origin::Settings && Url::parse(&it.value).is_ok_and(is_own));
+        let own = self.0.iter().filter(|it| it.file.is_some() && Url::parse(&it.value).is_ok_and(is_own));
         own.map(|it| (it.name.clone(), it.value.replacen(&format!(":{port}"), &format!(":{FREE_PORT}"), 1))).collect()
     }
 }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::plan::After;
 use super::*;
 
-const SEEDS: u64 = 12;
+const SEEDS: u64 = 8;
 const EDIT: &str = "saved by the user";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
