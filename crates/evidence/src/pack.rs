@@ -14,7 +14,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::attest::ATTESTATION_FILE;
 use crate::attest::files::{is_artifact, regular_files};
-use crate::record::RECORD_FILE;
+use crate::record::{LOCK_FILE, RECORD_FILE};
 use crate::{JOURNAL_FILE, RunId, RunRecord, storage_problem};
 
 const MANIFEST_FILE: &str = "pack.json";
@@ -55,7 +55,10 @@ fn zip_of(records: &[(RunRecord, PathBuf)]) -> io::Result<Vec<u8>> {
     zip.start_file(MANIFEST_FILE, SimpleFileOptions::default())?;
     zip.write_all(&serde_json::to_vec_pretty(&Manifest { format_version: FORMAT_VERSION, runs })?)?;
     for (record, folder) in records {
-        for (name, path) in regular_files(folder)?.into_iter().filter(|(name, _)| is_packed(name)) {
+        let files = regular_files(folder)?;
+        // The lock tells a run that is yet to be signed from one whose signature was removed.
+        let excuse = (!files.contains_key(ATTESTATION_FILE)).then_some(LOCK_FILE);
+        for (name, path) in files.into_iter().filter(|(name, _)| is_packed(name) || excuse == Some(name)) {
             let mut file = File::open(path)?;
             let size = file.metadata()?.len();
             let method =

@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 pub use shard::{Shard, ShardRecord};
 pub use signing::Companion;
 pub use state::RunState;
-pub(crate) use store::{LOCK_FILE, RECORD_FILE, read as read_record};
+pub(crate) use store::{LOCK_FILE, RECORD_FILE, STORAGE_FAILED, read as read_record};
 pub use store::{RunStore, storage_problem};
 pub use usage::{AgentTotal, Usage};
 

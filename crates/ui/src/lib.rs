@@ -6,6 +6,7 @@
 //! Internal to Elenchos: this API may change in any release.
 
 mod check;
+mod cover;
 pub mod desktop;
 mod driver;
 mod explore;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, TabChoice};
-use elenchos_evidence::{Happening, ImageFormat, Outcome, Tier};
+use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
 
 use crate::view::{Handle, Rect, View};
 
@@ -47,8 +47,8 @@ pub trait Surface: Send + Sync {
 
     fn history(&self) -> History;
 
-    /// What is on the screen, if it can be had. A surface may give a PNG whatever is `wanted`.
-    async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>>;
+    /// What is on the screen with its secrets covered, if both can be had. A surface may give a PNG whatever is `wanted`.
+    async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>>;
 
     /// Says that a screenshot will be wanted after the next read, so that the two can overlap.
     async fn expect_screenshot(&self, _wanted: ImageFormat) {}

@@ -53,7 +53,7 @@ pub enum Visibility {
 
 /// An application that has answered. Dropping it ends the processes that we started, and frees its ports.
 pub struct Application {
-    services: Vec<Server>,
+    services: Vec<Arc<Server>>,
     main: Arc<Server>,
     /// After the servers, so that it is dropped after them.
     display: Option<Display>,
@@ -80,7 +80,7 @@ impl Application {
             Some(headless) => Some(Display::open(&spec.launcher, headless).await.map_err(StartError::Display)?),
             None => None,
         };
-        let services = spec.settings.services.iter().map(|service| Server::new(&spec, service, &ports));
+        let services = spec.settings.services.iter().map(|service| Server::new(&spec, service, &ports).map(Arc::new));
         let application = Self {
             services: services.collect::<Result<_, _>>()?,
             main: Arc::new(Server::new(&spec, &spec.settings.main_server(), &ports)?.on(display.as_ref())),
@@ -110,7 +110,7 @@ impl Application {
 
     /// In the order in which they start.
     fn servers(&self) -> impl DoubleEndedIterator<Item = &Server> {
-        self.services.iter().chain([&*self.main])
+        self.services.iter().chain([&self.main]).map(Arc::as_ref)
     }
 
     pub(crate) fn is_confined(&self) -> bool {
@@ -122,7 +122,7 @@ impl Application {
     }
 
     pub fn record(&self) -> ApplicationRecord {
-        let services = self.services.iter().map(Server::record).collect();
+        let services = self.services.iter().map(|it| it.record()).collect();
         let ServiceRecord { pid, url, external, .. } = self.main.record();
         ApplicationRecord { pid, url, external, services }
     }
@@ -214,7 +214,7 @@ impl Application {
     /// Where an address in a test leads. No test can know a free port, so any port that is not ours stands for it.
     pub(crate) fn follow(&self, address: AppUrl) -> AppUrl {
         let Some(own) = self.url().filter(|_| self.has_free_port && address.is_loopback()) else { return address };
-        let is_service = self.services.iter().filter_map(Server::url).any(|url| url.port() == address.port());
+        let is_service = self.services.iter().filter_map(|it| it.url()).any(|url| url.port() == address.port());
         if is_service || (address.port() != own.port() && self.holder(&address) == Holder::Tree) {
             return address;
         }
@@ -229,7 +229,7 @@ impl Application {
 
     /// Fails, now and in [`Self::finish`], if a process that we did not start answers at `address` on this machine.
     pub(crate) fn admit(&self, address: &AppUrl) -> Result<(), StartError> {
-        let mut external = self.services.iter().filter(|it| it.is_external()).filter_map(Server::url);
+        let mut external = self.services.iter().filter(|it| it.is_external()).filter_map(|it| it.url());
         let is_declared = external.any(|url| url.is_loopback() && url.port() == address.port());
         if self.main.is_external() || is_declared || self.serves(address) {
             return Ok(());
@@ -275,6 +275,12 @@ impl Application {
 
     pub(crate) fn display(&self) -> Option<&Display> {
         self.display.as_ref()
+    }
+
+    /// Gives the roots of the servers' processes as they are then, since a restart changes them.
+    pub(crate) fn tree_roots(&self) -> impl Fn() -> Vec<u32> + Send + Sync + use<> {
+        let servers: Vec<_> = self.services.iter().chain([&self.main]).map(Arc::downgrade).collect();
+        move || servers.iter().filter_map(|server| server.upgrade()?.tree()).collect()
     }
 
     /// Its own windows.

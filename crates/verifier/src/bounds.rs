@@ -28,7 +28,11 @@ impl Bounds {
     /// Keeps a browser on the application and the endpoints.
     pub(crate) fn fence(&self, application: Option<&Application>) -> Fence {
         let own = application.into_iter().flat_map(Application::urls).filter_map(|url| UrlPrefix::origin_of(url.url()));
-        Fence::new(own.chain(self.endpoints.prefixes().iter().cloned()))
+        let fence = Fence::new(own.chain(self.endpoints.prefixes().iter().cloned()));
+        match application {
+            Some(application) => fence.with_sockets_of(application.tree_roots()),
+            None => fence,
+        }
     }
 
     /// The way to a declared endpoint. A name that has moved is recorded, whether or not that refuses it.

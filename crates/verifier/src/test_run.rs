@@ -182,7 +182,7 @@ impl TestRun<'_> {
             journal.save_artifact(self.index, ArtifactKind::PageText, &text_path, outline.as_bytes());
         }
         let wanted = if is_failure { ImageFormat::Png } else { driver.fitting_format() };
-        if let Some(picture) = driver.screenshot(wanted).await
+        if let Some(picture) = driver.screenshot(wanted, journal.redactor()).await
             && let Some(header) = ImageHeader::of(&picture)
         {
             let (path, mark) = (self.artifact_path(moment, header.format.extension()), self.mark(header).await);

@@ -161,6 +161,9 @@ fn a_full_disk_gives_no_verdict_and_loses_nothing() {
         assert_reclaimed(&project);
         let records = stored(&project);
         assert!(records.iter().all(|record| record["status"] == "ERROR"));
+        for record in &records {
+            project.run(&["audit", record["id"].as_str().unwrap()]).expect_code(0);
+        }
         if fs::remove_file(project.home.join("written")).is_ok() {
             assert_saved(&project, records.last().unwrap(), "new");
             saved += 1;

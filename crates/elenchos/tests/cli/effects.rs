@@ -186,3 +186,34 @@ fn a_task_needs_no_application_if_its_test_does_not() {
     project.run(&["verify", "task.json"]).expect_code(1);
     project.write("tool.sh", "echo open").run(&["verify", "task.json"]).expect_code(0);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_value_never_becomes_an_option_of_a_command() {
+    let project = Sandbox::new();
+    project.write("say", "printf '[%s]' \"$@\"; touch ran");
+    let cases = [
+        ("--force", "sh say {{it}}", None),
+        ("-rf", "sh say a '{{it}}.txt'", None),
+        ("--", "sh say {{it}} b", None),
+        ("-1x", "sh say --name {{it}}", None),
+        ("-x", "sh say {{empty}}{{it}}", None),
+        ("-x", "sh say {{it}} --", None),
+        ("--force", "sh say -- {{it}}", Some("[--][--force]")),
+        ("--force", "sh say --name={{it}} ./{{it}}", Some("[--name=--force][./--force]")),
+        ("-4.5", "sh say {{it}}", Some("[-4.5]")),
+        ("-", "sh say {{it}}", Some("[-]")),
+        ("a -x", "sh say {{it}}", Some("[a -x]")),
+    ];
+    for (value, command, output) in cases {
+        let variables = json!({ "it": value, "empty": "" });
+        let check = format!("Verify the output contains \"{}\".", output.unwrap_or("["));
+        project.write("a_test.md", format!("---\nvariables: {variables}\n---\n## Step\nRun \"{command}\". {check}\n"));
+        let document = project.test(&[], if output.is_some() { 0 } else { 2 });
+        assert_eq!(std::fs::remove_file(project.root.join("ran")).is_ok(), output.is_some(), "{command}");
+        if output.is_none() {
+            assert_results(&document, "a INCONCLUSIVE");
+            assert_mentions(&document["tests"][0]["reason"], "would take for an option");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Found, Standing, worst_of};
-use crate::record::RECORD_FILE;
+use crate::record::{RECORD_FILE, STORAGE_FAILED};
 use crate::{
     Entry, Proof, REDACTED, RunEvent, RunKind, RunRecord, RunState, RunVerdict, Verification, interrupted, judge_run,
     judge_session,
@@ -45,11 +45,14 @@ fn due_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(String, Value)> {
         RunEvent::Sharded { shard } => Some(json_of(shard)),
         _ => None,
     });
-    let mut due = vec![("id", start[0].clone()), ("kind", start[1].clone()), ("shard", shard)];
+    let mut due = vec![("id", start[0].clone()), ("kind", start[1].clone())];
     due.extend(verdict_fields(record, entries));
 
     // The record of a run that was cut short is as it was last saved, which may be well before its journal's end.
     let is_whole = !is_cut_short(record);
+    if is_whole || record.shard.is_some() {
+        due.push(("shard", shard));
+    }
     if !sealed.is_null() && (is_whole || record.contract.is_some()) {
         due.push(("contractDigest", sealed[1].clone()));
         due.extend(sealed[0].as_str().filter(|task| !task.contains(REDACTED)).map(|task| ("taskId", task.into())));
@@ -71,18 +74,26 @@ fn due_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(String, Value)> {
 }
 
 fn is_cut_short(record: &RunRecord) -> bool {
-    let codes = [&*interrupted().code, "STORAGE_FAILED", "INTERNAL"].map(str::to_owned);
+    let codes = [&*interrupted().code, STORAGE_FAILED, "INTERNAL"].map(str::to_owned);
     record.status == RunState::Error && record.error.as_ref().is_some_and(|error| codes.contains(&error.code))
 }
 
-fn verdict_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(&'static str, Value)> {
-    let last_state = entries.iter().rev().find_map(|entry| match entry.run_event()? {
+pub(crate) fn last_state(entries: &[Entry]) -> Option<RunState> {
+    entries.iter().rev().find_map(|entry| match entry.run_event()? {
         RunEvent::StateChanged { to, .. } => Some(*to),
         _ => None,
-    });
+    })
+}
+
+fn verdict_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(&'static str, Value)> {
+    let has_stopped = match last_state(entries) {
+        Some(state) if state.is_final() => state == RunState::Error,
+        // The journal itself may be what could not be written.
+        _ => record.error.as_ref().is_some_and(|error| error.code == STORAGE_FAILED),
+    };
     let (status, tree, code) = match judge_run(entries) {
         // A run may be stopped short of the verdict that it was about to get, and never the other way round.
-        _ if is_cut_short(record) && last_state == Some(RunState::Error) => {
+        _ if is_cut_short(record) && has_stopped => {
             (RunState::Error, None, record.error.as_ref().map(|error| error.code.clone()))
         }
         RunVerdict::Verified { tree } => (RunState::Verified, tree, None),

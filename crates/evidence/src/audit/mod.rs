@@ -10,13 +10,14 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use artifacts::listed_artifacts;
 use elenchos_contract::{Place, Problem};
+pub(crate) use judged::last_state;
 use serde::Serialize;
 pub use signature::Trust;
 
 use crate::attest::{ATTESTATION_FILE, Statement, files};
 use crate::journal::read_chain;
-use crate::record::{RECORD_FILE, has_owner, read_record};
-use crate::{Entry, JOURNAL_FILE, JournalError, PublicKey, RunId, RunRecord};
+use crate::record::{LOCK_FILE, RECORD_FILE, has_owner, read_record};
+use crate::{Entry, JOURNAL_FILE, JournalError, PublicKey, RunId, RunRecord, RunState};
 
 const MOST_NAMED: usize = 5;
 
@@ -136,6 +137,9 @@ fn never_signed(record: &RunRecord, folder: &Path, files: &Files) -> Option<&'st
         Some("Elenchos 0.1 kept no journal and signed nothing")
     } else if !record.status.is_final() && (has_owner(folder) || !files.contains_key(ATTESTATION_FILE)) {
         Some("the run has not ended")
+    } else if record.status == RunState::Error && !files.contains_key(ATTESTATION_FILE) && files.contains_key(LOCK_FILE)
+    {
+        Some("the run's end could not be written, as on a full disk; it is signed once it has been recovered")
     } else {
         None
     }

@@ -9,6 +9,7 @@ use elenchos_host::paths::remove_tree;
 
 use super::store::{LOCK_FILE, RECORD_FILE, read, storage_problem};
 use super::{OpenRun, RunId, RunRecord, RunState, RunStore};
+use crate::attest::ATTESTATION_FILE;
 use crate::{Audit, Journal, PublicKey, Redactor, Standing, Trust};
 
 /// A run makes its folder a moment before it locks it.
@@ -39,20 +40,29 @@ impl RunStore {
             return Ok(None);
         };
         let key_folder = self.key_folder_for(&record, &directory);
+        if key_folder.is_ok() && !matches!(record.status, RunState::Verified | RunState::Failed) {
+            // Recovery outdates it, and may find no room for a new one.
+            let _ = fs::remove_file(directory.join(ATTESTATION_FILE));
+        }
         let journal = Journal::reopen(&directory, redactor).map_err(|error| storage_problem(&directory, error))?;
         record.directory = directory;
         Ok(Some(OpenRun { record, journal, key_folder, _alive: alive }))
     }
 
-    /// Anyone can leave a folder that looks unsettled, so a verdict is signed again only if it was ours and is intact.
+    /// Anyone can leave a folder that looks unsettled, so a verdict is signed again only if it was ours and is intact,
+    /// and an ERROR only if it was not altered after it was signed.
     fn key_folder_for(&self, record: &RunRecord, directory: &Path) -> Result<PathBuf, &'static str> {
         let folder = self.key_folder.clone()?;
-        let is_ours = || {
+        let standing = || {
             let trust = Trust::Keys(PublicKey::in_folder(&folder).into_iter().collect());
-            Audit::of(directory, &trust).is_ok_and(|audit| audit.standing() == Standing::Intact)
+            Audit::of(directory, &trust).map(|audit| audit.standing())
         };
-        let has_verdict = matches!(record.status, RunState::Verified | RunState::Failed);
-        if !has_verdict || is_ours() { Ok(folder) } else { Err("it was not intact when it was recovered") }
+        let may_sign = match record.status {
+            RunState::Verified | RunState::Failed => matches!(standing(), Ok(Standing::Intact)),
+            RunState::Error => !matches!(standing(), Ok(Standing::Altered)),
+            _ => true,
+        };
+        if may_sign { Ok(folder) } else { Err("it was not intact when it was recovered") }
     }
 
     pub fn remove(&self, id: &RunId) -> Result<(), Problem> {

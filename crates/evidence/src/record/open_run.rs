@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use elenchos_contract::Problem;
 use elenchos_host::paths::write_atomically;
 
-use super::store::{LOCK_FILE, RECORD_FILE, storage_problem};
+use super::store::{LOCK_FILE, RECORD_FILE, STORAGE_FAILED, STORAGE_HINT, storage_problem};
 use super::{
     ApplicationRecord, Attempt, Companion, Proof, Revision, RunKind, RunRecord, RunState, Transition, Verification,
     record_time,
 };
+use crate::audit::last_state;
 use crate::{Entry, Event, Journal, RunEvent, RunVerdict, SessionJudgement, interrupted, judge_run, judge_session};
 
 /// Keeps a run's record and its journal in step. Made by [`RunStore::begin`](super::RunStore::begin).
@@ -83,13 +84,17 @@ impl OpenRun {
         last_word.unwrap_or(false)
     }
 
-    /// Ends an adopted run that has no result, as interrupted.
+    /// Ends an adopted run that has no result, as interrupted. Of one that a full disk ended, it completes the journal.
     pub fn interrupt(&mut self) {
         if !self.record.status.is_final() {
             self.halt(interrupted());
-            let (state, detail) = self.fail_with(interrupted());
-            self.move_to(state, &detail);
-            self.record.completed_at = Some(record_time());
+            self.end_with(interrupted());
+        } else if let (Some(error), Some(last)) = (&self.record.error, self.record.events.last())
+            && self.entries().is_ok_and(|entries| last_state(&entries) != Some(RunState::Error))
+            && error.code == STORAGE_FAILED
+        {
+            self.halt(Problem::new(STORAGE_FAILED, &error.message, STORAGE_HINT));
+            self.note(RunEvent::StateChanged { from: last.from, to: last.to, detail: last.detail.clone() });
         }
     }
 
@@ -148,6 +153,8 @@ impl OpenRun {
 
     fn conclude_with(mut self, companions: impl FnOnce(&RunRecord) -> Vec<Companion>) -> Result<RunRecord, Problem> {
         let from = self.record.status;
+        let unfinished = self.record.clone();
+        let is_journal_whole = self.entries().is_ok();
         self.record.proof = self.entries().ok().and_then(|entries| Proof::of(&entries));
         let may_become = |to| from.successors().contains(&to);
         let (state, detail) = match self.entries().map_or_else(RunVerdict::Error, |entries| judge_run(&entries)) {
@@ -169,7 +176,15 @@ impl OpenRun {
         let signer = self.prepare_signing();
         self.move_to(state, &detail);
         self.record.completed_at = Some(record_time());
-        self.sign_and_save(signer, companions)?;
+        if let Err(problem) = self.sign_and_save(signer, companions) {
+            // A verdict that cannot be stored whole is none.
+            self.record = RunRecord { session: None, proof: self.record.proof.take(), ..unfinished };
+            self.halt(problem.clone());
+            self.end_with(problem.clone());
+            self.save_unsigned()?;
+            // A caller may have drawn a verdict from the journal while it was whole.
+            return if is_journal_whole { Err(problem) } else { Ok(self.record) };
+        }
         let lacks_patch = self.record.kind == RunKind::Run
             && self.record.snapshot.is_some()
             && self.record.workspace_evidence.is_none();
@@ -188,6 +203,12 @@ impl OpenRun {
 
     pub(super) fn record_text(&self) -> serde_json::Result<String> {
         Ok(serde_json::to_string_pretty(&self.record)? + "\n")
+    }
+
+    fn end_with(&mut self, problem: Problem) {
+        let (state, detail) = self.fail_with(problem);
+        self.move_to(state, &detail);
+        self.record.completed_at = Some(record_time());
     }
 
     fn fail_with(&mut self, problem: Problem) -> (RunState, String) {

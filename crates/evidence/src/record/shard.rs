@@ -122,6 +122,7 @@ impl OpenRun {
         let items = shard.items.iter().map(|name| self.journal.redactor().scrub(name)).collect();
         let shard = ShardRecord { items, ..shard.clone() };
         self.note(RunEvent::Sharded { shard: shard.clone() });
+        self.entries()?;
         self.record.shard = Some(shard);
         self.save()
     }

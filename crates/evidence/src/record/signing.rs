@@ -1,9 +1,10 @@
 //! The last writes of a run: the digests of its artifacts, the signed statement, and the record.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
 
 use elenchos_contract::{Problem, sha256_hex, sha256_of_file};
-use elenchos_host::paths::write_atomically;
 
 use super::store::{RECORD_FILE, storage_problem};
 use super::{OpenRun, RunRecord};
@@ -33,22 +34,28 @@ impl OpenRun {
         signer.inspect_err(|why| self.warn_unsigned(why)).ok()
     }
 
+    /// Writes all of the last files or none, and none unless the journal holds the whole run.
     pub(super) fn sign_and_save(
         &mut self,
         signer: Option<Signer>,
         companions: impl FnOnce(&RunRecord) -> Vec<Companion>,
     ) -> Result<(), Problem> {
+        self.entries()?;
         self.record.journal_head = self.journal.head();
-        let companions = companions(&self.record);
-        // First, so that a crash leaves no verdict without its signature.
-        if let Some(Err(error)) = signer.map(|signer| self.attest(&signer, &companions)) {
-            self.warn_unsigned(&format!("{ATTESTATION_FILE} cannot be written: {error}"));
+        let unwritten = |error: io::Error| storage_problem(self.folder(), error);
+        let mut files = companions(&self.record);
+        files.insert(0, (RECORD_FILE, self.record_text().map_err(|error| unwritten(error.into()))?));
+        if let Some(signer) = signer {
+            // First, so that a crash leaves no verdict without its signature.
+            files.insert(0, (ATTESTATION_FILE, self.attestation(&signer, &files).map_err(unwritten)?));
         }
-        self.save()?;
-        companions.iter().try_for_each(|(name, text)| {
-            let path = self.folder().join(name);
-            write_atomically(&path, text).map_err(|error| storage_problem(&path, error))
-        })
+        write_together(self.folder(), &files).map_err(unwritten)
+    }
+
+    /// Says, as far as there is room to, why a run has no verdict and no signature. Recovery signs it later.
+    pub(super) fn save_unsigned(&mut self) -> Result<(), Problem> {
+        self.warn_unsigned("its end could not be written");
+        self.save()
     }
 
     fn list_artifacts(&self) -> io::Result<()> {
@@ -59,15 +66,13 @@ impl OpenRun {
         Ok(())
     }
 
-    fn attest(&self, signer: &Signer, companions: &[Companion]) -> io::Result<()> {
-        let own = [
-            (RECORD_FILE, sha256_hex(self.record_text()?)),
-            (JOURNAL_FILE, sha256_of_file(&self.folder().join(JOURNAL_FILE))?),
-        ];
-        let digests = own.into_iter().chain(companions.iter().map(|(name, text)| (*name, sha256_hex(text))));
-        let files: Vec<_> = digests.map(|(name, sha256)| FileDigest { path: name.to_owned(), sha256 }).collect();
-        let envelope = Envelope::sign(&serde_json::to_vec(&Statement::of(&self.record, &files))?, signer);
-        write_atomically(&self.folder().join(ATTESTATION_FILE), serde_json::to_string(&envelope)? + "\n")
+    /// `files` begin with the record.
+    fn attestation(&self, signer: &Signer, files: &[Companion]) -> io::Result<String> {
+        let digest = |name: &str, sha256| FileDigest { path: name.to_owned(), sha256 };
+        let mut digests: Vec<_> = files.iter().map(|(name, text)| digest(name, sha256_hex(text))).collect();
+        digests.insert(1, digest(JOURNAL_FILE, sha256_of_file(&self.folder().join(JOURNAL_FILE))?));
+        let envelope = Envelope::sign(&serde_json::to_vec(&Statement::of(&self.record, &digests))?, signer);
+        Ok(serde_json::to_string(&envelope)? + "\n")
     }
 
     fn warn_unsigned(&mut self, why: &str) {
@@ -75,4 +80,17 @@ impl OpenRun {
             self.warn(&format!("{UNSIGNED}, since {why}"));
         }
     }
+}
+
+/// Puts no file in its place until there has been room for all of them.
+fn write_together(folder: &Path, files: &[Companion]) -> io::Result<()> {
+    let stage = |(name, text): &Companion| {
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        Ok((file, folder.join(name)))
+    };
+    for (file, path) in files.iter().map(stage).collect::<io::Result<Vec<_>>>()? {
+        file.persist(path)?;
+    }
+    Ok(())
 }

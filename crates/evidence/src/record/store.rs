@@ -16,9 +16,12 @@ pub(crate) const RECORD_FILE: &str = "run.json";
 /// There until the run has ended with nothing left to do.
 pub(crate) const LOCK_FILE: &str = "lock";
 
+pub(crate) const STORAGE_FAILED: &str = "STORAGE_FAILED";
+pub(super) const STORAGE_HINT: &str = "check the free space and the folder's permissions";
+
 pub fn storage_problem(path: &Path, cause: impl Display) -> Problem {
     let message = format!("cannot write {}: {cause}", path.display());
-    Problem::new("STORAGE_FAILED", message, "check the free space and the folder's permissions")
+    Problem::new(STORAGE_FAILED, message, STORAGE_HINT)
 }
 
 #[derive(Debug, Clone)]
@@ -84,6 +87,7 @@ impl RunStore {
         };
         let mut run = OpenRun { record, journal, key_folder: self.key_folder.clone(), _alive: alive };
         run.note(RunEvent::Started { id: id.to_string(), kind });
+        run.entries()?;
         run.save()?;
         Ok(run)
     }

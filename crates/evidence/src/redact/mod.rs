@@ -94,6 +94,16 @@ impl Redactor {
         String::from_utf8_lossy(&masked).into_owned()
     }
 
+    /// The bytes that [`Self::scrub`] would mask, in order.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        self.secrets().find(text.as_bytes())
+    }
+
+    /// The bytes that [`Self::scrub_known`] would mask, in order.
+    pub fn find_known(&self, text: &str) -> Vec<Range<usize>> {
+        self.secrets().find_known(text.as_bytes())
+    }
+
     /// Scrubs, then shortens, every text in a record.
     pub fn scrub_fields<T: Serialize + DeserializeOwned>(&self, record: &T) -> serde_json::Result<T> {
         let mut value = serde_json::to_value(record)?;

@@ -29,9 +29,9 @@ pub trait Backend: Send + Sync {
     /// A PNG of the program's windows, and of no others.
     async fn screenshot(&self, root: u32) -> Option<Vec<u8>>;
 
-    /// Where the program's only window lies in that picture, without its frame.
-    fn window_in_picture(&self, _root: u32) -> Option<Rect> {
-        None
+    /// Where the program's windows lie in that picture. None if that is not known.
+    fn pictured_windows(&self, _root: u32) -> Vec<PicturedWindow> {
+        Vec::new()
     }
 
     /// Whether the program is built on Chromium and was started without `--force-renderer-accessibility`.
@@ -41,6 +41,14 @@ pub trait Backend: Send + Sync {
     fn mute_widget(&self) -> Option<String> {
         None
     }
+}
+
+/// In pixels of a screenshot.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PicturedWindow {
+    /// With what a window manager draws round it.
+    pub frame: Rect,
+    pub content: Rect,
 }
 
 pub struct Windows {

@@ -4,6 +4,7 @@
 mod backend;
 mod input;
 mod limits;
+mod secrets;
 mod surface;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]

@@ -4,12 +4,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use elenchos_evidence::{ImageFormat, Outcome, Tier};
+use elenchos_evidence::{ImageFormat, ImageHeader, Outcome, Redactor, Tier};
 use elenchos_host::Locked;
 use tokio::time::{sleep, timeout};
 
 use super::Program;
-use super::backend::{Backend, Trouble, Windows};
+use super::backend::{Backend, PicturedWindow, Trouble, Windows};
+use super::secrets::secret_areas;
+use crate::cover;
 use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Surface, Traffic, Vitals, Work};
 use crate::view::{Node, Page, Rect, Series, Sight, View};
 
@@ -188,12 +190,26 @@ impl Surface for Desktop {
         History::default()
     }
 
-    async fn screenshot(&self, _: ImageFormat) -> Option<Vec<u8>> {
-        timeout(BETWEEN_WINDOWS, self.backend.screenshot((self.program.tree_root)()?)).await.ok()?
+    async fn screenshot(&self, _: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>> {
+        let root = (self.program.tree_root)()?;
+        // A program that has hung cannot say where it shows a secret, and so is not pictured.
+        let read = || async { self.unless_hung(root, self.backend.read(root)).await.ok()?.ok()? };
+        let (before, placed_before) = (read().await?, self.backend.pictured_windows(root));
+        let picture = timeout(BETWEEN_WINDOWS, self.backend.screenshot(root)).await.ok()??;
+        let (placed_after, after) = (self.backend.pictured_windows(root), read().await?);
+        let whole = Rect::of_picture(ImageHeader::of(&picture)?);
+        let is_known = !placed_after.is_empty() && placed_before == placed_after;
+        let pictured = if is_known { placed_after } else { vec![PicturedWindow { frame: whole, content: whole }] };
+        let [before, after] = [before, after].map(|windows| secret_areas(&windows.nodes, &pictured, redactor));
+        let areas = cover::between(before, after);
+        if areas.is_empty() { Some(picture) } else { cover::paint(&picture, &areas) }
     }
 
     fn window_in_picture(&self) -> Option<Rect> {
-        self.backend.window_in_picture((self.program.tree_root)()?)
+        match self.backend.pictured_windows((self.program.tree_root)()?)[..] {
+            [only] => Some(only.content),
+            _ => None,
+        }
     }
 
     fn pulse(&self) -> Pulse {

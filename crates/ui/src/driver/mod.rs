@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elenchos_contract::sentence::{PageCheck, Quantity};
-use elenchos_evidence::{Happening, ImageFormat, Outcome, Tier};
+use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
 pub use look::Look;
 use recent::Recent;
 use settle::Lingered;
@@ -248,8 +248,9 @@ impl Driver {
         if 2 * pictured > background.len() { ImageFormat::Jpeg } else { ImageFormat::Png }
     }
 
-    pub async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>> {
-        self.surface.screenshot(wanted).await
+    /// With all that `redactor` would mask painted over.
+    pub async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>> {
+        self.surface.screenshot(wanted, redactor).await
     }
 
     /// For just before a check that a screenshot will follow.

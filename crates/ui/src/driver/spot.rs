@@ -141,8 +141,8 @@ fn places_of(view: &View, text: &str, scope: Option<&Target>, claim: Claim) -> V
 }
 
 /// What the picture covers, in the view's coordinates. That of a desktop program is only known if it is one window.
-fn pictured_part(view: &View, ImageHeader { width, height, .. }: ImageHeader, unframed: Option<Rect>) -> Option<Rect> {
-    let picture = Rect { x: 0.0, y: 0.0, width: width.into(), height: height.into() };
+fn pictured_part(view: &View, picture: ImageHeader, unframed: Option<Rect>) -> Option<Rect> {
+    let picture = Rect::of_picture(picture);
     if !view.page.url.is_empty() {
         return Some(picture);
     }
@@ -162,21 +162,9 @@ fn area_of(view: &View, nodes: &Range<usize>, frame: Rect) -> Option<Area> {
     let drawn = outermost.filter(|it| view.node(*it).sight > Sight::Offered).filter_map(|index| {
         let holders = view.lineage(index).skip(1).map(|it| view.node(it));
         let clips = holders.filter(|it| it.scrolls || it.kind == Kind::Frame).map(|it| it.rect);
-        clips.chain([frame]).try_fold(view.node(index).rect, overlap)
+        clips.chain([frame]).try_fold(view.node(index).rect, Rect::overlap)
     });
-    let Rect { x, y, width, height } = drawn.reduce(hull)?;
+    let Rect { x, y, width, height } = drawn.reduce(Rect::hull)?;
     let [x, y, width, height] = [x - frame.x, y - frame.y, width, height].map(|it| it.round() as u32);
     Some(Area { x, y, width, height })
-}
-
-/// An empty list has no height, and still has a place.
-fn overlap(a: Rect, b: Rect) -> Option<Rect> {
-    let (x, y) = (a.x.max(b.x), a.y.max(b.y));
-    let (width, height) = (a.right().min(b.right()) - x, a.bottom().min(b.bottom()) - y);
-    (width > 0.0 && (height > 0.0 || height == a.height)).then_some(Rect { x, y, width, height })
-}
-
-fn hull(a: Rect, b: Rect) -> Rect {
-    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-    Rect { x, y, width: a.right().max(b.right()) - x, height: a.bottom().max(b.bottom()) - y }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use elenchos_evidence::ImageHeader;
 use serde::Deserialize;
 
 /// Names a node to the surface that reported it. It stays the same from one view to the next.
@@ -147,6 +148,29 @@ impl Rect {
 
     pub fn bottom(self) -> f64 {
         self.y + self.height
+    }
+
+    /// An empty list has no height, and still has a place.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (width, height) = (self.right().min(other.right()) - x, self.bottom().min(other.bottom()) - y);
+        (width > 0.0 && (height > 0.0 || height == self.height)).then_some(Self { x, y, width, height })
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+    }
+
+    /// The part that `share` gives in fractions of this.
+    pub fn part(self, share: Self) -> Self {
+        let (x, y) = (self.x + share.x * self.width, self.y + share.y * self.height);
+        Self { x, y, width: share.width * self.width, height: share.height * self.height }
+    }
+
+    /// All of a picture.
+    pub fn of_picture(ImageHeader { width, height, .. }: ImageHeader) -> Self {
+        Self { x: 0.0, y: 0.0, width: width.into(), height: height.into() }
     }
 
     pub fn shares_line(self, other: Self) -> bool {

@@ -11,6 +11,7 @@ use tokio::task::JoinHandle;
 use url::Url;
 
 use super::cdp::{BROWSER, CallError, Connection};
+use super::fence::Fence;
 use super::sandbox::{self, NO_SANDBOX, Sandbox};
 use super::screen::{Drawing, Screen};
 use super::socket::Socket;
@@ -187,9 +188,11 @@ impl Browser {
         storage: &Storage,
     ) -> Result<(Box<dyn Surface>, Stores), BrowserError> {
         let opening = async {
-            let mut tabs = match self.take_spare(options.viewport).await {
+            // A context gets its fence for WebSockets when it is made.
+            let spare = if options.fence.is_none() { self.take_spare(options.viewport).await } else { None };
+            let mut tabs = match spare {
                 Some(tabs) => tabs,
-                None => self.open_tabs(options.viewport).await?,
+                None => self.open_tabs(options.viewport, options.fence.clone()).await?,
             };
             tabs.set_hang_limit(options.hang_limit);
             let seeder = Seeder::listening(&self.connection);
@@ -208,11 +211,20 @@ impl Browser {
     /// Starts on the context of the next [`Self::open`].
     pub fn prepare(&self, viewport: Viewport) {
         let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        spare.get_or_insert_with(|| Spare { viewport, opening: tokio::spawn(self.open_tabs(viewport)) });
+        spare.get_or_insert_with(|| Spare { viewport, opening: tokio::spawn(self.open_tabs(viewport, None)) });
     }
 
-    fn open_tabs(&self, viewport: Viewport) -> impl Future<Output = Result<Tabs, BrowserError>> + use<> {
-        Tabs::open(Arc::clone(&self.connection), Screen { viewport, drawing: self.drawing }, self.scratch.clone())
+    fn open_tabs(
+        &self,
+        viewport: Viewport,
+        fence: Option<Fence>,
+    ) -> impl Future<Output = Result<Tabs, BrowserError>> + use<> {
+        Tabs::open(
+            Arc::clone(&self.connection),
+            Screen { viewport, drawing: self.drawing },
+            self.scratch.clone(),
+            fence,
+        )
     }
 
     async fn take_spare(&self, viewport: Viewport) -> Option<Tabs> {

@@ -24,6 +24,7 @@ const READER: &str = concat!(
     include_str!("js/reader.js"),
     include_str!("js/watch.js"),
     include_str!("js/controls.js"),
+    include_str!("js/shown.js"),
     include_str!("js/api.js"),
     "return api; })()",
 );
@@ -122,7 +123,12 @@ impl Tabs {
         matches!(self.run_in_frame(&tab.target, &tab.session, None, name, json!([])).await, Ok((_, true)))
     }
 
-    async fn run<T: DeserializeOwned>(&self, document: &Document, name: &str, values: Value) -> Result<T, Trouble> {
+    pub(super) async fn run<T: DeserializeOwned>(
+        &self,
+        document: &Document,
+        name: &str,
+        values: Value,
+    ) -> Result<T, Trouble> {
         let params = json!({
             "objectId": document.api,
             "functionDeclaration": CALL,

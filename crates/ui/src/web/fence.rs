@@ -2,13 +2,16 @@
 //!
 //! A document, in a tab or a frame, and whatever a script can read, such as a `fetch`, must lie inside the fence.
 //! Scripts, styles, fonts, pictures and media may be fetched from anywhere, or a page that uses a CDN would look
-//! broken. The browser offers no hold on a WebSocket, and looks names up by itself.
+//! broken. WebSockets are held by `socket_gate`. The browser looks names up by itself.
 
+use std::fmt;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elenchos_evidence::Outcome;
 use elenchos_host::UrlPrefix;
+use elenchos_host::ports::{self, Holder};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
@@ -32,16 +35,41 @@ const POPUP_LIMIT: Duration = Duration::from_secs(10);
 const LOCAL_REFUSAL: &str = "Not allowed to load local resource: ";
 
 /// The addresses on which a browser must stay.
-#[derive(Debug, Clone)]
-pub struct Fence(Arc<[UrlPrefix]>);
+#[derive(Clone)]
+pub struct Fence {
+    prefixes: Arc<[UrlPrefix]>,
+    trees: Arc<dyn Fn() -> Vec<u32> + Send + Sync>,
+}
+
+impl fmt::Debug for Fence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.prefixes.fmt(f)
+    }
+}
 
 impl Fence {
     pub fn new(allowed: impl IntoIterator<Item = UrlPrefix>) -> Self {
-        Self(allowed.into_iter().collect())
+        Self { prefixes: allowed.into_iter().collect(), trees: Arc::new(Vec::new) }
+    }
+
+    /// Lets a WebSocket reach any port on which these trees of processes listen: hot reload often has one of its own.
+    pub fn with_sockets_of(self, trees: impl Fn() -> Vec<u32> + Send + Sync + 'static) -> Self {
+        Self { trees: Arc::new(trees), ..self }
+    }
+
+    pub(super) fn prefixes(&self) -> impl Iterator<Item = &Url> {
+        self.prefixes.iter().map(UrlPrefix::url)
+    }
+
+    /// Who listens at these addresses of this machine.
+    pub(super) async fn holder(&self, addresses: Vec<SocketAddr>) -> Holder {
+        let trees = (self.trees)();
+        let look = move || if addresses.is_empty() { Holder::Unknown } else { ports::holder(&addresses, &trees) };
+        tokio::task::spawn_blocking(look).await.unwrap_or(Holder::Unknown)
     }
 
     pub fn covers(&self, url: &str) -> bool {
-        Url::parse(url).is_ok_and(|url| self.0.iter().any(|prefix| prefix.covers(&url)))
+        Url::parse(url).is_ok_and(|url| self.prefixes.iter().any(|prefix| prefix.covers(&url)))
     }
 
     /// Other schemes make no request, or are refused by the browser.
@@ -61,6 +89,14 @@ pub struct Guard {
     popup_since: Option<Instant>,
     /// There has been input whose navigation nobody has waited for.
     pub has_input: bool,
+}
+
+impl State {
+    /// For what was refused with no word of who asked.
+    pub(super) fn withhold_from_all(&mut self, what: &str) {
+        let Some(guard) = &mut self.guard else { return };
+        self.tabs.iter().for_each(|tab| guard.note_withheld(&tab.target, what.to_owned()));
+    }
 }
 
 /// Holds the requests of a tab, frame or worker.
@@ -139,8 +175,12 @@ impl Guard {
     }
 
     fn withhold(&mut self, tab: &str, url: &str) {
+        self.note_withheld(tab, shown(url));
+    }
+
+    fn note_withheld(&mut self, tab: &str, what: String) {
         if !self.withheld.iter().any(|(owner, _)| owner == tab) {
-            self.withheld.push((tab.to_owned(), shown(url)));
+            self.withheld.push((tab.to_owned(), what));
         }
     }
 }

@@ -3,18 +3,23 @@
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use elenchos_evidence::ImageFormat;
+use elenchos_evidence::{ImageFormat, ImageHeader, Redactor};
 use elenchos_host::Locked;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::cdp::CallError;
-use super::tabs::Tabs;
+use super::tabs::{Tabs, Trouble};
+use crate::cover;
 use crate::surface::Surface;
+use crate::view::Rect;
 
 /// Some changes cannot be noticed, such as that of a canvas. They must have had next to no time.
 const OLDEST: Duration = Duration::from_millis(100);
+
+/// For a picture during which no secret moves and no document is replaced.
+const MOST_TRIES: usize = 3;
 
 const JPEG_QUALITY: u8 = 90;
 
@@ -34,24 +39,60 @@ impl Tabs {
         let (traffic, at) = (self.traffic(), Instant::now());
         if traffic.pending.is_empty() && self.dialog().is_none() && self.affirms("beginPicture").await {
             *self.early.locked() =
-                self.capture(format).map(|capture| Early { capture, format, at, generation: traffic.generation });
+                self.capture(format).ok().map(|capture| Early { capture, format, at, generation: traffic.generation });
         }
     }
 
-    pub(super) async fn picture(&self, format: ImageFormat) -> Option<Vec<u8>> {
+    /// `None` also if there is no telling where its secrets are.
+    pub(super) async fn picture(&self, format: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>> {
         let is_fresh = |it: &Early| it.at.elapsed() < OLDEST && it.generation == self.traffic().generation;
         let is_good_enough = |it: &Early| it.format == format || it.format == ImageFormat::Png;
-        let early = self.early.locked().take().filter(|it| is_good_enough(it) && is_fresh(it));
-        let is_true = early.is_some() && self.affirms("isAsPictured").await;
-        let capture = early.filter(|_| is_true).map(|early| early.capture).or_else(|| self.capture(format))?;
-        BASE64_STANDARD.decode(self.reply_to(capture).await.ok()?["data"].as_str()?).ok()
+        let mut early = self.early.locked().take().filter(|it| is_good_enough(it) && is_fresh(it));
+        for tries_left in (0..MOST_TRIES).rev() {
+            match self.try_picture(early.take(), format, redactor).await {
+                Ok((_, before, after)) if before != after && tries_left > 0 => {}
+                Ok((picture, before, after)) => return covered(picture?, cover::between(before, after)),
+                Err(Trouble::Changed(_)) => {}
+                Err(_) => break,
+            }
+        }
+        None
     }
 
-    fn capture(&self, format: ImageFormat) -> Option<Capture> {
+    /// A picture, and where secrets were before and after it was taken.
+    async fn try_picture(
+        &self,
+        early: Option<Early>,
+        format: ImageFormat,
+        redactor: &Redactor,
+    ) -> Result<(Option<Vec<u8>>, Vec<Rect>, Vec<Rect>), Trouble> {
+        let decoded = |reply: Value| BASE64_STANDARD.decode(reply["data"].as_str()?).ok();
+        let before = self.secret_areas(redactor).await?;
+        if let Some(early) = early.filter(|_| before.is_empty())
+            && self.affirms("isAsPictured").await
+        {
+            return Ok((decoded(self.reply_to(early.capture).await?), Vec::new(), Vec::new()));
+        }
+        // Only a PNG can be painted on.
+        let format = if before.is_empty() { format } else { ImageFormat::Png };
+        let picture = decoded(self.reply_to(self.capture(format)?).await?);
+        Ok((picture, before, self.secret_areas(redactor).await?))
+    }
+
+    fn capture(&self, format: ImageFormat) -> Result<Capture, Trouble> {
         let params = match format {
             ImageFormat::Png => json!({ "format": "png", "optimizeForSpeed": true }),
             ImageFormat::Jpeg => json!({ "format": "jpeg", "quality": JPEG_QUALITY }),
         };
-        Some(self.connection.call(&self.tab().ok()?.session, "Page.captureScreenshot", params).boxed())
+        Ok(self.connection.call(&self.tab()?.session, "Page.captureScreenshot", params).boxed())
     }
+}
+
+/// `shares` are in fractions of the picture.
+fn covered(picture: Vec<u8>, shares: Vec<Rect>) -> Option<Vec<u8>> {
+    if shares.is_empty() {
+        return Some(picture);
+    }
+    let whole = Rect::of_picture(ImageHeader::of(&picture)?);
+    cover::paint(&picture, &shares.into_iter().map(|share| whole.part(share)).collect::<Vec<_>>())
 }

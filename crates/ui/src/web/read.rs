@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::cdp::{BROWSER, text};
+use super::state::Tab;
 use super::tabs::{Tabs, Trouble};
 use crate::surface::ReadRequest;
 use crate::view::{Handle, Kind, Node, Page, Sight, Timer, View};
 
 const WHITE: [f64; 4] = [255.0, 255.0, 255.0, 1.0];
-const DEEPEST_FRAME: usize = 8;
+pub(super) const DEEPEST_FRAME: usize = 8;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,19 +46,23 @@ struct ReportedTimer {
     due_in_ms: u64,
 }
 
-struct Frame {
-    id: String,
-    session: String,
-    owner: Option<Handle>,
+pub(super) struct Frame {
+    pub id: String,
+    pub session: String,
+    pub owner: Option<Handle>,
     backdrop: Option<[f64; 4]>,
-    depth: usize,
+    pub depth: usize,
+}
+
+impl Frame {
+    pub fn top(tab: Tab) -> Self {
+        Self { id: tab.target, session: tab.session, owner: None, backdrop: Some(WHITE), depth: 0 }
+    }
 }
 
 impl Tabs {
     pub(super) async fn read_view(&self, request: &ReadRequest) -> Result<View, Trouble> {
-        let tab = self.tab()?;
-        let top = Frame { id: tab.target, session: tab.session, owner: None, backdrop: Some(WHITE), depth: 0 };
-        let reported = self.read_frame(top, request).await?;
+        let reported = self.read_frame(Frame::top(self.tab()?), request).await?;
         let error = match reported.http_status {
             status @ 400.. => Some(format!("status {status}")),
             _ => reported.url.starts_with("chrome-error:").then(|| "it could not be loaded".to_owned()),
@@ -107,7 +112,8 @@ impl Tabs {
                 *handle = document.handle(*handle);
             }
             let is_shown_frame = node.kind == Kind::Frame && node.sight >= Sight::Obscured;
-            let mut inner = if is_shown_frame { self.frame_in(&node, frame.depth + 1).await? } else { None };
+            let mut inner =
+                if is_shown_frame { self.frame_in(node.handle, node.backdrop, frame.depth + 1).await? } else { None };
             node.unread = inner.take_if(|inner| inner.depth > DEEPEST_FRAME).is_some();
             let (origin, sight) = (node.rect, node.sight);
             places.push(index);
@@ -126,14 +132,19 @@ impl Tabs {
         Ok(reported)
     }
 
-    async fn frame_in(&self, element: &Node, depth: usize) -> Result<Option<Frame>, Trouble> {
-        let (session, object) = self.remote_object(element.handle).await?;
+    pub(super) async fn frame_in(
+        &self,
+        element: Handle,
+        backdrop: Option<[f64; 4]>,
+        depth: usize,
+    ) -> Result<Option<Frame>, Trouble> {
+        let (session, object) = self.remote_object(element).await?;
         let described = self.call(&session, "DOM.describeNode", json!({ "objectId": object })).await?;
         Ok(described["node"]["frameId"].as_str().map(|id| Frame {
             id: id.to_owned(),
             session: self.watcher.state().session_of(id).map_or(session, str::to_owned),
-            owner: Some(element.handle),
-            backdrop: element.backdrop,
+            owner: Some(element),
+            backdrop,
             depth,
         }))
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use elenchos_contract::Viewport;
-use elenchos_evidence::{ImageFormat, Outcome};
+use elenchos_evidence::{ImageFormat, Outcome, Redactor};
 use elenchos_host::Locked;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -18,6 +18,7 @@ use super::documents::Documents;
 use super::fence::Fence;
 use super::picture::Early;
 use super::screen::Screen;
+use super::socket_gate::{OpenGate, SocketGate};
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
 use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Surface, Traffic, Work};
@@ -56,15 +57,25 @@ pub(super) struct Tabs {
     pub early: Mutex<Option<Early>>,
     vitals: PageVitals,
     _downloads: TempDir,
+    _gate: Option<OpenGate>,
 }
 
 impl Tabs {
-    pub async fn open(connection: Arc<Connection>, screen: Screen, scratch: PathBuf) -> Result<Self, BrowserError> {
+    pub async fn open(
+        connection: Arc<Connection>,
+        screen: Screen,
+        scratch: PathBuf,
+        fence: Option<Fence>,
+    ) -> Result<Self, BrowserError> {
         let downloads = tempfile::Builder::new().prefix("elenchos-downloads-").tempdir_in(scratch);
         let downloads =
             downloads.map_err(|error| BrowserError(format!("there is no folder for downloads: {error}")))?;
-        let created =
-            connection.call(BROWSER, "Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
+        let (mut params, mut gate) = (json!({ "disposeOnDetach": true }), None);
+        if let Some(fence) = fence {
+            let bound = SocketGate::bind(fence, &mut params).await;
+            gate = Some(bound.map_err(|error| BrowserError(format!("there is no port for its WebSockets: {error}")))?);
+        }
+        let created = connection.call(BROWSER, "Target.createBrowserContext", params).await?;
         let context = text(&created["browserContextId"]);
         let watcher = Arc::new(Watcher::new(Arc::clone(&connection), context.clone(), screen));
         connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
@@ -89,6 +100,7 @@ impl Tabs {
         Ok(Self {
             connection,
             context,
+            _gate: gate.map(|gate| gate.open(&watcher)),
             watcher,
             documents: Mutex::default(),
             early: Mutex::default(),
@@ -184,8 +196,8 @@ impl Surface for Tabs {
         History { happenings: state.happenings.clone(), exchanges: state.network.exchanges().to_vec() }
     }
 
-    async fn screenshot(&self, wanted: ImageFormat) -> Option<Vec<u8>> {
-        self.picture(wanted).await
+    async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>> {
+        self.picture(wanted, redactor).await
     }
 
     async fn expect_screenshot(&self, wanted: ImageFormat) {

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use elenchos_evidence::{ImageFormat, ImageHeader};
+use elenchos_evidence::{ImageFormat, ImageHeader, Redactor};
 
 use super::*;
 
@@ -21,7 +21,7 @@ async fn pictured_colour(page: &str, then: Option<&str>, text: &str) -> [u8; 3] 
         assert_held(click(&mut driver, name).await);
     }
     assert_held(sees(&mut driver, text, WAIT).await);
-    let picture = driver.screenshot(ImageFormat::Png).await.unwrap();
+    let picture = driver.screenshot(ImageFormat::Png, &Redactor::default()).await.unwrap();
     browser.close().await;
 
     let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().unwrap();
@@ -66,7 +66,7 @@ async fn a_page_cannot_tell_how_much_of_it_is_drawn() {
         assert_held(sees(&mut driver, &format!("{asked}: 800 600 800 600 1, 0 resizes"), WAIT).await);
         // A screenshot has all of it drawn for a moment, and a worker for good.
         for format in [ImageFormat::Png, ImageFormat::Jpeg] {
-            let header = ImageHeader::of(&driver.screenshot(format).await.unwrap());
+            let header = ImageHeader::of(&driver.screenshot(format, &Redactor::default()).await.unwrap());
             assert_eq!(header, Some(ImageHeader { format, width: 800, height: 600 }));
         }
         if asked == 2 {

@@ -87,7 +87,7 @@ impl Values {
         result.map(|()| filled)
     }
 
-    /// Splits a command into words before filling them, so that a value never becomes two arguments.
+    /// Splits a command into words before filling them, so that a value never becomes two arguments, or an option.
     pub fn fill_words(
         &self,
         step: &Step,
@@ -96,7 +96,25 @@ impl Values {
     ) -> Result<Vec<String>, Outcome> {
         let (skeleton, values) = self.take_apart(step, command)?;
         let mut values = values.into_iter();
-        Ok(split(&skeleton)?.iter().map(|word| put_together(word, &mut values, |_, value| value)).collect())
+        let mut names = placeholders::names(command);
+        let mut takes_options = true;
+        let fill = |written: &String| {
+            let word = put_together(written, &mut values, |_, value| value);
+            let own_names: Vec<_> = names.by_ref().take(written.matches(SLOT).count()).collect();
+            match own_names.first() {
+                Some(name) if takes_options && written.starts_with(SLOT) && reads_as_option(&word) => {
+                    Err(Outcome::undecided(format!(
+                        "the command was not run: {{{{{name}}}}} gives \"{word}\", which it would take for an option; \
+                         write `--` before the value, or join it to its option, as in `--name={{{{{name}}}}}`"
+                    )))
+                }
+                _ => {
+                    takes_options &= written != "--";
+                    Ok(word)
+                }
+            }
+        };
+        split(&skeleton)?.iter().map(fill).collect()
     }
 
     fn take_apart(&self, step: &Step, template: &str) -> Result<(String, Vec<String>), Outcome> {
@@ -104,6 +122,12 @@ impl Values {
         let skeleton = placeholders::expand(&template.replace(SLOT, ""), |_| Some(SLOT.to_string()));
         Ok((skeleton.map_err(|problem| Outcome::undecided(problem.message))?, values.collect::<Result<_, _>>()?))
     }
+}
+
+/// A lone dash and a negative number are values to nearly every program.
+fn reads_as_option(word: &str) -> bool {
+    let is_number = |text: &str| text.chars().all(|it| it.is_ascii_digit() || it == '.') && text.parse::<f64>().is_ok();
+    word.strip_prefix('-').is_some_and(|rest| !rest.is_empty() && !is_number(rest))
 }
 
 /// `escape` gets the skeleton up to the slot, and the value.

@@ -5,6 +5,7 @@ mod driving;
 mod exporting;
 mod http;
 mod scope;
+mod sockets;
 mod watching;
 
 use serde_json::{Value, json};

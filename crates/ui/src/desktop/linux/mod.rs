@@ -22,8 +22,8 @@ use nodes::{Control, Controls, Window};
 use screen::{Pane, Screen};
 use walk::{Walk, Widget};
 
-use super::backend::{Backend, Gesture, Request, Strokes, Trouble, Windows};
-use crate::view::{Handle, Rect};
+use super::backend::{Backend, Gesture, PicturedWindow, Request, Strokes, Trouble, Windows};
+use crate::view::Handle;
 
 const MUTE_IN_GTK4: [&str; 3] = ["GtkCellView", "GtkIconView", "GtkTreeView"];
 
@@ -146,8 +146,8 @@ impl Backend for Atspi {
         self.screen.picture(&processes(root))
     }
 
-    fn window_in_picture(&self, root: u32) -> Option<Rect> {
-        self.screen.window_in_picture(&processes(root))
+    fn pictured_windows(&self, root: u32) -> Vec<PicturedWindow> {
+        self.screen.pictured_windows(&processes(root))
     }
 
     fn mute_widget(&self) -> Option<String> {

@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
-use super::super::backend::Trouble;
+use super::super::backend::{PicturedWindow, Trouble};
 use crate::view::Rect;
 
 pub const COOKIE_KIND: &[u8] = b"MIT-MAGIC-COOKIE-1";
@@ -157,12 +157,19 @@ impl Screen {
         })
     }
 
-    /// Where the only window of these processes lies in [`Self::picture`], without its frame.
-    pub fn window_in_picture(&self, processes: &[u32]) -> Option<Rect> {
-        let mut ours = self.panes().into_iter().filter(|pane| pane.process.is_some_and(|it| processes.contains(&it)));
-        let pane = ours.next().filter(|_| ours.next().is_none())?;
-        let (frame, client) = self.rect(pane.frame).zip(self.rect(pane.client))?;
-        Some(Rect { x: client.x - frame.x.max(0.0), y: client.y - frame.y.max(0.0), ..client })
+    /// Where the windows of these processes lie in [`Self::picture`].
+    pub fn pictured_windows(&self, processes: &[u32]) -> Vec<PicturedWindow> {
+        let ours = self.panes().into_iter().filter(|pane| pane.process.is_some_and(|it| processes.contains(&it)));
+        let places: Vec<_> = ours.filter_map(|pane| self.rect(pane.frame).zip(self.rect(pane.client))).collect();
+        let whole = self.rect(self.root).unwrap_or_default();
+        let Some(pictured) = places.iter().filter_map(|(frame, _)| frame.overlap(whole)).reduce(Rect::hull) else {
+            return Vec::new();
+        };
+        let moved = |rect: Rect| Rect { x: rect.x - pictured.x, y: rect.y - pictured.y, ..rect };
+        places
+            .into_iter()
+            .map(|(frame, client)| PicturedWindow { frame: moved(frame), content: moved(client) })
+            .collect()
     }
 
     /// The part of the screen that holds these processes' windows, with all else in it grey.

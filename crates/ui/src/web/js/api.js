@@ -5,6 +5,8 @@ const api = {
   isStill,
   beginPicture,
   isAsPictured,
+  shownText,
+  placesOfText,
   nodeOf,
   aim,
   confirmAim,
