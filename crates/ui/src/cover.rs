@@ -136,6 +136,6 @@ mod tests {
             let found: Vec<&str> = secrets_in(&text, &redactor).into_iter().map(|it| &text[it]).collect();
             assert_eq!(found, [secret]);
         }
-        assert_eq!(secrets_in("The token = your own, hunter", &redactor), []);
+        assert!(secrets_in("The token = your own, hunter", &redactor).is_empty());
     }
 }

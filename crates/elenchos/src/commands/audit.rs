@@ -57,12 +57,14 @@ impl Subject {
 }
 
 pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
-    let trust = Trust::Keys(args.keys.load(context)?.unwrap_or_else(|| PublicKey::own().into_iter().collect()));
+    let named = args.keys.load(context)?;
+    // Asked late, since recovering a run may make the user's first key.
+    let trust = || Trust::Keys(named.clone().unwrap_or_else(|| PublicKey::own().into_iter().collect()));
     let mut audits = match Subject::of(&args.subject, context)? {
-        Subject::Name => vec![Audit::of(&run_folder(args, context).await?, &trust)?],
-        Subject::Folder(folder) => vec![Audit::of(&folder, &trust)?],
+        Subject::Name => vec![Audit::of(&run_folder(args, context).await?, &trust())?],
+        Subject::Folder(folder) => vec![Audit::of(&folder, &trust())?],
         Subject::Pack(path) => match Pack::open(&path) {
-            Ok(pack) => pack.folders().map(|folder| Audit::of(&folder, &trust)).collect::<Result<_, _>>()?,
+            Ok(pack) => pack.folders().map(|folder| Audit::of(&folder, &trust())).collect::<Result<_, _>>()?,
             Err(PackError::Unreadable(problem)) => return Err(problem),
             Err(PackError::Altered(why)) => {
                 let document = json!({ "status": Standing::Altered, "reason": why, "runs": [] });

@@ -139,7 +139,7 @@ function hasSize(area) {
 function drawsContent(element) {
   for (const holder of lineage(element)) {
     if (getComputedStyle(holder).opacity === "0") return false;
-    if (fits(holder, TOP_LAYER)) break;
+    if (fits(holder, ":modal, :popover-open")) break;
   }
   return element !== null && getComputedStyle(element).visibility === "visible";
 }
