@@ -39,7 +39,7 @@ static READINGS: LazyLock<Vec<Sentence>> =
 
 /// Nothing drives it, so no timer ever fires, and no input takes longer than its computing.
 static RUNTIME: LazyLock<Runtime> =
-    LazyLock::new(|| Builder::new_current_thread().enable_time().build().expect("a runtime"));
+    LazyLock::new(|| Builder::new_current_thread().enable_all().build().expect("a runtime"));
 
 pub fn run(input: &[u8]) -> Reach {
     let _runtime = RUNTIME.enter();

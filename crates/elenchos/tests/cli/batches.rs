@@ -107,10 +107,11 @@ fn verifications_of_one_folder_take_turns_split_into_shards_and_resume_on_the_sa
             .write(format!("tasks/{name}_test.md"), format!("## Alone (AC-001)\n{alone} Verify the exit code is 0.\n"));
     }
     project.write("a.txt", "").write("c.txt", "");
-    let verify =
-        |flags: &[&str], code| project.run(&[&["verify", "tasks", "--json"], flags].concat()).expect_code(code).json();
+    let verify = |flags: &[&str], code| {
+        project.run(&[&["verify", "tasks", "--in-place", "--json"], flags].concat()).expect_code(code).json()
+    };
     assert_eq!(column(&verify(&["--jobs", "3"], 1), "status"), json!(["VERIFIED", "FAILED", "VERIFIED"]));
-    let text = project.run(&["verify", "tasks", "--resume"]).expect_code(1).stdout;
+    let text = project.run(&["verify", "tasks", "--in-place", "--resume"]).expect_code(1).stdout;
     assert!(text.contains("FAILED  3 tasks: 2 verified (2 skipped), 1 failed, 0 with no result"), "{text}");
 
     project.write("b.txt", "");
@@ -123,7 +124,7 @@ fn verifications_of_one_folder_take_turns_split_into_shards_and_resume_on_the_sa
 
     // Git sees no empty folder, so this is a later failure on the same tree.
     std::fs::create_dir(project.root.join("busy")).unwrap();
-    project.run(&["verify", "tasks/a.json"]).expect_code(1);
+    project.run(&["verify", "tasks/a.json", "--in-place"]).expect_code(1);
     assert_eq!(column(&verify(&["--shard", "1/2", "--resume"], 1), "skipped"), json!([false, true]));
 }
 

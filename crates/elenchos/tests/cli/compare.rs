@@ -76,12 +76,9 @@ fn agents_work_at_once_on_one_base_and_are_ranked_and_any_verified_one_is_applie
 
 #[test]
 fn repeats_give_rates_and_the_terminal_shows_the_diffs_side_by_side_within_its_width() {
-    let noise = r"printf '日本語 \033[2J %0200d\nhunter2-is-a-secret\n' 0 > notes.txt";
+    let noise = r"printf '日本語 \033[2J %0200d\nghp_%030d\n' 0 0 > notes.txt";
     let project =
         project_with(&[("lucky", &format!("mkdir \"$NOTES/luck\"; {FIX}")), ("steady", &format!("{noise}; {FIX}"))]);
-    project.write("server/main.js", "");
-    project.commit();
-    project.write("server/.env", "API_TOKEN=hunter2-is-a-secret\n");
     let mut command = project.command(&arguments(&["lucky", "steady"], &["--repeat", "2"]));
     let done = Done::from(command.env("COLUMNS", "90").output().unwrap()).expect_code(0);
     let has_row = |cells: &[&str]| done.stdout.lines().any(|line| cells.iter().all(|cell| line.contains(cell)));
@@ -91,6 +88,17 @@ fn repeats_give_rates_and_the_terminal_shows_the_diffs_side_by_side_within_its_w
     assert!(done.stdout.lines().all(|line| line.chars().count() <= 90), "{done}");
     assert!(has_row(&["\\u{1b}[2J"]) && has_row(&["+[REDACTED]"]), "{done}");
     assert!(done.stderr.contains("[lucky 2] "), "{done}");
+}
+
+#[test]
+fn the_diff_of_a_change_that_failed_for_a_secret_does_not_show_it() {
+    let project = project_with(&[("careful", FIX), ("careless", &format!("cp server/.env notes.txt; {FIX}"))]);
+    project.write("server/main.js", "");
+    project.commit();
+    project.write("server/.env", "API_TOKEN=hunter2-is-a-secret\n");
+    let done = project.run(&arguments(&["careful", "careless"], &[])).expect_code(0);
+    assert!(done.stdout.contains("Winner: careful") && done.stdout.contains("+API_TOKEN=[REDACTED]"), "{done}");
+    assert!(!done.to_string().contains("hunter2"), "{done}");
 }
 
 #[test]

@@ -60,7 +60,7 @@ Click "Attempt 1". Verify "Its target was not on the screen" is visible. Verify 
 Reload the page. Press Tab. Verify the "Criteria" link is focused. Press Enter. Verify the URL contains "-criteria".
 
 ## The change
-Verify "has a hunk that no check noticed" is visible. Verify "+unrelated [REDACTED]" is visible.
+Verify "has a hunk that no check noticed" is visible. Verify "+unrelated token=[REDACTED]" is visible.
 Verify there are no console errors. Verify there are no failed requests.
 
 ## Two runs of the task

@@ -21,8 +21,9 @@ fn nothing_undelivered_is_there_when_the_application_starts() {
     let look = "{ ls a.log b c ../d node_modules/*; cat .env; } > \"$NOTES/seen\"";
     let project = TaskProject::new(&agent).before_serving(look).unguarded();
     project.write(".env", "A=1\n").write("node_modules/mine", "");
-    project.run_task(0);
-    assert_eq!(project.note("seen"), "node_modules/mine\nA=1\n");
+    // The agent's own excludes are not the user's, so `c` is delivered.
+    assert_eq!(project.run_task(0)["snapshot"]["changedFiles"], json!([".gitignore", "c", "index.html"]));
+    assert_eq!(project.note("seen"), "c\nnode_modules/mine\nA=1\n");
 }
 
 #[test]

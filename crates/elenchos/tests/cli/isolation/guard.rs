@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Isolated;
 use super::boundary::probed;
 use crate::support::BINARY;
-use crate::support::task::{FIX, attempts};
+use crate::support::task::{FIX, TaskProject, attempts};
 
 const DENIED: [&str; 10] = [
     "checkout",
@@ -68,4 +68,35 @@ fn a_user_without_rights_gets_a_namespace() {
 fn without_user_namespaces_landlock_guards() {
     let isolation = run_is_guarded(&format!("--disable-userns {AS_USER}"));
     assert_eq!(isolation, json!({ "mode": "guard", "means": "landlock" }));
+}
+
+/// A seccomp program by which the kernel seems not to have Landlock.
+fn without_landlock() -> Vec<u8> {
+    const LANDLOCK_CREATE_RULESET: u32 = 444;
+    let (load_number, jump_if_equal, answer, no_such_call, allow) = (0x20, 0x15, 0x06, 0x0005_0026, 0x7fff_0000);
+    let program: [(u16, u8, u32); 4] = [
+        (load_number, 0, 0),
+        (jump_if_equal, 1, LANDLOCK_CREATE_RULESET),
+        (answer, 0, no_such_call),
+        (answer, 0, allow),
+    ];
+    let bytes =
+        |(code, skip, value): (u16, u8, u32)| [&code.to_ne_bytes()[..], &[0, skip], &value.to_ne_bytes()].concat();
+    program.map(bytes).concat()
+}
+
+#[test]
+fn with_no_means_the_record_and_doctor_say_that_there_is_no_guard() {
+    let project = TaskProject::new(FIX);
+    project.write(project.home.join("seccomp"), without_landlock());
+    let machine = format!("exec bwrap --disable-userns {AS_USER} --seccomp 9 \"$@\" 9< \"$ELENCHOS_HOME/seccomp\"");
+    let run = |args: &[&str]| {
+        let mut command = project.program("sh");
+        command.args(["-c", &machine, "sh", BINARY]).args(args).env("ELENCHOS_ALLOW_UNSANDBOXED_BROWSER", "1");
+        crate::support::Done::from(command.output().unwrap()).expect_code(0)
+    };
+    let doctor = run(&["doctor"]);
+    assert!(doctor.stdout.contains("there is no guard"), "{doctor}");
+    let isolation = &run(&["run", "task.json", "--json"]).json()["isolation"];
+    assert!(isolation["mode"] == "none" && isolation["reason"].is_string(), "{isolation}");
 }
