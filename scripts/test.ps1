@@ -6,7 +6,7 @@ try {
     Install-Prerequisite
     Invoke-Program cargo @('fmt', '--all', '--check')
     Invoke-Program cargo @('clippy', '--locked', '--workspace', '--all-targets', '--all-features', '--', '-D', 'warnings')
-    Invoke-Program cargo @('test', '--locked', '-p', 'elenchos-canonical', '-p', 'elenchos-host')
+    Invoke-Program cargo @('test', '--locked', '-p', 'elenchos-base', '-p', 'elenchos-host')
     # The other tests of the command line script their agents and applications in sh.
     Invoke-Program cargo @('test', '--locked', '-p', 'elenchos', '--test', 'cli', 'portable')
     if (-not $env:CI -and $consent -ne '1') {

@@ -35,7 +35,7 @@ jobs:
         if: runner.os == 'macOS'
         run: |
           cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
-          cargo test --locked -p elenchos-canonical -p elenchos-host
+          cargo test --locked -p elenchos-base -p elenchos-host
           cargo test --locked -p elenchos --test cli portable
       - name: Clippy, the portable tests, and UI Automation on Notepad
         if: runner.os == 'Windows'

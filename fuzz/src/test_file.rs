@@ -5,7 +5,8 @@
 use std::fs;
 use std::path::Path;
 
-use elenchos_contract::{LoadOptions, Problem, TestFile};
+use elenchos_base::Problem;
+use elenchos_contract::{LoadOptions, TestFile};
 
 use crate::Reach;
 

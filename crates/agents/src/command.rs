@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Redactor, Usage, interrupted};
 use elenchos_host::{Command, LaunchError, Locked, Outcome};
 use elenchos_project::{AgentKind, AgentSettings, IsolationMode, Project};
@@ -30,6 +30,15 @@ pub struct CommandAgent {
 }
 
 impl CommandAgent {
+    /// The agent called `name`, or else the project's own.
+    pub fn configured(project: &Project, name: Option<&str>) -> Result<Self, Problem> {
+        let settings = match name {
+            Some(name) => project.settings.agent_named(name)?,
+            None => project.settings.required_agent()?.clone(),
+        };
+        Self::find(settings, project)
+    }
+
     /// Finds the program now, so that a missing one is reported before a run begins.
     pub fn find(settings: AgentSettings, project: &Project) -> Result<Self, Problem> {
         let is_in_image = project.settings.isolation.mode == IsolationMode::Container
@@ -75,7 +84,11 @@ impl CommandAgent {
     /// Also says whether the agent did anything at all.
     async fn call(&self, assignment: &Assignment<'_>) -> Result<(Work, bool), Problem> {
         let not_started = |error: String| {
-            Problem::new("AGENT_FAILED", format!("the agent did not start: {error}"), "check `agent` in the settings")
+            Problem::new(
+                Code::AgentFailed,
+                format!("the agent did not start: {error}"),
+                "check `agent` in the settings",
+            )
         };
         let listener = Arc::new(Mutex::new(Listener::new(self.kind(), assignment.redactor, assignment.folder)));
         let (sender, mut activity) = mpsc::unbounded_channel();
@@ -169,7 +182,7 @@ impl CommandAgent {
         let message =
             format!("the agent's edit was refused, and nothing changed: {}", scrubbed_line(redactor, edit, QUOTED));
         let hint = "allow edits in the agent's own settings; if `agent.args` is set, it must allow them too";
-        Problem::new("AGENT_EDIT_REFUSED", message, self.settings.outdated().unwrap_or_else(|| hint.into()))
+        Problem::new(Code::AgentEditRefused, message, self.settings.outdated().unwrap_or_else(|| hint.into()))
     }
 }
 
@@ -193,7 +206,7 @@ impl Agent for CommandAgent {
 
     async fn work(&self, assignment: Assignment<'_>) -> Result<Work, Problem> {
         let (work, has_acted) = self.call(&assignment).await?;
-        let is_unexplained = work.problem.as_ref().is_some_and(|problem| problem.code == "AGENT_FAILED");
+        let is_unexplained = work.problem.as_ref().is_some_and(|problem| problem.code == Code::AgentFailed);
         if !(work.resumed && is_unexplained && !has_acted) {
             return Ok(work);
         }
@@ -214,5 +227,5 @@ fn not_found(settings: &AgentSettings, place: &str) -> Problem {
 fn overspent(spent: Usage, limit: Option<f64>) -> Option<Problem> {
     let (cost, limit) = spent.cost_usd.zip(limit).filter(|(cost, limit)| cost > limit)?;
     let message = format!("the agent has spent ${cost}, and `agent.maxCost` is ${limit}");
-    Some(Problem::new("AGENT_COST_EXCEEDED", message, "raise the limit; `run --continue` takes up the work so far"))
+    Some(Problem::new(Code::AgentCostExceeded, message, "raise the limit; `run --continue` takes up the work so far"))
 }

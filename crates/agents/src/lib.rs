@@ -4,6 +4,7 @@
 
 mod codex_log;
 mod command;
+pub mod connect;
 mod delivery;
 mod listener;
 mod model;
@@ -16,7 +17,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 pub use command::CommandAgent;
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{Redactor, Usage};
 use elenchos_host::Launcher;
 use elenchos_project::AgentKind;

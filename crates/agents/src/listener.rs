@@ -1,6 +1,6 @@
 //! Turns an agent's output into a transcript, and into short redacted lines about what it is doing.
 
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 use elenchos_evidence::{Redactor, StreamRedactor};
 use elenchos_host::Stream;
 use elenchos_project::AgentKind;

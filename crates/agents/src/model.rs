@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -31,7 +31,7 @@ impl Endpoint {
         let key = key_env.map(|variable| {
             std::env::var(variable).ok().filter(|key| !key.trim().is_empty()).ok_or_else(|| {
                 let message = format!("the variable {variable}, which `model.keyEnv` names, is not set");
-                Problem::new("MODEL_AUTH_FAILED", message, "set it to the endpoint's key, or remove `model.keyEnv`")
+                Problem::new(Code::ModelAuthFailed, message, "set it to the endpoint's key, or remove `model.keyEnv`")
             })
         });
         let mut url = base.clone();
@@ -68,12 +68,12 @@ impl Model for Endpoint {
         let place = self.url.origin().ascii_serialization();
         let (status, bytes) = self.exchange(prompt).await.map_err(|error| match error.is_timeout() {
             true => Problem::new(
-                "MODEL_TIMED_OUT",
+                Code::ModelTimedOut,
                 format!("{place} did not answer within {} s", self.timeout.as_secs()),
                 "raise `verification.authoringTimeoutMs`",
             ),
             false => Problem::new(
-                "MODEL_FAILED",
+                Code::ModelFailed,
                 format!("{place} cannot be reached"),
                 "start the server, or correct `model.url`",
             ),
@@ -85,9 +85,11 @@ impl Model for Endpoint {
             return Ok(text);
         }
         let (code, hint) = match status {
-            401 | 403 => ("MODEL_AUTH_FAILED", "set `model.keyEnv` to the name of a variable that holds a valid key"),
-            429 => ("MODEL_RATE_LIMITED", "wait, then try again"),
-            _ => ("MODEL_FAILED", "check that `model.url` is an OpenAI-compatible endpoint that serves `model.name`"),
+            401 | 403 => (Code::ModelAuthFailed, "set `model.keyEnv` to the name of a variable that holds a valid key"),
+            429 => (Code::ModelRateLimited, "wait, then try again"),
+            _ => {
+                (Code::ModelFailed, "check that `model.url` is an OpenAI-compatible endpoint that serves `model.name`")
+            }
         };
         let said = reply["error"]["message"].as_str().or(reply["error"].as_str()).unwrap_or("no completion");
         let said = self.key.as_ref().map_or_else(|| said.to_owned(), |key| said.replace(key.trim(), "[REDACTED]"));

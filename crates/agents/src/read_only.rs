@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use elenchos_contract::Problem;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Redactor, Usage, storage_problem};
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
-use elenchos_host::paths::Canonical;
 use elenchos_host::scratch::Scratch;
 use elenchos_project::{Isolation, Project, Role};
 use tokio_util::sync::CancellationToken;
@@ -83,7 +83,7 @@ impl Model for ReadOnlyAgent {
         let work = self.agent.work(assignment).await?;
         match work.problem {
             None => Ok(work.answer.unwrap_or(work.stdout)),
-            Some(problem) if problem.code == "AGENT_TIMED_OUT" => {
+            Some(problem) if problem.code == Code::AgentTimedOut => {
                 Err(Problem { hint: "raise `verification.authoringTimeoutMs`".into(), ..problem })
             }
             Some(problem) => Err(problem),

@@ -1,6 +1,6 @@
 //! Why a call of an agent failed, by name.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_project::AgentSettings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,24 +60,24 @@ impl Trouble {
             Self::NotInstalled => {
                 let install = known.map_or("install it", |it| it.install);
                 let hint = format!("{install}, or correct `agent.command` in the settings");
-                ("AGENT_NOT_FOUND", "is not installed", hint)
+                (Code::AgentNotFound, "is not installed", hint)
             }
             Self::Authentication => {
                 let hint = known.map_or("sign in to the agent, or check its key", |it| it.sign_in);
-                ("AGENT_AUTH_FAILED", "failed authentication", hint.into())
+                (Code::AgentAuthFailed, "failed authentication", hint.into())
             }
             Self::RateLimit => {
                 let hint = "wait, or check your plan's quota; `run --continue` takes up the work so far";
-                ("AGENT_RATE_LIMITED", "was rate limited", hint.into())
+                (Code::AgentRateLimited, "was rate limited", hint.into())
             }
             Self::OverBudget => {
                 let hint = "raise `agent.maxCost`; `run --continue` takes up the work so far";
-                ("AGENT_COST_EXCEEDED", "has used up its budget", hint.into())
+                (Code::AgentCostExceeded, "has used up its budget", hint.into())
             }
-            Self::TimedOut => ("AGENT_TIMED_OUT", ending, "raise `agent.timeoutMs`, or split the task".into()),
+            Self::TimedOut => (Code::AgentTimedOut, ending, "raise `agent.timeoutMs`, or split the task".into()),
             Self::Other => {
                 let check = "run the agent yourself to check that it is set up; a run keeps its output in run.json";
-                ("AGENT_FAILED", ending, agent.outdated().unwrap_or_else(|| check.into()))
+                (Code::AgentFailed, ending, agent.outdated().unwrap_or_else(|| check.into()))
             }
         };
         let colon = if said.is_empty() { "" } else { ": " };

@@ -2,6 +2,7 @@
 
 use elenchos_agents::Model;
 use elenchos_authoring::{Dialogue, MOST_ANSWERS};
+use elenchos_base::Code;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,14 +12,14 @@ use crate::stream::{Event, Stop, Stream};
 
 /// Why an answer is refused.
 pub struct Objection {
-    pub code: &'static str,
+    pub code: Code,
     /// For the model.
     pub why: String,
 }
 
 impl Objection {
     pub fn invalid(why: impl Into<String>) -> Self {
-        Self { code: "PROPOSAL_INVALID", why: why.into() }
+        Self { code: Code::ProposalInvalid, why: why.into() }
     }
 }
 
@@ -65,7 +66,7 @@ impl Event for Activity<'_> {
 
 #[derive(Serialize)]
 struct ValidateFailed {
-    codes: [&'static str; 1],
+    codes: [Code; 1],
     repairing: bool,
 }
 
@@ -90,10 +91,10 @@ pub async fn consult<T>(
 ) -> Result<T, Stop> {
     let progress = |label: &str| stream.emit(&Activity { kind: "progress", label });
     let dialogue = Dialogue { model, redactor: stream.redactor(), progress: &progress };
-    let (mut refusals, mut last_code) = (0, "");
+    let (mut refusals, mut last_code) = (0, Code::ProposalInvalid);
     let accept = async |answer: &str| {
         check(answer).map_err(|Objection { code, why }| {
-            (refusals, last_code) = (refusals + 1, code);
+            (refusals, last_code) = (refusals + 1, code.clone());
             stream.emit(&ValidateFailed { codes: [code], repairing: refusals < MOST_ANSWERS });
             why
         })

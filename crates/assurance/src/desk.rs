@@ -4,6 +4,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 use elenchos_agents::Model;
+use elenchos_base::Code;
 use elenchos_host::Launcher;
 use elenchos_project::Project;
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,8 @@ impl Desk<'_> {
     /// For a command that may have questions.
     pub fn require_mode(&self) -> Result<Mode, Stop> {
         let hint = "pass --mode agent, --mode ci or --mode override";
-        self.mode.ok_or_else(|| Stop::refusal("TTY_REQUIRED", "this may ask questions, and there is no terminal", hint))
+        self.mode
+            .ok_or_else(|| Stop::refusal(Code::TtyRequired, "this may ask questions, and there is no terminal", hint))
     }
 
     /// The project's store, to read.

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
+use elenchos_base::Code;
 use elenchos_evidence::clip;
 use elenchos_host::{Finished, Outcome};
 use elenchos_kane::Kane;
@@ -132,7 +133,7 @@ impl Relay<'_> {
         };
         if tally.malformed_lines > 0 {
             let message = format!("lines of Kane's stream that could not be read: {}", tally.malformed_lines);
-            self.stream.emit(&Warning { message, code: Some("KANE_MALFORMED_LINES") });
+            self.stream.emit(&Warning { message, code: Some(Code::KaneMalformedLines) });
         }
         if !matches!(ending, Ending::Bare { .. } | Ending::Prose { .. }) {
             let outcome_known = !matches!(ending, Ending::Unknown { .. });
@@ -150,7 +151,7 @@ impl Relay<'_> {
             }
             Ending::Prose { exit_code, said } => {
                 let stop = if exit_code == 2 { Stop::refusal } else { Stop::failure };
-                Err(stop("KANE_REFUSED", format!("Kane said: {}", clip(&said, SAID_SHOWN)), "see `kane-cli --help`"))
+                Err(stop(Code::KaneRefused, format!("Kane said: {}", clip(&said, SAID_SHOWN)), "see `kane-cli --help`"))
             }
             Ending::Interrupted => Ok(Done::new(Status::Interrupted, 130)),
             Ending::Unknown { why } => {
@@ -158,7 +159,7 @@ impl Relay<'_> {
                 let message = format!("Kane crashed, and the outcome is unknown: {why}\n{said}");
                 let hint = "find out what landed before you run it again, since that may spend credits twice";
                 let look = |command, why| Next::new(["context", command, "--engine", "kane"], why);
-                Err(Stop::failure("KANE_CRASHED", message.trim_end(), hint)
+                Err(Stop::failure(Code::KaneCrashed, message.trim_end(), hint)
                     .then([look("list", "see what landed"), look("sessions", "see what can be resumed")]))
             }
         }

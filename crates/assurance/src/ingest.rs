@@ -1,5 +1,6 @@
 //! `context ingest`: takes snapshots of sources, and has them extracted.
 
+use elenchos_base::Code;
 use serde::Serialize;
 
 use crate::graph::{Body, Cid, Entry, Graph, Node, Op, Source};
@@ -54,7 +55,7 @@ pub async fn run(
     flags: &extract::Flags,
 ) -> Result<Done, Stop> {
     if id.is_some() && references.len() > 1 {
-        return Err(Stop::refusal("AS_SINGLE_SOURCE", "--as names one source", "ingest the sources one at a time"));
+        return Err(Stop::refusal(Code::AsSingleSource, "--as names one source", "ingest the sources one at a time"));
     }
     let mut job = flags.job(desk)?;
     job.require_one_to_hold(references.len())?;
@@ -62,7 +63,7 @@ pub async fn run(
     for (at, id) in ids.iter().enumerate() {
         if let Some(other) = (0..at).find(|other| ids[*other] == *id && references[*other] != references[at]) {
             let message = format!("{} and {} would both be the source `{id}`", references[other], references[at]);
-            return Err(Stop::refusal("USAGE", message, "ingest one of them apart, with --as ID"));
+            return Err(Stop::refusal(Code::Usage, message, "ingest one of them apart, with --as ID"));
         }
     }
     let mut opened = None;
@@ -103,7 +104,7 @@ fn id_of(reference: &str, given: Option<&str>) -> Result<String, Stop> {
         && id.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_' | '.'));
     is_fit.then(|| id.to_owned()).ok_or_else(|| {
         let hint = format!("use up to {} letters, digits, `-`, `_` and `.`", sources::LONGEST_ID);
-        Stop::refusal("USAGE", format!("`{id}` cannot be a source's id"), hint)
+        Stop::refusal(Code::Usage, format!("`{id}` cannot be a source's id"), hint)
     })
 }
 
@@ -111,7 +112,7 @@ fn earlier<'a>(graph: &'a Graph, id: &str) -> Result<Option<(&'a Entry, &'a Sour
     match graph.resolve(id) {
         None => Ok(None),
         Some(entry @ Entry { node: Node { body: Body::Source(source), .. }, .. }) => Ok(Some((entry, source))),
-        Some(other) => Err(Stop::refusal("USAGE", format!("`{id}` already names {}", other.id), "pass --as ID")),
+        Some(other) => Err(Stop::refusal(Code::Usage, format!("`{id}` already names {}", other.id), "pass --as ID")),
     }
 }
 

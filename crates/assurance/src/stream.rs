@@ -3,7 +3,7 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::Redactor;
 use elenchos_host::Locked;
 use futures_util::FutureExt;
@@ -77,11 +77,14 @@ pub struct Done {
     /// The command has printed bare rows and nothing else, and has no `done`.
     #[serde(skip)]
     pub is_bare: bool,
+    /// What stopped the command is a fault of sharing, which has an event of its own.
+    #[serde(skip)]
+    pub is_of_sync: bool,
 }
 
 impl Done {
     pub fn new(status: Status, exit_code: u8) -> Self {
-        Self { status, exit_code, next: Vec::new(), is_bare: false }
+        Self { status, exit_code, next: Vec::new(), is_bare: false, is_of_sync: false }
     }
 
     pub fn complete() -> Self {
@@ -114,12 +117,18 @@ pub struct Stop {
 
 impl Stop {
     /// Wrong usage, or a gate. Exit code 2.
-    pub fn refusal(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn refusal(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Problem::new(code, message, hint).into()
     }
 
+    /// A fault of sharing. Exit code 1 means that it went wrong, and any other that it was refused.
+    pub(crate) fn of_sync(problem: Problem, exit_code: u8) -> Self {
+        let status = if exit_code == 1 { Status::Error } else { Status::Refused };
+        Self { problem: Some(problem.into()), done: Done { is_of_sync: true, ..Done::new(status, exit_code) } }
+    }
+
     /// It went wrong on the way. Exit code 1.
-    pub fn failure(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn failure(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::failed(Problem::new(code, message, hint))
     }
 
@@ -146,13 +155,19 @@ impl From<Problem> for Stop {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Error {
-    /// Empty where the message ends in a tag.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub code: String,
+    #[serde(skip_serializing_if = "is_in_message")]
+    pub code: Code,
     pub message: String,
     pub hint: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub next: Vec<Next>,
+}
+
+/// For an error whose message ends in a tag, and which has no code besides.
+pub(crate) const TAGGED: Code = Code::Foreign(String::new());
+
+fn is_in_message(code: &Code) -> bool {
+    *code == TAGGED
 }
 
 impl From<Problem> for Error {
@@ -170,7 +185,7 @@ impl Event for Error {
     const TYPE: &'static str = "error";
 
     fn text(&self) -> Option<String> {
-        let code = if self.code.is_empty() { String::new() } else { format!(" [{}]", self.code) };
+        let code = if is_in_message(&self.code) { String::new() } else { format!(" [{}]", self.code) };
         Some(format!("error: {}{code}\nhint: {}", self.message, self.hint))
     }
 }
@@ -179,7 +194,7 @@ impl Event for Error {
 pub struct Warning {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<&'static str>,
+    pub code: Option<Code>,
 }
 
 impl Event for Warning {
@@ -263,14 +278,14 @@ impl Stream {
             Some(Ok(Ok(done))) => Stop::with(done),
             Some(Ok(Err(stop))) if !cancel.is_cancelled() => stop,
             Some(Err(_)) => {
-                Stop::failure("INTERNAL", "the command broke down", "this is a bug in Elenchos; please report it")
+                Stop::failure(Code::Internal, "the command broke down", "this is a bug in Elenchos; please report it")
             }
             _ => Stop::with(Done::new(Status::Interrupted, 130)),
         };
         self.set_verb(verb);
         if let Some(problem) = problem {
             let error = Error { next: done.next.clone(), ..Error::from(*problem) };
-            let is_of_sync = error.code.starts_with("SYNC_");
+            let is_of_sync = done.is_of_sync;
             // A command that a rebase blocks says so in both ways, since its reader may know only `error`.
             let is_alone = is_of_sync && verb == "sync";
             if is_of_sync {

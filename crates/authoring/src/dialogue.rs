@@ -1,7 +1,7 @@
 //! Asks a model until its answer is accepted, a bounded number of times.
 
 use elenchos_agents::Model;
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{Redactor, clip};
 
 use crate::{answer, prompt};

@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use elenchos_base::paths::Canonical;
+use elenchos_base::paths::write_atomically;
+use elenchos_base::text::single_spaced;
+use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::text::single_spaced;
-use elenchos_contract::{Contract, LoadOptions, Problem, Task, TestFile};
+use elenchos_contract::{Contract, LoadOptions, Task, TestFile};
 use elenchos_evidence::storage_problem;
-use elenchos_host::paths::Canonical;
-use elenchos_host::paths::write_atomically;
 use elenchos_host::scratch::Scratch;
 
 use crate::{Dialogue, Request, answer, prompt};
@@ -111,7 +112,7 @@ pub async fn draft_with_model(
     dialogue.settle(&prompt::for_test(task, page, request), accept).await?.map_err(|why| {
         let hint = "make the criteria more concrete, guide the model with --refine, or write the test by hand";
         Problem::new(
-            "DRAFT_REFUSED",
+            Code::DraftRefused,
             format!("no draft could be accepted, so nothing was saved. The last one:\n{why}"),
             hint,
         )

@@ -3,14 +3,18 @@
 //! What a model writes is data. Nothing here reaches a verdict. Internal to Elenchos: this API may change in any release.
 
 mod answer;
+mod authoring;
 mod dialogue;
 mod draft;
 mod prompt;
 mod request;
 mod resolve;
+mod write;
 
+pub use authoring::{Authoring, configured_model};
 pub use dialogue::{Dialogue, MOST_ANSWERS};
-pub use draft::{Draft, Drafted, draft_with_model, read_alone, save_test};
+pub use draft::{read_alone, save_test};
 pub use prompt::GUIDE;
-pub use request::{Request, RequestStore};
-pub use resolve::{Resolution, Unresolved, resolve};
+use request::Request;
+pub use resolve::{Resolution, Unresolved};
+pub use write::{Authored, TestOrder, WrittenTest, named_test, output_path};

@@ -76,7 +76,7 @@ fn shown(heading: &str, page: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Draft;
+    use crate::draft::Draft;
 
     #[test]
     fn every_sentence_of_the_guide_has_a_reading() {

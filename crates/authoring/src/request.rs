@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::{create_private_folder, write_atomically};
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::storage_problem;
-use elenchos_host::paths::{create_private_folder, write_atomically};
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
@@ -46,7 +46,7 @@ impl RequestStore {
         request.filter(|it| it.task_id == task_id && it.format_version <= FORMAT_VERSION).ok_or_else(|| {
             let message = format!("this project has no request `{id}` for the task {task_id}");
             Problem::new(
-                "REQUEST_NOT_FOUND",
+                Code::RequestNotFound,
                 message,
                 "use the id that `elenchos author` printed, or leave --request-id out",
             )

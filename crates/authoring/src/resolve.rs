@@ -1,7 +1,8 @@
 //! Walks a test through the live application, and has a model restate each clause that has no reading.
 
+use elenchos_base::{Place, Problem};
 use elenchos_contract::sentence::Sentence;
-use elenchos_contract::{Clause, Lock, Meaning, Pin, Place, Problem, Step, TestFile};
+use elenchos_contract::{Clause, Lock, Meaning, Pin, Step, TestFile};
 use elenchos_evidence::Outcome;
 use elenchos_verifier::Rehearsal;
 
@@ -44,7 +45,7 @@ fn is_unread(clause: &Clause) -> bool {
 }
 
 /// The walk goes on past a sentence that does not hold, since the feature may be still to come.
-pub async fn resolve(dialogue: Dialogue<'_>, test: &TestFile, rehearsal: &mut Rehearsal<'_>) -> Resolution {
+pub(crate) async fn walk(dialogue: Dialogue<'_>, test: &TestFile, rehearsal: &mut Rehearsal) -> Resolution {
     let mut resolution = Resolution::default();
     let needed =
         clauses(test).enumerate().filter(|(_, (_, clause))| is_unread(clause)).last().map_or(0, |(last, _)| last + 1);
@@ -72,11 +73,11 @@ pub async fn resolve(dialogue: Dialogue<'_>, test: &TestFile, rehearsal: &mut Re
 
 async fn propose(
     dialogue: Dialogue<'_>,
-    rehearsal: &mut Rehearsal<'_>,
+    rehearsal: &mut Rehearsal,
     step: &Step,
     clause: &Clause,
 ) -> Result<Result<(Pin, Outcome), String>, Problem> {
-    let page = rehearsal.page().await.unwrap_or_else(|lack| format!("There is no page: {}", lack.summary()));
+    let page = rehearsal.page(Some(step)).await.unwrap_or_else(|lack| format!("There is no page: {}", lack.summary()));
     let accept = async |answer: &str| {
         if let Some(why) = answer::marked(answer, prompt::CANNOT) {
             return Ok(Err(format!("the model found no sentences for it: {why}")));
@@ -85,14 +86,14 @@ async fn propose(
         match perform(rehearsal, step, pin.sentences()).await {
             // A reading that fails is kept. Sending it back would ask the model for one that passes.
             outcome @ (Outcome::Held { .. } | Outcome::Violated { .. }) => Ok(Ok((pin, outcome))),
-            Outcome::Undecided { reason } => Err(reason),
+            Outcome::Undecided { reason, .. } => Err(reason),
             Outcome::VerifierFault { reason } => Ok(Err(reason)),
         }
     };
     Ok(dialogue.settle(&prompt::for_clause(step, clause, &page), accept).await?.flatten())
 }
 
-async fn perform(rehearsal: &mut Rehearsal<'_>, step: &Step, sentences: &[Sentence]) -> Outcome {
+async fn perform(rehearsal: &mut Rehearsal, step: &Step, sentences: &[Sentence]) -> Outcome {
     for sentence in sentences {
         let outcome = rehearsal.perform(step, sentence).await;
         if !outcome.is_held() {

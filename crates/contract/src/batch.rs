@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::load::yaml::{self, Node, Value};
-use crate::{Json, Place, Problem, text};
+use elenchos_base::{Code, Json, Place, Problem, text};
 
-const CODE: &str = "BATCH_INVALID";
+use crate::load::yaml::{self, Node, Value};
+
+const CODE: Code = Code::BatchInvalid;
 const SHAPE: &str = r#"write a list such as [{"repo": "../shop", "task": "tasks/login.json"}]"#;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub fn read_batch(file: &Path) -> Result<Vec<BatchEntry>, Problem> {
     let root = reader.parse(&text::read(file, "batch file")?.text)?;
     let entries = reader.list(&root)?.iter().map(|node| reader.entry(node)).collect::<Result<Vec<_>, _>>()?;
     if entries.is_empty() {
-        return Err(Problem::new("NO_TASKS", "the batch file lists no task", SHAPE).at(Place::file(file)));
+        return Err(Problem::new(Code::NoTasks, "the batch file lists no task", SHAPE).at(Place::file(file)));
     }
     Ok(entries)
 }
@@ -41,7 +42,7 @@ impl Reader<'_> {
                 // A tab stands for the two characters of `- `, under which an entry's second key has to line up.
                 let document = document.replace('\t', "  ").replace(":\u{a0}", ": ");
                 yaml::parse(&document.lines().collect::<Vec<_>>(), 1, self.file)
-                    .map_err(|problem| Problem { code: CODE.into(), ..problem })
+                    .map_err(|problem| Problem { code: CODE, ..problem })
             }
         }
     }
@@ -160,7 +161,7 @@ mod tests {
     fn mistakes_are_named_with_their_line() {
         for (name, text, said) in [
             ("b.json", "[\n{\"repo\": \"a\"}]", "no `task`"),
-            ("b.json", "[\n{\"task\": \"a\",}]", "trailing comma"),
+            ("b.json", "[\n{\"task\": \"a\" \"repo\": \"b\"}]", "expected comma"),
             ("b.yml", "- task: a\n  repos: b", "unknown key `repos`"),
             ("b.yml", "- repo: a\n  repository: b", "given twice"),
             ("b.yml", "- repo: a\n  task: [b, c]", "one path"),
@@ -168,8 +169,8 @@ mod tests {
         ] {
             let problem = read(name, text).unwrap_err();
             assert!(problem.message.contains(said), "{text}: {problem}");
-            assert_eq!((problem.code.as_str(), problem.place.unwrap().line), (CODE, 2), "{text}");
+            assert_eq!((problem.code, problem.place.unwrap().line), (CODE, 2), "{text}");
         }
-        assert_eq!(read("b.json", "[]").unwrap_err().code, "NO_TASKS");
+        assert_eq!(read("b.json", "[]").unwrap_err().code, Code::NoTasks);
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::{Code, Place, Problem, text};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 
 use crate::load::real_path;
 use crate::task::is_meant_as_task;
-use crate::{Place, Problem, text};
 
 /// Designed tests and tasks are in its `tests` and `tasks` folders.
 pub const DESIGN_FOLDER: &str = ".testmuai";
@@ -35,7 +35,7 @@ pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Problem> {
     if found.is_empty() {
         let folders = paths.iter().map(|path| real_path(path).display().to_string()).collect::<Vec<_>>().join(", ");
         let hint = "write a file whose name ends in _test.md, or name the folder that holds your tests";
-        return Err(Problem::new("NO_TESTS", format!("there are no tests in {folders}"), hint));
+        return Err(Problem::new(Code::NoTests, format!("there are no tests in {folders}"), hint));
     }
     Ok(found.into_iter().map(|path| path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned)).collect())
 }
@@ -55,7 +55,7 @@ pub fn find_tasks(folder: &Path) -> Result<FoundTasks, Problem> {
     let (tasks, others): (Vec<_>, _) = found.into_iter().partition(|path| may_be_task(path));
     if tasks.is_empty() {
         let hint = "name a task's JSON file, or the folder that holds your tasks";
-        return Err(Problem::new("NO_TASKS", format!("there are no tasks in {}", folder.display()), hint));
+        return Err(Problem::new(Code::NoTasks, format!("there are no tasks in {}", folder.display()), hint));
     }
     Ok(FoundTasks { tasks, others })
 }
@@ -67,7 +67,7 @@ fn may_be_task(path: &Path) -> bool {
             let document = CstRootNode::parse(&file.text, &ParseOptions::default()).ok();
             document.and_then(|it| it.to_serde_value()).is_none_or(|document| is_meant_as_task(&document))
         }
-        Err(problem) => problem.code != "FILE_TOO_LARGE",
+        Err(problem) => problem.code != Code::FileTooLarge,
     }
 }
 
@@ -76,7 +76,7 @@ fn walk(folder: &Path, kind: &str, is_wanted: fn(&Path) -> bool, found: &mut Vec
     // Skipping it would let a suite pass without some of its tests.
     let unreadable = |error| {
         let hint = format!("check its permissions, or name the folders that hold {kind}");
-        Problem::new("FILE_UNREADABLE", format!("the folder cannot be read: {error}"), hint).at(Place::file(folder))
+        Problem::new(Code::FileUnreadable, format!("the folder cannot be read: {error}"), hint).at(Place::file(folder))
     };
     let mut entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
     entries.sort_by_key(std::fs::DirEntry::file_name);

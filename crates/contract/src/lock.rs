@@ -3,10 +3,12 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+use elenchos_base::{Code, Place, Problem, text};
+
 use crate::grammar::{self, Reader};
 use crate::matching::fold;
 use crate::sentence::Sentence;
-use crate::{Meaning, Place, Problem, Source, Step, text};
+use crate::{Meaning, Source, Step};
 
 const VERSION: &str = "1";
 
@@ -76,7 +78,7 @@ impl Lock {
         let file = text::read(&path, "lock file")?;
         let lock = Self::parse(&file.text).map_err(|(line, message)| {
             let hint = "correct the entry, or delete it and run `elenchos resolve` again";
-            Problem::new("LOCK_INVALID", message, hint).at(Place { file: path.clone(), line, column: 0 })
+            Problem::new(Code::LockInvalid, message, hint).at(Place { file: path.clone(), line, column: 0 })
         })?;
         Ok(Some((lock, Source { path: crate::load::real_path(&path), sha256: file.sha256 })))
     }

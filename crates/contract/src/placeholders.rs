@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Problem;
+use elenchos_base::{Code, Problem};
 
 const MAX_LENGTH: usize = 200;
 
@@ -53,7 +53,7 @@ pub(crate) fn try_expand(
 
 pub(crate) fn undefined(name: &str) -> Problem {
     let hint = "define it under `variables:` in the frontmatter, or store it in an earlier sentence";
-    Problem::new("VARIABLE_UNDEFINED", format!("the variable {{{{{name}}}}} is not defined"), hint)
+    Problem::new(Code::VariableUndefined, format!("the variable {{{{{name}}}}} is not defined"), hint)
 }
 
 /// Rewrites custom placeholders (the keys of `syntaxes`) as ordinary ones, in one pass.

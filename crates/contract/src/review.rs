@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::placeholders::{self, RANDOM};
-use crate::sentence::{Action, Check, Sentence};
-use crate::{Clause, Meaning, Place, Problem, Step, TestFile, sha256_hex, text};
+use elenchos_base::{Code, Place, Problem, sha256_hex};
 
-/// Limits on variables that refer to variables.
-const MAX_NESTING: usize = 16;
-const MAX_EXPANDED_BYTES: usize = 4 * text::MAX_BYTES as usize;
+use crate::placeholders::RANDOM;
+use crate::sentence::{Action, Check, Sentence};
+use crate::{Clause, Meaning, Step, TestFile, TestTarget, expand_variables};
 
 impl Meaning {
     /// The core sentences that the clause was taken for.
@@ -37,7 +35,7 @@ impl Clause {
             "the nearest sentences are `{}`; or pin a reading with `elenchos resolve`",
             nearest.join("` and `")
         );
-        Some(Problem::new("CLAUSE_UNREAD", format!("cannot read `{shown}`: {why}"), hint).at(self.place.clone()))
+        Some(Problem::new(Code::ClauseUnread, format!("cannot read `{shown}`: {why}"), hint).at(self.place.clone()))
     }
 }
 
@@ -47,41 +45,6 @@ impl Step {
         let id = criterion_id.to_lowercase();
         let mut texts = self.imported_by.iter().chain([&self.heading, &self.body]);
         !id.is_empty() && texts.any(|text| holds_token(&text.to_lowercase(), &id))
-    }
-
-    /// Fills the placeholders in `text`. `at_run_time` gives stored and random values, which win over the step's
-    /// variables and are never expanded again. A variable's own value may refer to any of them.
-    pub fn expand(&self, text: &str, at_run_time: &mut dyn FnMut(&str) -> Option<String>) -> Result<String, Problem> {
-        self.expand_nested(text, at_run_time, 0, &mut 0)
-    }
-
-    fn expand_nested(
-        &self,
-        text: &str,
-        at_run_time: &mut dyn FnMut(&str) -> Option<String>,
-        depth: usize,
-        size: &mut usize,
-    ) -> Result<String, Problem> {
-        placeholders::try_expand(text, |name| {
-            if let Some(value) = at_run_time(name) {
-                return Ok(value);
-            }
-            let variable = self.variables.get(name).ok_or_else(|| self.undefined(name))?;
-            *size += variable.value.len() + 1;
-            if depth > MAX_NESTING || *size > MAX_EXPANDED_BYTES {
-                let message = format!("the variable {{{{{name}}}}} refers to itself, or grows too large");
-                return Err(Problem::new("VARIABLE_UNDEFINED", message, "give it a value that stands by itself"));
-            }
-            self.expand_nested(&variable.value, at_run_time, depth + 1, size)
-        })
-    }
-
-    fn undefined(&self, name: &str) -> Problem {
-        let problem = placeholders::undefined(name);
-        match text::nearest(name, self.variables.keys().map(String::as_str).chain(RANDOM)) {
-            Some(meant) => Problem { hint: format!("did you mean {{{{{meant}}}}}?"), ..problem },
-            None => problem,
-        }
     }
 }
 
@@ -116,7 +79,7 @@ impl<'a> Stored<'a> {
     /// Expands `text` with stand-ins, and says whether it draws on something that was observed.
     fn rehearse(&self, step: &Step, text: &str) -> Result<bool, Problem> {
         let mut observed = false;
-        step.expand(text, &mut |name| {
+        expand_variables(&step.variables, text, &mut |name| {
             observed |= self.has(name);
             (self.has(name) || RANDOM.contains(&name)).then(String::new)
         })?;
@@ -127,12 +90,12 @@ impl<'a> Stored<'a> {
 impl TestFile {
     /// Everything that makes the test INCONCLUSIVE before a browser starts.
     pub fn obstacles(&self) -> Vec<Problem> {
-        if let Some(problem) = &self.settings.needs_kane {
+        if let TestTarget::Mobile(problem) = &self.settings.target {
             return vec![Problem::clone(problem)];
         }
         let whole_file = |code, message, hint| Problem::new(code, message, hint).at(Place::file(&self.path));
         let Some(first) = self.steps.first() else {
-            return vec![whole_file("NO_STEPS", "the test has no steps", "start each step with a `## ` heading")];
+            return vec![whole_file(Code::NoSteps, "the test has no steps", "start each step with a `## ` heading")];
         };
         let mut stored = Stored::default();
         let in_url = self.settings.url.as_ref().and_then(|url| stored.rehearse(first, url).err());
@@ -151,7 +114,7 @@ impl TestFile {
         // A clause with no reading may well be the check.
         if problems.is_empty() && self.checking_steps().is_empty() {
             let hint = "add a sentence such as `Verify \"Saved\" is visible` to a step that is not optional";
-            problems.push(whole_file("NOTHING_CHECKED", "the test checks nothing, so it cannot pass", hint));
+            problems.push(whole_file(Code::NothingChecked, "the test checks nothing, so it cannot pass", hint));
         }
         problems
     }

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use elenchos_base::{Code, Place, Problem, sha256_hex, text};
+
 use crate::load::{outside, real_path};
-use crate::{Criterion, LoadOptions, Place, Problem, Source, Step, Task, TestFile, sha256_hex, text};
+use crate::{Criterion, LoadOptions, Source, Step, Task, TestFile};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Contract {
@@ -33,7 +35,9 @@ impl Contract {
         let named = task.test_file();
         let Some(test_path) = named.as_deref().or(default_test_file) else {
             let hint = r#"add "verification": {"testFile": "tests/name_test.md"} to the task"#;
-            return Err(vec![Problem::new("NO_TEST_FILE", "the task names no test", hint).at(Place::file(task_path))]);
+            return Err(vec![
+                Problem::new(Code::NoTestFile, "the task names no test", hint).at(Place::file(task_path)),
+            ]);
         };
         let options = LoadOptions { within: Some(repo_root), ..options.clone() };
         let test_file: PathBuf = project_root.join(test_path).components().collect();
@@ -92,7 +96,7 @@ fn no_test_yet(path: &Path, beside: &Path, project_root: &Path) -> Problem {
         Some(meant) => format!("`testFile` starts at the project root, so write \"{}\"", meant.display()),
         None => "write it, or have `elenchos author TASK` draft it; `testFile` starts at the project root".to_owned(),
     };
-    Problem::new("FILE_NOT_FOUND", "the test file does not exist", hint).at(Place::file(path))
+    Problem::new(Code::FileNotFound, "the test file does not exist", hint).at(Place::file(path))
 }
 
 impl Source {

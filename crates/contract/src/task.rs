@@ -6,12 +6,13 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::{Code, Json, Problem, sha256_hex, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use self::schema::task_schema;
-use crate::{Json, Problem, TEST_SUFFIX, sha256_hex, text};
+use crate::TEST_SUFFIX;
 
 const KEYS: &[&str] =
     &["id", "title", "description", "setup", "preconditions", "acceptanceCriteria", "criteria", "verification"];
@@ -70,7 +71,7 @@ impl Task {
 
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let file = text::read(path, "task file")?;
-        let root = Json::parse(&file.text, path, "TASK_INVALID")?;
+        let root = Json::parse(&file.text, path, Code::TaskInvalid)?;
         let source = std::path::absolute(path).unwrap_or_else(|_| path.into());
         let mut task = Self { source, sha256: file.sha256.clone(), ..Self::default() };
         let mut misspelt = None;
@@ -254,7 +255,7 @@ mod tests {
             (r#""criteria": ["a", {"id": "ac-001", "description": "b"}]"#, "two criteria have the id"),
             (r#""criteria": []"#, "no criteria"),
             (r#""criteria": [{"id": "A"}]"#, "no `description`"),
-            (r#""criteria": ["a"],"#, "trailing comma"),
+            (r#""criteria": ["a"] "id": "b""#, "expected comma"),
             (r#""criteria": ["a"], "id": "again""#, "given twice"),
             (r#""acceptance_criteria": ["a"]"#, "unknown key `acceptance_criteria`"),
             (r#""criteria": ["a"], "verification": {"testfile": "a_test.md"}"#, "unknown key"),

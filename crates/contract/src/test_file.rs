@@ -1,11 +1,12 @@
 //! A `_test.md` file after reading: its settings, and its steps with imports spliced in.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use elenchos_base::{Place, Problem};
+
+use crate::Variables;
 use crate::sentence::Sentence;
-use crate::{Place, Problem};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TestFile {
@@ -32,10 +33,18 @@ pub struct TestSettings {
     pub headless: Option<bool>,
     pub viewport: Option<Viewport>,
     pub cdp_endpoint: Option<String>,
-    /// `target: desktop`: the sentences are about the application's own windows.
-    pub is_desktop: bool,
-    /// Set for a mobile target: why the built-in verifier cannot run the test.
-    pub needs_kane: Option<Box<Problem>>,
+    pub target: TestTarget,
+}
+
+/// What a test's sentences are about.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum TestTarget {
+    #[default]
+    Web,
+    /// The application's own windows.
+    Desktop,
+    /// An emulator or a simulator, with the reason why the built-in verifier cannot run the test.
+    Mobile(Box<Problem>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,14 +69,6 @@ pub struct Step {
     /// Every definition in force for this step, with precedence applied.
     pub variables: Variables,
     pub clauses: Vec<Clause>,
-}
-
-pub type Variables = BTreeMap<String, Variable>;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Variable {
-    pub value: String,
-    pub secret: bool,
 }
 
 /// One instruction, as the user wrote it and as it was understood.

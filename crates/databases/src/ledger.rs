@@ -8,8 +8,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use elenchos_contract::{Place, Problem};
-use elenchos_host::{Launcher, paths};
+use elenchos_base::{Code, Place, Problem, paths};
+use elenchos_host::Launcher;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
@@ -101,7 +101,7 @@ impl Ledger {
         let mut note = |what: String, failure: Failure| {
             let message = format!("the throwaway {what} could not be removed: {failure}");
             let problem =
-                Problem::new("DATABASE_NOT_DROPPED", message, "later commands try again; you may remove it yourself");
+                Problem::new(Code::DatabaseNotDropped, message, "later commands try again; you may remove it yourself");
             left.push((failure, problem.at(Place::file(&self.path))));
         };
         for Entry { login, database, .. } in &self.entries {

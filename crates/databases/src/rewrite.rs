@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_host::Redirect;
 
 use crate::Choice;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs};
 
-use elenchos_contract::{Place, Problem};
-use elenchos_host::{Launcher, Redirect, paths};
+use elenchos_base::{Code, Place, Problem, paths};
+use elenchos_host::{Launcher, Redirect};
 use tokio_util::sync::CancellationToken;
 
 use crate::database::{Database, Identity};
@@ -58,13 +58,14 @@ impl fmt::Debug for Copies {
 
 fn storage_failed(path: &Path, error: &io::Error) -> Problem {
     let message = format!("a file for the throwaway databases cannot be written: {error}");
-    Problem::new("STORAGE_FAILED", message, "check the folder's permissions and the free space").at(Place::file(path))
+    Problem::new(Code::StorageFailed, message, "check the folder's permissions and the free space")
+        .at(Place::file(path))
 }
 
 fn refusal(findings: &Findings, store: &Store, failure: &Failure) -> Problem {
     match failure {
         Failure::Interrupted => {
-            Problem::new("INTERRUPTED", "interrupted while copying a database", "run the command again")
+            Problem::new(Code::Interrupted, "interrupted while copying a database", "run the command again")
         }
         _ => findings.refusal(&store.mentions[0], &failure.to_string()),
     }
@@ -73,7 +74,8 @@ fn refusal(findings: &Findings, store: &Store, failure: &Failure) -> Problem {
 impl Stores {
     /// Freezes each database. The launcher runs the servers' client programs, so it must not confine or redirect.
     pub async fn seed(&self, launcher: &Launcher, cancel: &CancellationToken) -> Result<Seeds, Problem> {
-        let no_home = || Problem::new("STORAGE_FAILED", "there is no cache folder", "set `ELENCHOS_HOME` to a folder");
+        let no_home =
+            || Problem::new(Code::StorageFailed, "there is no cache folder", "set `ELENCHOS_HOME` to a folder");
         self.seed_in(&ledger::default_root().ok_or_else(no_home)?, launcher, cancel).await
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use elenchos_contract::{Problem, text};
+use elenchos_base::{Code, Problem, text};
 
 use crate::database::{Database, Identity};
 use crate::mention::{self, Form, Mention};
@@ -143,7 +143,7 @@ impl Findings {
         let key = variable.cloned().or_else(|| mention.database.name()).unwrap_or("*".into());
         let key = serde_json::Value::from(key);
         let problem = Problem::new(
-            "DATABASE_NOT_COPIED",
+            Code::DatabaseNotCopied,
             format!("{subject} names {}, of which no throwaway copy can be made: {why}", mention.database.describe()),
             format!(
                 "to let the agent and the tests change it, set `workspace.databases` to {{{key}: \"share\"}}; \

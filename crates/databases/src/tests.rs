@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Redirect;
 
 use crate::rewrite::{Rewriter, Target};
@@ -166,7 +166,7 @@ fn a_file_keeps_its_encoding_and_line_endings() {
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.chars().map(|it| it as u8).collect(),
     ];
     for encode in encodings {
@@ -194,7 +194,7 @@ fn what_cannot_be_copied_is_refused_by_name_and_without_its_password() {
     ] {
         let project = project().carry(".env.local", format!("A=1\n{line}"));
         let (problem, variable) = (project.find().unwrap_err(), line.split('=').next().unwrap());
-        assert_eq!((&*problem.code, problem.place.as_ref().unwrap().line), ("DATABASE_NOT_COPIED", 2));
+        assert_eq!((&problem.code, problem.place.as_ref().unwrap().line), (&Code::DatabaseNotCopied, 2));
         assert!(
             problem.message.starts_with(&format!("`{variable}` in ")) && problem.message.contains(why),
             "{problem}"

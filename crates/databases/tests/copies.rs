@@ -9,7 +9,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_databases::{Copies, Mentions, Seeds, Stores, sweep_in};
 use elenchos_host::Launcher;
 use rusqlite::Connection;
@@ -43,7 +43,7 @@ impl Project {
 
     async fn refusal(&self, url: &str) -> String {
         let problem = self.seed(url).await.unwrap_err();
-        assert_eq!(problem.code, "DATABASE_NOT_COPIED");
+        assert_eq!(problem.code, Code::DatabaseNotCopied);
         assert!(problem.message.starts_with("`DATABASE_URL` in ") && problem.hint.contains("workspace.databases"));
         assert!(!format!("{problem:?}").contains(PASSWORD));
         problem.message
@@ -134,7 +134,7 @@ async fn postgres_is_refused_with_the_cause_and_nothing_is_left() {
     let stores = project.stores(".env", &format!("DATABASE_URL={url}"));
     assert_eq!(
         stores.seed_in(&project.path("cache"), &Launcher::new(), &cancel).await.unwrap_err().code,
-        "INTERRUPTED"
+        Code::Interrupted
     );
     assert_eq!(server.databases(), ["shop"]);
 
@@ -302,7 +302,7 @@ async fn a_carried_file_is_rewritten_from_the_original_and_never_through_a_link(
     assert_eq!([&original, &copy].map(|it| fs::read_to_string(it).unwrap()), [&*env, &*rewritten]);
     assert_eq!(copy.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     symlink(".", project.path("linked")).unwrap();
-    assert_eq!(copies.rewrite_file(&original, &project.path("linked/.env")).unwrap_err().code, "STORAGE_FAILED");
+    assert_eq!(copies.rewrite_file(&original, &project.path("linked/.env")).unwrap_err().code, Code::StorageFailed);
 
     fs::write(&original, format!("A=1\n{env}")).unwrap();
     copies.rewrite_file(&original, &copy).unwrap();

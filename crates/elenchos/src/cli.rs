@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser};
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use crate::commands::Command;
 use crate::console::Console;
@@ -22,6 +22,9 @@ pub struct Cli {
     /// Print the result, or the error, as one JSON document
     #[arg(long, global = true)]
     pub json: bool,
+    /// Also log what Elenchos does, to stderr
+    #[arg(long, global = true)]
+    pub verbose: bool,
 }
 
 impl Cli {
@@ -44,7 +47,7 @@ pub fn report_usage(error: &clap::Error) -> Exit {
     if wants_json {
         let text = text.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        Console::new(true).problem(&Problem::new("USAGE", message, "see `elenchos --help`"));
+        Console::new(true).problem(&Problem::new(Code::Usage, message, "see `elenchos --help`"));
     } else {
         Console::new(false).progress(text.ansi().to_string().trim_end());
     }

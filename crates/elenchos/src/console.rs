@@ -5,7 +5,7 @@
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_report::style::printable;
 use elenchos_report::{problem_json, problem_text};
 use serde::Serialize;
@@ -61,7 +61,7 @@ impl Console {
         match serde_json::to_string_pretty(document) {
             Ok(json) => self.print(&json),
             Err(error) => self.problem(&Problem::new(
-                "OUTPUT",
+                Code::Output,
                 format!("the result cannot be written as JSON: {error}"),
                 "use only UTF-8 in file names",
             )),

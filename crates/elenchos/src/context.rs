@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stderr, stdin};
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
 use elenchos_project::Project;
 use elenchos_report::style::short_path;
@@ -29,7 +29,7 @@ impl Context {
     pub fn new(console: Console, repo: Option<PathBuf>) -> Result<Self, Problem> {
         let cwd = std::env::current_dir().map_err(|error| {
             Problem::new(
-                "NO_FOLDER",
+                Code::NoFolder,
                 format!("the working directory cannot be read: {error}"),
                 "change to a folder that exists",
             )
@@ -67,7 +67,12 @@ impl Context {
 
     /// The project, with its usual settings or those of `--config`.
     pub fn project(&self, config: Option<&Path>) -> Result<Project, Problem> {
-        Project::locate(&self.cwd, self.repo.as_deref(), config)
+        let project = Project::locate(&self.cwd, self.repo.as_deref(), config)?;
+        if tracing::dispatcher::has_been_set() {
+            // The log has to know the project's secrets before the first command is started.
+            elenchos_verifier::redactor_for([], &project);
+        }
+        Ok(project)
     }
 
     /// The project, once the runs and the `apply` that a crash left behind have been settled.

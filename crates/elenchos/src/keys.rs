@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::PublicKey;
 
 use crate::context::Context;

@@ -9,6 +9,7 @@ mod exit;
 mod help;
 mod jobs;
 mod keys;
+mod log;
 mod running;
 mod signals;
 mod variables;
@@ -16,7 +17,7 @@ mod variables;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use crate::cli::Cli;
 use crate::console::Console;
@@ -43,9 +44,10 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, console: &Console) -> Result<Exit, Problem> {
+    log::start(cli.verbose, console)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.map_err(|error| {
-        Problem::new("SYSTEM", format!("cannot start: {error}"), "free some memory or file handles, and try again")
+        Problem::new(Code::System, format!("cannot start: {error}"), "free some memory or file handles, and try again")
     })?;
     runtime.block_on(async {
         let context = Context::new(console.clone(), cli.repo)?;

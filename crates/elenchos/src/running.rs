@@ -1,11 +1,11 @@
-//! What the commands that take a task share: sealing it, finding the agent, and making a run with live progress.
+//! What the commands that take a task share: sealing it, and making a run with live progress.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use elenchos_agents::{Agent, CommandAgent};
-use elenchos_contract::Problem;
+use elenchos_agents::Agent;
+use elenchos_base::Problem;
 use elenchos_evidence::{Journal, RunRecord};
 use elenchos_host::Locked;
 use elenchos_project::Project;
@@ -23,14 +23,6 @@ pub fn seal(context: &Context, task: &Path, project: &Project) -> Result<Sealed,
     let sealed = Sealed::load(project, task)?;
     sealed.warnings().iter().for_each(|warning| context.console.progress(&warning_text(warning)));
     Ok(sealed)
-}
-
-pub fn configured_agent(project: &Project, name: Option<&str>) -> Result<CommandAgent, Problem> {
-    let settings = match name {
-        Some(name) => project.settings.agent_named(name)?,
-        None => project.settings.required_agent()?.clone(),
-    };
-    CommandAgent::find(settings, project)
 }
 
 /// Makes the run, with live progress.

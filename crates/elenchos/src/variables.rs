@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{LoadOptions, Problem, VariableSources};
+use elenchos_base::Problem;
+use elenchos_contract::{LoadOptions, VariableSources};
 use elenchos_report::warning_text;
-use serde_json::{Value, json};
 
 use crate::context::Context;
 
@@ -33,15 +33,7 @@ impl VariableArgs {
         Ok(options)
     }
 
-    /// `loaded` as a variables file, if the command line gave any. Kane reads the two folders by itself.
-    pub fn for_kane(&self, loaded: &LoadOptions) -> Option<String> {
-        let definitions = loaded.variables.iter().map(|(name, variable)| {
-            let mut definition = json!({ "value": variable.value, "secret": variable.secret });
-            if let Some((syntax, _)) = loaded.syntaxes.iter().find(|(_, meant)| *meant == name) {
-                definition["syntax"] = json!(syntax);
-            }
-            (name.clone(), definition)
-        });
-        (self.variables.is_some() || self.variables_file.is_some()).then(|| definitions.collect::<Value>().to_string())
+    pub fn are_given(&self) -> bool {
+        self.variables.is_some() || self.variables_file.is_some()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::{Place, Problem};
+use elenchos_base::{Place, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,8 @@ pub enum Event {
         test: usize,
         step: usize,
         sentence: usize,
-        performance: Performance,
+        #[serde(rename = "performance")]
+        result: SentenceResult,
     },
     Noticed {
         test: usize,
@@ -144,7 +145,7 @@ pub enum SentenceKind {
 /// How one sentence went.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Performance {
+pub struct SentenceResult {
     pub outcome: Outcome,
     pub duration_ms: u64,
     /// Caveats that change no result, such as a request that was taken for a long poll.
@@ -155,7 +156,7 @@ pub struct Performance {
     pub tier: Option<Tier>,
 }
 
-impl From<Outcome> for Performance {
+impl From<Outcome> for SentenceResult {
     fn from(outcome: Outcome) -> Self {
         Self { outcome, duration_ms: 0, notes: Vec::new(), tier: None }
     }
@@ -186,7 +187,12 @@ pub enum Outcome {
     /// The product is not as the contract says.
     Violated { expected: String, seen: String },
     /// The contract does not say enough to tell.
-    Undecided { reason: String },
+    Undecided {
+        reason: String,
+        /// Whether a session's scope is the reason. Only the session itself needs to know.
+        #[serde(skip)]
+        is_out_of_scope: bool,
+    },
     /// Elenchos or its browser could not do the work. Never the product's fault.
     VerifierFault { reason: String },
 }
@@ -201,7 +207,11 @@ impl Outcome {
     }
 
     pub fn undecided(reason: impl Into<String>) -> Self {
-        Self::Undecided { reason: reason.into() }
+        Self::Undecided { reason: reason.into(), is_out_of_scope: false }
+    }
+
+    pub fn out_of_scope(what: impl std::fmt::Display) -> Self {
+        Self::Undecided { reason: format!("out of scope: {what}"), is_out_of_scope: true }
     }
 
     pub fn fault(reason: impl Into<String>) -> Self {
@@ -222,8 +232,22 @@ impl Outcome {
         match self {
             Self::Held { seen } => seen.clone(),
             Self::Violated { expected, seen } => format!("expected {expected}; saw {seen}"),
-            Self::Undecided { reason } | Self::VerifierFault { reason } => reason.clone(),
+            Self::Undecided { reason, .. } | Self::VerifierFault { reason } => reason.clone(),
         }
+    }
+
+    /// What was seen if it held, so that `?` passes on every other outcome.
+    pub fn into_result(self) -> Result<String, Self> {
+        match self {
+            Self::Held { seen } => Ok(seen),
+            other => Err(other),
+        }
+    }
+}
+
+impl From<Result<String, Outcome>> for Outcome {
+    fn from(result: Result<String, Self>) -> Self {
+        result.map_or_else(|other| other, Self::held)
     }
 }
 

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 use elenchos_host::Locked;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

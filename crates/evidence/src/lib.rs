@@ -22,7 +22,7 @@ mod supplier;
 pub use attest::{FileDigest, PublicKey, signing_key_file};
 pub use audit::{Audit, AuditCheck, Standing, Trust};
 pub use event::{
-    Artifact, ArtifactKind, CriterionPlan, Event, Happening, Outcome, Performance, SentenceKind, SentencePlan,
+    Artifact, ArtifactKind, CriterionPlan, Event, Happening, Outcome, SentenceKind, SentencePlan, SentenceResult,
     StepPlan, TestPlan, Tier,
 };
 pub use journal::{Entry, JOURNAL_FILE, Journal, JournalError, Stamp, read_journal};

@@ -1,6 +1,6 @@
 //! What a check of a task's logic found. A stored format: add to it, and rename nothing.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,8 @@ impl LogicFinding {
     /// What ends a run before any work is done.
     pub fn impossibility(&self) -> Option<Problem> {
         let message = format!("{} contradicts itself, so no code could satisfy the task\n{}", self.file, self.details);
-        (self.status == "CONFLICT").then(|| Problem::new("LOGIC_CONFLICT", message, "change one of those statements"))
+        (self.status == "CONFLICT")
+            .then(|| Problem::new(Code::LogicConflict, message, "change one of those statements"))
     }
 
     /// What denies VERIFIED to a run whose criteria all passed. No repair could do better than that.
@@ -28,6 +29,6 @@ impl LogicFinding {
             self.file, self.status, self.details
         );
         let hint = "add the criteria or facts that the logic asks for, or correct it";
-        (self.status != "CONSISTENT").then(|| Problem::new("LOGIC_DENIED", message, hint))
+        (self.status != "CONSISTENT").then(|| Problem::new(Code::LogicDenied, message, hint))
     }
 }

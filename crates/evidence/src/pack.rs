@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Place, Problem};
+use elenchos_base::{Code, Place, Problem};
 use elenchos_host::scratch::Scratch;
 use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
@@ -41,10 +41,10 @@ struct Manifest {
 /// Of each record, with the folder where it lies. The same runs always give the same bytes.
 pub fn write_pack(runs: &[(RunRecord, PathBuf)]) -> Result<Vec<u8>, Problem> {
     let unpacked = |error: io::Error| {
-        Problem::new("RUN_UNREADABLE", format!("the runs cannot be packed: {error}"), "check their permissions")
+        Problem::new(Code::RunUnreadable, format!("the runs cannot be packed: {error}"), "check their permissions")
     };
     if let Some((record, _)) = runs.iter().find(|(record, _)| !record.status.is_final()) {
-        return Err(Problem::new("RUN_UNFINISHED", format!("{} is still going on", record.id), "wait for its end"));
+        return Err(Problem::new(Code::RunUnfinished, format!("{} is still going on", record.id), "wait for its end"));
     }
     zip_of(runs).map_err(unpacked)
 }
@@ -92,7 +92,7 @@ pub enum PackError {
 impl Pack {
     pub fn open(path: &Path) -> Result<Self, PackError> {
         let unreadable = |why: &dyn Display, hint| {
-            let problem = Problem::new("PACK_UNREADABLE", format!("the pack cannot be read: {why}"), hint);
+            let problem = Problem::new(Code::PackUnreadable, format!("the pack cannot be read: {why}"), hint);
             PackError::Unreadable(problem.at(Place::file(path)))
         };
         let no_pack = |why: &dyn Display| unreadable(why, "`elenchos report RUN --format pack` makes one");
@@ -146,7 +146,7 @@ impl Pack {
         if size > LARGEST_READ_WHOLE && name.split_once('/').is_some_and(|(_, file)| READ_WHOLE.contains(&file)) {
             let message = format!("the pack cannot be read: {name} is larger than {} MB", LARGEST_READ_WHOLE >> 20);
             let hint = "if you trust the pack, unzip it and audit the folder of that run";
-            return Err(PackError::Unreadable(Problem::new("PACK_UNREADABLE", message, hint)));
+            return Err(PackError::Unreadable(Problem::new(Code::PackUnreadable, message, hint)));
         }
         let path = self.folder.path().join(&name);
         let created = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path));

@@ -18,7 +18,8 @@ use std::path::PathBuf;
 
 pub(crate) use abandoned::has_owner;
 pub use attempt::{ApplicationRecord, Attempt, ServiceRecord, Verification};
-use elenchos_contract::{Problem, Task};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::Task;
 pub use id::RunId;
 pub use isolation::IsolationRecord;
 use jiff::Timestamp;
@@ -31,7 +32,7 @@ use serde::{Deserialize, Serialize};
 pub use shard::{Shard, ShardRecord};
 pub use signing::Companion;
 pub use state::RunState;
-pub(crate) use store::{LOCK_FILE, RECORD_FILE, STORAGE_FAILED, read as read_record};
+pub(crate) use store::{LOCK_FILE, RECORD_FILE, read as read_record};
 pub use store::{RunStore, storage_problem};
 pub use usage::{AgentTotal, Usage};
 
@@ -117,6 +118,9 @@ pub struct RunRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,
     pub warnings: Vec<String>,
+    /// The first source files that git ignores, and that were therefore not verified or delivered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored_sources: Vec<String>,
     #[serde(flatten)]
     pub error: Option<RunError>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -145,7 +149,8 @@ pub struct RunError {
     #[serde(rename = "error")]
     pub message: String,
     #[serde(rename = "errorCode")]
-    pub code: String,
+    #[schemars(with = "String")]
+    pub code: Code,
     #[serde(rename = "errorHint")]
     pub hint: String,
 }

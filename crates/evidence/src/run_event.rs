@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use serde::{Deserialize, Serialize};
 
 use crate::{Baseline, FileDigest, Hunk, LogicFinding, RunKind, RunState, ShardRecord, Usage};

@@ -6,12 +6,12 @@ mod tests;
 
 use std::fmt;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 pub use judge::{Finding, SessionJudgement, SessionVerdict, judge_criterion_run, judge_session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Happening, Outcome, Performance};
+use crate::{Happening, Outcome, SentenceResult};
 
 /// On whose word a check stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -60,16 +60,19 @@ pub enum SessionEvent {
     /// Anything but `Held` means that it was not executed.
     Acted {
         text: String,
-        performance: Performance,
+        #[serde(rename = "performance")]
+        result: SentenceResult,
     },
     Waited {
         text: String,
-        performance: Performance,
+        #[serde(rename = "performance")]
+        result: SentenceResult,
     },
     /// A sentence of the agent's own.
     Checked {
         text: String,
-        performance: Performance,
+        #[serde(rename = "performance")]
+        result: SentenceResult,
     },
     /// The verification between this and [`Self::CriterionEnded`] decides the criterion.
     CriterionStarted {

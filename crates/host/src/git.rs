@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::paths::Canonical;
+use elenchos_base::paths::Canonical;
+
 use crate::{Command, LaunchError, Launcher, Outcome};
 
 /// Enough for a checkout of a very large repository; the limit is there for a filter that hangs.

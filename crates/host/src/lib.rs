@@ -1,4 +1,4 @@
-//! Supervised processes, ports, git, paths and HTTP clients.
+//! Supervised processes, ports, git and HTTP clients.
 //!
 //! Internal to Elenchos: this API may change in any release.
 
@@ -12,7 +12,6 @@ mod locked;
 mod memory;
 mod opener;
 pub mod parallel;
-pub mod paths;
 pub mod ports;
 mod process;
 #[cfg(target_os = "linux")]
@@ -31,3 +30,5 @@ pub use process::{
     Launcher, Outcome, Pipes, Reader, Redirect, Sink, Stream, Writer, supervise_if_asked,
 };
 pub use url_prefix::UrlPrefix;
+#[cfg(windows)]
+pub use win32::file::FileStatus;

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use crate::paths::{create_private_folder, remove_tree};
+use elenchos_base::paths::{create_private_folder, remove_tree};
 
 const PREFIX: &str = "elenchos-scratch-";
 const LOCK: &str = "lock";

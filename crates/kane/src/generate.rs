@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use elenchos_contract::{Problem, Task, find_tests, text};
+use elenchos_base::{Code, Problem, text};
+use elenchos_contract::{Task, find_tests};
 use elenchos_host::scratch::Scratch;
 use serde_json::Value;
 
@@ -66,7 +67,7 @@ impl Generation<'_> {
         match &tests_in(&suite)[..] {
             [test] => Ok(text::read(test, "test file")?.text),
             tests => Err(Problem::new(
-                "KANE_TEST_COUNT",
+                Code::KaneTestCount,
                 format!("Kane saved {} Functional tests, and a task takes exactly one", tests.len()),
                 format!("run again with --request-id {request} --refine \"one Functional test case for all criteria\""),
             )),
@@ -99,5 +100,5 @@ fn last<'a>(events: &'a [Value], kind: &str) -> Option<&'a Value> {
 }
 
 fn failed(why: &str) -> Problem {
-    Problem::new("KANE_FAILED", format!("Kane wrote no test: {why}"), "run `elenchos doctor` to check Kane")
+    Problem::new(Code::KaneFailed, format!("Kane wrote no test: {why}"), "run `elenchos doctor` to check Kane")
 }

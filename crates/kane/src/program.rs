@@ -5,7 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::{Command, Finished, Launcher};
 use serde::Serialize;
 
@@ -45,12 +45,12 @@ impl Kane {
             Some((path, source, setting)) => {
                 let program = runnable(Path::new(&path), folder).ok_or_else(|| {
                     let message = format!("`{}`, which {setting} names as Kane, is not a program", path.display());
-                    Problem::new("KANE_NOT_FOUND", message, format!("correct {setting}, or unset it"))
+                    Problem::new(Code::KaneNotFound, message, format!("correct {setting}, or unset it"))
                 })?;
                 (program, source)
             }
             None => installed(folder)
-                .ok_or_else(|| Problem::new("KANE_NOT_FOUND", "Kane is not installed", INSTALL_HINT))?,
+                .ok_or_else(|| Problem::new(Code::KaneNotFound, "Kane is not installed", INSTALL_HINT))?,
         };
         Ok(Self { launcher: launcher.clone(), program, source, folder: folder.into(), env: env.clone() })
     }
@@ -71,7 +71,7 @@ impl Kane {
 
     pub async fn run(&self, command: Command) -> Result<Finished, Problem> {
         self.launcher.run(command).await.map_err(|error| {
-            Problem::new("KANE_FAILED", format!("Kane cannot be run: {error}"), "run `elenchos doctor`")
+            Problem::new(Code::KaneFailed, format!("Kane cannot be run: {error}"), "run `elenchos doctor`")
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::text::without_escapes;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Outcome;
 use serde::Serialize;
 
@@ -66,10 +67,10 @@ impl Readiness {
     /// What is certain to stop a run. An answer that cannot be read is left for the run itself to settle.
     pub fn obstacle(&self) -> Option<Problem> {
         if self.identity.status == Standing::NeedsSetup {
-            return Some(Problem::new("KANE_NOT_READY", "Kane is not signed in", "run `kane-cli login`"));
+            return Some(Problem::new(Code::KaneNotReady, "Kane is not signed in", "run `kane-cli login`"));
         }
         (self.balance.status == Standing::NeedsSetup)
-            .then(|| Problem::new("KANE_NOT_READY", "Kane has no credits left", "add credits to your Kane account"))
+            .then(|| Problem::new(Code::KaneNotReady, "Kane has no credits left", "add credits to your Kane account"))
     }
 }
 
@@ -106,19 +107,12 @@ fn balance(outcome: Outcome, text: &str) -> Balance {
 
 /// The value on a line such as `│ Profile:  default │`.
 fn field(text: &str, label: &str) -> Option<String> {
-    without_colours(text).lines().find_map(|line| {
+    without_escapes(text).lines().find_map(|line| {
         let line = line.trim_start_matches(|it: char| !it.is_alphanumeric());
         let (name, rest) = line.split_at_checked(label.len())?;
         let value = rest.strip_prefix([':', ' ', '\t'])?.trim_matches([':', ' ', '\t', '│', '|']);
         (name.eq_ignore_ascii_case(label) && !value.is_empty()).then(|| value.to_owned())
     })
-}
-
-fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\u{1b}[");
-    let first = pieces.next().unwrap_or_default();
-    let rest = pieces.map(|piece| piece.split_once(|it: char| it.is_ascii_alphabetic()).map_or("", |(_, text)| text));
-    [first].into_iter().chain(rest).collect()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 use std::time::Duration;
 
+use elenchos_base::Code;
 use serde_json::{Value, json};
 
 use crate::MOST_LITERALS;
@@ -24,7 +25,7 @@ pub enum Failure {
 /// A program that can be read, and means nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Invalid {
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub hint: String,
     /// The source and the line.
@@ -47,7 +48,7 @@ pub struct ErrorCaps {
 }
 
 impl Invalid {
-    pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { code, message: message.into(), hint: hint.into(), place: None }
     }
 
@@ -91,12 +92,12 @@ impl Failure {
         match self {
             Self::Invalid(invalid) => invalid.clone(),
             Self::Exhausted(why) => {
-                Invalid::new("LOGIC_LIMIT", why.to_string(), "split the program, or raise the limit")
+                Invalid::new(Code::LogicLimit, why.to_string(), "split the program, or raise the limit")
             }
             Self::Syntax { source, errors } => {
                 let first = errors.first().map(|error| format!("; the first: {}", error.message)).unwrap_or_default();
                 let message = format!("{}{first}", count_of(errors.len()));
-                Invalid::new("LOGIC_SYNTAX", message, "`elenchos logic` shows each, with its right form")
+                Invalid::new(Code::LogicSyntax, message, "`elenchos logic` shows each, with its right form")
                     .at(source, errors.first().map_or(0, |error| error.line))
             }
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use elenchos_base::Code;
 use rustc_hash::FxHashMap;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -81,7 +82,7 @@ pub fn load(program: Source, sources: &dyn Files, names: &mut Names, budget: &Bu
             |code, message: String, hint| Failure::from(Invalid::new(code, message, hint).at(&top.file.name, line));
         let source = sources.read(&beside(&top.file.name, &path)).map_err(|why| {
             refuse(
-                "IMPORT_UNREADABLE",
+                Code::ImportUnreadable,
                 format!("cannot import \"{path}\": {why}"),
                 "a path starts at the importing file's folder",
             )
@@ -89,7 +90,7 @@ pub fn load(program: Source, sources: &dyn Files, names: &mut Names, budget: &Bu
         let imported = match places.get(&source.identity) {
             Some(None) => {
                 return Err(refuse(
-                    "IMPORT_CIRCULAR",
+                    Code::ImportCircular,
                     format!("\"{path}\" leads back to this file"),
                     "move what they share to a third file",
                 ));
@@ -98,7 +99,7 @@ pub fn load(program: Source, sources: &dyn Files, names: &mut Names, budget: &Bu
             None if dialect_of(&source.text) != dialect => {
                 let lacking = if dialect == Dialect::Domains { &source.name } else { &top.file.name };
                 return Err(refuse(
-                    "DOMAIN_MISSING",
+                    Code::DomainMissing,
                     format!("{lacking} has no DOMAIN"),
                     "give every file of a program one, or none",
                 ));
@@ -135,8 +136,11 @@ fn open(source: Source, dialect: Dialect, names: &mut Names) -> Result<Opened, F
     for Statement { line, body } in &statements {
         match body {
             Body::Domain(_) if domain != Name::NONE => {
-                let repeated =
-                    Invalid::new("DOMAIN_REPEATED", "a file has only one DOMAIN", "move the rest to a file of its own");
+                let repeated = Invalid::new(
+                    Code::DomainRepeated,
+                    "a file has only one DOMAIN",
+                    "move the rest to a file of its own",
+                );
                 return Err(repeated.at(&source.name, *line).into());
             }
             Body::Domain(name) => domain = *name,

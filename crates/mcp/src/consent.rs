@@ -1,6 +1,6 @@
 //! What the user allows. It comes from their local settings and environment, never from an argument.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_project::{LOCAL_SETTINGS, McpSettings};
 
 #[derive(Debug, Clone)]
@@ -40,7 +40,7 @@ impl Consent {
         }
         let hint = format!("ask the user to set `mcp.{key}` to true in {LOCAL_SETTINGS}{other_way}");
         Err(match &self.obstacle {
-            None => Problem::new("CONSENT_REQUIRED", refusal, hint),
+            None => Problem::new(Code::ConsentRequired, refusal, hint),
             Some(obstacle) => Problem {
                 message: format!("{refusal}: {}", obstacle.message),
                 hint: format!("{}; {hint}", obstacle.hint),

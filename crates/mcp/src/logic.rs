@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_logic::{Binding, ErrorCaps, Files, HumanOptions, Input, Limits, Source, check, fold_path};
 use elenchos_runner::logic::{Disk, cancellably};
 use schemars::JsonSchema;
@@ -68,7 +68,7 @@ async fn check_program(server: Arc<Server>, args: CheckArgs, call: Call) -> Resu
         (None, Some(path)) => disk.open(&path)?,
         _ => {
             return Err(Problem::new(
-                "INVALID_ARGUMENTS",
+                Code::InvalidArguments,
                 "elenchus_check takes exactly one of `program` and `path`",
                 "pass one",
             ));

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use elenchos_base::paths;
+use elenchos_base::paths::Canonical;
 use elenchos_evidence::{REDACTED, Redactor};
-use elenchos_host::paths;
-use elenchos_host::paths::Canonical;
 use serde_json::Value;
 
 /// Fields at the top of a reply that hold our own ids and digests, which a secret such as `1234` would corrupt.

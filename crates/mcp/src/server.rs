@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem, paths};
 use elenchos_evidence::Redactor;
-use elenchos_host::{Launcher, env, paths};
+use elenchos_host::{Launcher, env};
 use elenchos_project::{LOCAL_SETTINGS, Project, Settings};
 use elenchos_verifier::redactor_for;
 use tokio::runtime::Handle;
@@ -60,7 +60,7 @@ impl Server {
             return Ok(project);
         }
         let message = "`repository` in those settings leads out of this repository";
-        Err(Problem::new("OUTSIDE_REPOSITORY", message, "leave that key out"))
+        Err(Problem::new(Code::OutsideRepository, message, "leave that key out"))
     }
 
     /// Read afresh, so that consent can be taken back.
@@ -76,7 +76,7 @@ impl Server {
         real.filter(|real| real.starts_with(self.repository())).ok_or_else(|| {
             let name = if Path::new(path).has_root() { "that path".into() } else { format!("`{path}`") };
             let hint = "give a path inside the repository, from the project root; links are followed";
-            Problem::new("OUTSIDE_REPOSITORY", format!("{name} leads outside the repository"), hint)
+            Problem::new(Code::OutsideRepository, format!("{name} leads outside the repository"), hint)
         })
     }
 

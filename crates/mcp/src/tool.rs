@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use elenchos_contract::{Problem, text};
+use elenchos_base::{Code, Problem, text};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -113,7 +113,7 @@ impl Tool {
                 (None, true) => format!("{} takes no arguments", self.name),
                 (None, false) => format!("{} takes {}", self.name, known.join(", ")),
             };
-            Problem::new("INVALID_ARGUMENTS", elenchos_evidence::clip(&message, 400), hint)
+            Problem::new(Code::InvalidArguments, elenchos_evidence::clip(&message, 400), hint)
         };
         if let Some(unknown) = arguments.keys().find(|key| !known.contains(&key.as_str())) {
             let meant = text::nearest(unknown, known.iter().copied());
@@ -124,7 +124,7 @@ impl Tool {
         // On a task of its own, so that even a panic gets an answer.
         tokio::spawn(work).await.unwrap_or_else(|_| {
             Err(Problem::new(
-                "INTERNAL",
+                Code::Internal,
                 format!("{} broke down", self.name),
                 "this is a bug in Elenchos; please report it",
             ))

@@ -1,5 +1,6 @@
 //! Checks of a long text, such as a log, a file or what a command printed.
 
+use elenchos_base::text::without_escapes;
 use elenchos_contract::matching::{Claim, occurs};
 use elenchos_contract::sentence::{Comparison, Operator};
 use elenchos_evidence::Outcome;
@@ -35,13 +36,6 @@ impl Output {
         let seen = if shown.is_empty() { "nothing".to_owned() } else { format!("\"{more}{}\"", shown.join(" | ")) };
         Outcome::decided(holds, format!("{subject} to be {}", comparison.expectation()), seen)
     }
-}
-
-/// Drops the colour codes that programs print, which would otherwise split `12 passed`.
-fn without_escapes(text: &str) -> String {
-    let mut parts = text.split("\u{1b}[");
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |plain, part| plain + part.split_once(|it| matches!(it, '@'..='~')).map_or("", |(_, rest)| rest))
 }
 
 #[cfg(test)]

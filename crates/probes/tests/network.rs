@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::IntoResponse;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::Redactor;
 use elenchos_host::Launcher;
 use elenchos_probes::auth::Profiles;
@@ -92,14 +92,14 @@ async fn only_loopback_and_listed_hosts_are_granted() {
     let malformed = ["", "/localhost", "file:///a", "ws://localhost", "http://me:hunter2@localhost", "localhost/?a"];
     for declared in wild.into_iter().chain(unlisted).chain(malformed) {
         let problem = grant(declared, &names, false).await.err().expect(declared);
-        assert!(problem.code == "SCOPE_REFUSED" && !problem.message.contains("hunter2"), "{problem:?}");
+        assert!(problem.code == Code::ScopeRefused && !problem.message.contains("hunter2"), "{problem:?}");
     }
-    assert_eq!(grant("shop.test", &Names::at(&[]), false).await.err().unwrap().code, "ENDPOINT_UNRESOLVED");
+    assert_eq!(grant("shop.test", &Names::at(&[]), false).await.err().unwrap().code, Code::EndpointUnresolved);
     let endpoints = grant("localhost:81/api", &names, false).await.unwrap();
     assert_eq!(endpoints.origins(), ["http://localhost:81", "https://localhost:81"]);
     assert!(endpoints.admit(&url("https://localhost:81/api/a")).await.is_ok());
     for outside in ["http://localhost:81/apiary", "http://localhost:82/api", "file:///api"] {
-        assert_eq!(endpoints.admit(&url(outside)).await.unwrap_err().code, "OUT_OF_SCOPE");
+        assert_eq!(endpoints.admit(&url(outside)).await.unwrap_err().code, Code::OutOfScope);
     }
 }
 
@@ -113,7 +113,7 @@ async fn a_name_that_moves_is_refused_unless_allowed_and_always_recorded() {
         names.move_to(&["127.0.0.2"]);
         for _ in 0..2 {
             let refusal = endpoints.admit(&shop).await.err().map(|problem| problem.code);
-            assert_eq!(refusal.as_deref(), (!allow_repin).then_some("ENDPOINT_MOVED"));
+            assert_eq!(refusal, (!allow_repin).then_some(Code::EndpointMoved));
         }
         let moved =
             json!({ "host": "shop.test", "from": ["127.0.0.1", "::1"], "to": ["127.0.0.2"], "repinned": allow_repin });
@@ -132,7 +132,7 @@ async fn a_request_goes_to_the_checked_address_and_no_further() {
         let seen = http::observe(method, &route, None, &redactor).await.unwrap();
         assert_eq!((seen.status, seen.headers["location"].as_str()), (302, "/echo"));
     }
-    assert_eq!(http::observe("POST", &route, None, &redactor).await.unwrap_err().code, "METHOD_REFUSED");
+    assert_eq!(http::observe("POST", &route, None, &redactor).await.unwrap_err().code, Code::MethodRefused);
     assert_eq!(http::call("GET", &away, None, Some(&route), None).await.unwrap()["status"], 302);
     assert!(http::call("GET", &away.join("/echo").unwrap(), None, Some(&route), None).await.is_err());
 }
@@ -165,11 +165,11 @@ async fn a_profile_goes_only_below_its_endpoint_and_in_cleartext_only_to_loopbac
     let (_folder, profiles) = profiles(file);
     let credential = profiles.credential("safe", &url("https://shop.test/api/orders")).await.unwrap();
     let refused = [
-        ("safe", "https://shop.test/apiary", "AUTH_REFUSED"),
-        ("safe", "https://shop.test/api/..%2fadmin", "AUTH_REFUSED"),
-        ("safe", "http://shop.test/api", "AUTH_REFUSED"),
-        ("clear", "http://shop.test/", "AUTH_REFUSED"),
-        (TOKEN, "https://shop.test/api", "AUTH_UNKNOWN"),
+        ("safe", "https://shop.test/apiary", Code::AuthRefused),
+        ("safe", "https://shop.test/api/..%2fadmin", Code::AuthRefused),
+        ("safe", "http://shop.test/api", Code::AuthRefused),
+        ("clear", "http://shop.test/", Code::AuthRefused),
+        (TOKEN, "https://shop.test/api", Code::AuthUnknown),
     ];
     for (name, address, code) in refused {
         let problem = profiles.credential(name, &url(address)).await.unwrap_err();

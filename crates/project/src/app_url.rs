@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::http::is_loopback;
 use url::Url;
 
@@ -94,7 +94,7 @@ impl AppUrl {
             return Ok(self);
         }
         Err(Problem::new(
-            "REMOTE_URL",
+            Code::RemoteUrl,
             format!("`{}` is not a loopback address", self.url.host_str().unwrap_or_default()),
             "use localhost or 127.0.0.1, or set `application.allowRemoteUrl` to true in the settings",
         ))
@@ -109,7 +109,7 @@ impl fmt::Display for AppUrl {
 
 fn invalid(text: &str, cause: &str) -> Problem {
     let hint = "write a whole address, such as http://localhost:3000";
-    Problem::new("URL_INVALID", format!("`{text}` is not a usable URL: {cause}"), hint)
+    Problem::new(Code::UrlInvalid, format!("`{text}` is not a usable URL: {cause}"), hint)
 }
 
 /// `localhost:3000` has none, although it looks like one to a URL parser.
@@ -153,7 +153,10 @@ mod tests {
             ("file:///notes.txt", "URL_INVALID"),
             ("javascript:void(0)", "URL_INVALID"),
         ] {
-            assert_eq!(base.join(reference, false).map_or_else(|problem| problem.code, |url| url.written), expected);
+            assert_eq!(
+                base.join(reference, false).map_or_else(|problem| problem.code.to_string(), |url| url.written),
+                expected
+            );
         }
         assert_eq!(base.join("example.com", true).unwrap().as_str(), "https://example.com");
     }

@@ -1,12 +1,10 @@
 //! The contracts that the user has approved. Only an approval gives a check the user's authority.
 
-mod settings;
-
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Problem, sha256_hex};
-use elenchos_host::paths::{relative_within, resolve};
+use elenchos_base::paths::{relative_within, resolve};
+use elenchos_base::{Code, Problem, sha256_hex};
 use serde::{Deserialize, Serialize};
 
 use crate::{IsolationMode, Project, StoredFile};
@@ -66,7 +64,7 @@ struct Record {
 impl Record {
     /// Takes from the terms of `now` what this approval had no way to hold.
     fn migrate(&mut self, now: &Terms) {
-        let no_isolation = sha256_hex(serde_json::json!(IsolationMode::None.name()).to_string());
+        let no_isolation = sha256_hex(serde_json::json!(IsolationMode::None.to_string()).to_string());
         for (name, value) in &now.values {
             if name.starts_with("`workspace.") || (name == "`isolation.mode`" && *value == no_isolation) {
                 self.terms.values.entry(name.clone()).or_insert_with(|| value.clone());
@@ -93,7 +91,7 @@ impl ApprovalSlot {
         let is_home = |top: &PathBuf| std::env::home_dir().is_some_and(|home| relative_within(top, &home).is_some());
         if project.git_root.as_ref().is_some_and(|top| is_in_repository(top) && !is_home(top)) {
             let hint = "set ELENCHOS_HOME to a folder outside the repository";
-            return Err(Problem::new("STORAGE_FAILED", "approvals cannot be kept inside the repository", hint));
+            return Err(Problem::new(Code::StorageFailed, "approvals cannot be kept inside the repository", hint));
         }
         Ok(Self { file, root, task })
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 /// Never empty.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl fmt::Display for CommandLine {
 }
 
 fn invalid(message: String, hint: &str) -> Problem {
-    Problem::new("COMMAND_INVALID", message, hint)
+    Problem::new(Code::CommandInvalid, message, hint)
 }
 
 fn needs_shell(operator: &str) -> Problem {

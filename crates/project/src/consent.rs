@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
 
@@ -23,7 +23,7 @@ impl Project {
             Err(error) => (format!("git cannot say whether it tracks that file: {error}"), "mend git".into()),
         };
         let message = format!("the `mcp` settings in {LOCAL_SETTINGS} do not count, since {reason}");
-        Err(Problem::new("CONSENT_REQUIRED", message, hint))
+        Err(Problem::new(Code::ConsentRequired, message, hint))
     }
 }
 

@@ -3,7 +3,6 @@
 //! Internal to Elenchos: this API may change in any release.
 
 mod agent_presets;
-mod agent_settings;
 mod app_url;
 mod approval;
 mod command_line;
@@ -12,27 +11,23 @@ mod detect;
 mod globs;
 mod isolation;
 mod project;
-mod service;
 mod settings;
-mod settings_file;
 mod setup;
 mod stored;
 pub mod telemetry;
 
 pub use agent_presets::{AGENT_PRESETS, AgentKind, AgentPreset};
-pub use agent_settings::AgentSettings;
 pub use app_url::AppUrl;
 pub use approval::{Approval, ApprovalSlot, Terms};
 pub use command_line::CommandLine;
 pub use detect::{Candidate, Detection, SERVE_PORT};
 pub use globs::Globs;
-pub use isolation::{Isolation, IsolationMode, IsolationSettings, Role, desktop_cannot_be_isolated};
+pub use isolation::{Isolation, Role, desktop_cannot_be_isolated};
 pub use project::{LOCAL_SETTINGS, Project, TEAM_SETTINGS};
-pub use service::{APPLICATION_NAME, Service, fill_ports};
 pub use settings::{
-    ApplicationSettings, Environment, McpSettings, ModelSettings, SHARE_DATABASE, Settings, VerificationSettings,
-    VerifierKind, WorkspaceSettings,
+    APPLICATION_NAME, AgentSettings, ApplicationSettings, Environment, IsolationMode, IsolationSettings, McpSettings,
+    ModelSettings, SHARE_DATABASE, Service, Settings, VerificationSettings, VerifierKind, WorkspaceSettings,
+    fill_ports, settings_schema,
 };
-pub use settings_file::settings_schema;
 pub use setup::{Setup, TASK_SCHEMA, exclude_from_git};
 pub use stored::StoredFile;

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Place, Problem, Source, text};
-use elenchos_host::paths::Canonical;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Place, Problem, text};
+use elenchos_contract::Source;
 
 use crate::Settings;
-use crate::settings_file::Layers;
+use crate::settings::Layers;
 
 /// Holds the local settings and the runs.
 pub(crate) const LOCAL_FOLDER: &str = ".elenchos";
@@ -42,6 +43,7 @@ impl Project {
         let mut sources = Vec::new();
         for path in files {
             let file = text::read(&path, "settings file")?;
+            tracing::debug!("reading the settings in {}", path.display());
             layers.add(&file.text, &path)?;
             if config.is_some() || !path.ends_with(LOCAL_SETTINGS) {
                 layers.drop_consent();
@@ -84,7 +86,7 @@ pub(crate) fn git_root(start: &Path) -> Option<&Path> {
 pub(crate) fn folder(path: &Path) -> Result<PathBuf, Problem> {
     path.canonical().ok().filter(|path| path.is_dir()).ok_or_else(|| {
         let message = format!("there is no folder at {}", path.display());
-        Problem::new("FOLDER_NOT_FOUND", message, "give `--repo` the folder of the project")
+        Problem::new(Code::FolderNotFound, message, "give `--repo` the folder of the project")
     })
 }
 

@@ -3,13 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Place, Problem, task_schema, text};
+use elenchos_base::paths::write_atomically;
+use elenchos_base::{Code, Json, Place, Problem, text};
+use elenchos_contract::task_schema;
 use elenchos_host::git::Git;
-use elenchos_host::paths::write_atomically;
 use serde_json::{Value, json};
 
 use crate::detect::upkeep::{self, Upkeep};
-use crate::settings_file::{FORMAT_VERSION, settings_schema};
+use crate::settings::{FORMAT_VERSION, settings_schema};
 use crate::{
     AGENT_PRESETS, AgentPreset, AppUrl, CommandLine, Detection, LOCAL_SETTINGS, Project, Settings, TEAM_SETTINGS,
 };
@@ -48,7 +49,8 @@ impl Setup {
         let (mut team, mut team_keys) = (Settings::default(), Value::Null);
         if team_file.exists() {
             team = Project::locate(&root, None, Some(&team_file))?.settings;
-            team_keys = serde_json::from_str(&text::read(&team_file, "settings file")?.text).unwrap_or_default();
+            let file = text::read(&team_file, "settings file")?;
+            team_keys = Json::parse(&file.text, &team_file, Code::ConfigInvalid)?.get("an object in { }")?;
         }
         Ok(Self { root, start: None, url: None, agent: None, team, team_keys })
     }
@@ -172,6 +174,6 @@ fn write(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Problem {
-    Problem::new("FILE_UNWRITABLE", format!("the file cannot be written: {error}"), "check the folder's permissions")
+    Problem::new(Code::FileUnwritable, format!("the file cannot be written: {error}"), "check the folder's permissions")
         .at(Place::file(path))
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use elenchos_contract::{Place, Problem};
-use elenchos_host::paths::{create_private_folder, data_folder, write_atomically};
+use elenchos_base::paths::{create_private_folder, data_folder, write_atomically};
+use elenchos_base::{Code, Place, Problem};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ impl StoredFile {
     pub fn in_data_folder(name: impl AsRef<Path>) -> Result<Self, Problem> {
         let folder = data_folder().ok_or_else(|| {
             Problem::new(
-                "STORAGE_FAILED",
+                Code::StorageFailed,
                 "this user has no home folder",
                 "set ELENCHOS_HOME to a folder for Elenchos's data",
             )
@@ -43,7 +43,8 @@ impl StoredFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             bytes => bytes.map_err(|error| self.problem(&error))?,
         };
-        let unreadable = |why: String, hint: &str| Problem::new("STORAGE_FAILED", why, hint).at(Place::file(&self.0));
+        let unreadable =
+            |why: String, hint: &str| Problem::new(Code::StorageFailed, why, hint).at(Place::file(&self.0));
         let damaged = |error| unreadable(format!("the file is damaged: {error}"), "delete it");
         let stored: Versioned<serde_json::Value> = serde_json::from_slice(&bytes).map_err(damaged)?;
         if stored.format_version > FORMAT_VERSION {
@@ -84,6 +85,6 @@ impl StoredFile {
 
     fn problem(&self, error: &io::Error) -> Problem {
         let hint = "check the folder's permissions and free space, or set ELENCHOS_HOME to another folder";
-        Problem::new("STORAGE_FAILED", format!("the file cannot be used: {error}"), hint).at(Place::file(&self.0))
+        Problem::new(Code::StorageFailed, format!("the file cannot be used: {error}"), hint).at(Place::file(&self.0))
     }
 }

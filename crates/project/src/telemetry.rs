@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use serde::{Deserialize, Serialize};
 
 use crate::StoredFile;

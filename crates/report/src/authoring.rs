@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use elenchos_contract::{Pin, Place};
+use elenchos_base::Place;
+use elenchos_contract::Pin;
 use elenchos_evidence::{CriterionStatus, CriterionVerdict, Outcome};
 
 use crate::problem::place_text;

@@ -50,12 +50,12 @@ fn summary(event: &Event, plans: &[TestPlan]) -> String {
             format!("{file} cannot be run: {}", problems.iter().map(|it| &*it.message).collect::<Vec<_>>().join("; "))
         }
         Event::StepStarted { step, .. } => format!("step: {}", step_at(step).map_or("", |step| &step.heading)),
-        Event::Performed { step, sentence, performance, .. } => {
+        Event::Performed { step, sentence, result, .. } => {
             let sentence = step_at(step).and_then(|step| step.sentences.get(*sentence));
-            result(sentence.map_or("", |it| &it.reading), &performance.outcome)
+            result_line(sentence.map_or("", |it| &it.reading), &result.outcome)
         }
         Event::Noticed { happening, .. } => happening.summary(),
-        Event::TestHalted { outcome, .. } => result(&format!("{file} halted"), outcome),
+        Event::TestHalted { outcome, .. } => result_line(&format!("{file} halted"), outcome),
         Event::ArtifactSaved { artifact, .. } => format!("saved {}", artifact.path.display()),
         Event::KaneAtStep { heading, .. } => format!("at step: {heading}"),
         Event::KaneReported { .. } => format!("reported on {file}"),
@@ -63,7 +63,7 @@ fn summary(event: &Event, plans: &[TestPlan]) -> String {
     }
 }
 
-fn result(text: &str, outcome: &Outcome) -> String {
+fn result_line(text: &str, outcome: &Outcome) -> String {
     format!("{}  {text}: {}", Status::of(outcome), outcome.summary())
 }
 
@@ -113,15 +113,15 @@ fn of_session(event: &SessionEvent) -> String {
                 format!("launched `{}`{at}", command.join(" "))
             }
         }
-        SessionEvent::Acted { text, performance } if performance.outcome.is_held() => format!("EXECUTED  {text}"),
-        SessionEvent::Acted { text, performance } => format!("NOT EXECUTED  {text}: {}", performance.outcome.summary()),
-        SessionEvent::Waited { text, performance } => format!("{text}: {}", performance.outcome.summary()),
-        SessionEvent::Checked { text, performance } => result(text, &performance.outcome),
+        SessionEvent::Acted { text, result } if result.outcome.is_held() => format!("EXECUTED  {text}"),
+        SessionEvent::Acted { text, result } => format!("NOT EXECUTED  {text}: {}", result.outcome.summary()),
+        SessionEvent::Waited { text, result } => format!("{text}: {}", result.outcome.summary()),
+        SessionEvent::Checked { text, result } => result_line(text, &result.outcome),
         SessionEvent::CriterionStarted { id, .. } => format!("criterion {id}, in a fresh context"),
         SessionEvent::CriterionEnded => "criterion ended".to_owned(),
         SessionEvent::Observed { what, .. } => format!("observed {what}"),
         SessionEvent::Noticed { happening } => happening.summary(),
-        SessionEvent::InvariantBroken { outcome } => result("invariant", outcome),
+        SessionEvent::InvariantBroken { outcome } => result_line("invariant", outcome),
         SessionEvent::Doubted { reason } => format!("in doubt: {reason}"),
         SessionEvent::EndpointMoved { host, before, after, repinned } => {
             let how = if *repinned { "pinned again" } else { "refused" };
@@ -130,7 +130,7 @@ fn of_session(event: &SessionEvent) -> String {
         SessionEvent::Refused { tool, problem } => format!("{tool} refused: {}", problem.message),
         SessionEvent::ContractRun { outcome, run } => {
             let run = run.as_ref().map(|run| format!(" in {}", run.id)).unwrap_or_default();
-            result(&format!("the whole contract{run}"), outcome)
+            result_line(&format!("the whole contract{run}"), outcome)
         }
         SessionEvent::Ended { how: Ending::Finalized } => "finalized".to_owned(),
         SessionEvent::Ended { how: Ending::Disconnected } => "the client went away".to_owned(),

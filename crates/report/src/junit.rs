@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Status, TestVerdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
@@ -28,13 +28,18 @@ pub(crate) fn xml(suites: impl IntoIterator<Item = TestSuite>) -> Result<String,
     let mut report = Report::new("elenchos");
     report.add_test_suites(suites);
     report.to_string().map(plain).map_err(|error| {
-        Problem::new("OUTPUT", format!("the result cannot be written as XML: {error}"), "ask for another format")
+        Problem::new(Code::Output, format!("the result cannot be written as XML: {error}"), "ask for another format")
     })
 }
 
 pub(crate) fn problem_case(name: &str, kind: NonSuccessKind, problem: &Problem) -> TestCase {
+    unmet_case(name, kind, &problem.code.to_string(), &problem.message, &problem.hint)
+}
+
+/// `word` is an error's code or a verdict.
+pub(crate) fn unmet_case(name: &str, kind: NonSuccessKind, word: &str, message: &str, description: &str) -> TestCase {
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(&problem.code).set_message(plain(&problem.message)).set_description(plain(&problem.hint));
+    status.set_type(word).set_message(plain(message)).set_description(plain(description));
     let mut case = TestCase::new(plain(name), status);
     case.set_classname("elenchos");
     case

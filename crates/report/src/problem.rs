@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use elenchos_contract::{Place, Problem};
+use elenchos_base::{Place, Problem};
 use serde_json::{Value, json};
 
 use crate::style::{BAD, STRONG, hanging, paint, plain, short_path};

@@ -10,7 +10,7 @@ mod proof;
 use anstyle::Style;
 pub(crate) use detail::last_attempt_stands;
 pub use detail::run_text;
-use elenchos_contract::text::{count, single_spaced};
+use elenchos_base::text::{count, single_spaced};
 use elenchos_evidence::{CriterionStatus, RunKind, RunRecord, RunState, Status, Usage};
 pub use list::{RunSummary, run_list_text};
 pub use progress::RunProgress;

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{
-    Entry, Event, Outcome, Performance, SentenceKind, Status, StepStatus, StepVerdict, Tally, TestVerdict, record_time,
+    Entry, Event, Outcome, SentenceKind, SentenceResult, Status, StepStatus, StepVerdict, Tally, TestVerdict,
+    record_time,
 };
 use serde_json::{Value, json};
 
@@ -44,10 +45,10 @@ impl TestStream {
                 }
                 events
             }),
-            Event::Performed { step: number, sentence, performance, .. } => test.steps.get(*number).map(|step| {
-                let mut events = sentence_events(step, *sentence, performance);
-                if !performance.outcome.is_held() || sentence + 1 == step.sentences.len() {
-                    events.extend(step_end(*number, step, Some(&performance.outcome)));
+            Event::Performed { step: number, sentence, result, .. } => test.steps.get(*number).map(|step| {
+                let mut events = sentence_events(step, *sentence, result);
+                if !result.outcome.is_held() || sentence + 1 == step.sentences.len() {
+                    events.extend(step_end(*number, step, Some(&result.outcome)));
                 }
                 events
             }),
@@ -81,9 +82,9 @@ impl TestStream {
     }
 }
 
-fn sentence_events(step: &StepVerdict, index: usize, performance: &Performance) -> Vec<Value> {
+fn sentence_events(step: &StepVerdict, index: usize, result: &SentenceResult) -> Vec<Value> {
     let Some(plan) = step.sentences.get(index).map(|sentence| &sentence.plan) else { return Vec::new() };
-    let (index, outcome) = (index + 1, &performance.outcome);
+    let (index, outcome) = (index + 1, &result.outcome);
     // To readers a false assertion is the product's failure, so only a check that was decided is one.
     let is_decided = matches!(outcome, Outcome::Held { .. } | Outcome::Violated { .. });
     let event = if plan.kind == SentenceKind::Check && is_decided {
@@ -93,25 +94,25 @@ fn sentence_events(step: &StepVerdict, index: usize, performance: &Performance) 
     };
     let end = json!({
         "type": "step_end", "index": index, "status": word(outcome.is_held()),
-        "duration": seconds(performance.duration_ms), "summary": outcome.summary(), "kind": plan.kind,
+        "duration": seconds(result.duration_ms), "summary": outcome.summary(), "kind": plan.kind,
     });
     vec![json!({ "type": "step_start", "index": index }), event, end]
 }
 
 fn step_end(number: usize, step: &StepVerdict, last: Option<&Outcome>) -> [Value; 2] {
-    let performances = || step.sentences.iter().filter_map(|sentence| sentence.performance.as_ref());
-    let duration = seconds(performances().map(|it| it.duration_ms).sum());
+    let results = || step.sentences.iter().filter_map(|sentence| sentence.result.as_ref());
+    let duration = seconds(results().map(|it| it.duration_ms).sum());
     let status = word(step.status == StepStatus::Pass);
     let (code, reason) = match last {
         None | Some(Outcome::Held { .. }) => (100, "success".to_owned()),
         Some(outcome @ Outcome::Violated { .. }) => (740, format!("assertion_failed: {}", outcome.summary())),
-        Some(Outcome::Undecided { reason }) => (300, reason.clone()),
+        Some(Outcome::Undecided { reason, .. }) => (300, reason.clone()),
         Some(Outcome::VerifierFault { reason }) => (500, reason.clone()),
     };
     [
         json!({
             "type": "run_end", "status": status, "summary": "", "reason": reason, "result_code": code,
-            "duration": duration, "actions_executed": performances().count(),
+            "duration": duration, "actions_executed": results().count(),
         }),
         json!({
             "type": "test_md_step_end", "step_index": number + 1, "status": status, "duration_s": duration,

@@ -90,7 +90,7 @@ pub(crate) fn test_section(test: &TestVerdict, run_folder: &Path, cwd: &Path) ->
     }
     let note = |text: String| format!("{} {}", paint(UNSURE, "note:"), hanging(&text, 6));
     for sentence in test.steps.iter().flat_map(|step| &step.sentences) {
-        let notes = sentence.performance.iter().flat_map(|performance| &performance.notes);
+        let notes = sentence.result.iter().flat_map(|result| &result.notes);
         lines.extend(notes.map(|text| note(format!("{}: {}", place_text(&sentence.plan.place, cwd), plain(text)))));
     }
     lines.extend(pinned_clauses(test).map(|text| note(plain(text))));

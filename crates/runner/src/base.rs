@@ -1,6 +1,6 @@
 //! The files that a run starts from. Taken once, they are the same for many runs, whatever the user does meanwhile.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
 
 use crate::Sealed;
@@ -21,7 +21,7 @@ impl Base {
 
     pub(crate) async fn of(checkout: &Checkout, include_dirty: bool) -> Result<Self, Problem> {
         match checkout.clean_head().await {
-            Err(problem) if include_dirty && matches!(&*problem.code, "DIRTY_TREE" | "NO_COMMITS") => {
+            Err(problem) if include_dirty && matches!(problem.code, Code::DirtyTree | Code::NoCommits) => {
                 let tree = checkout.files().capture().await?;
                 let snapshot = checkout.history().commit(tree, checkout.head.as_ref(), "Uncommitted work\n").await?;
                 Ok(Self { snapshot, is_uncommitted: true })

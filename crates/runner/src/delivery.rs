@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
+use elenchos_base::paths::{create_private_folder, write_atomically};
 use elenchos_evidence::{Revision, WorkspaceEvidence, storage_problem};
-use elenchos_host::paths::{create_private_folder, write_atomically};
 use serde_json::json;
 
 use crate::leaks::Secrets;

@@ -4,7 +4,7 @@ mod finding;
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_host::Launcher;
 use elenchos_project::{Project, StoredFile, VerificationSettings};
 use finding::{Finding, Pass};
@@ -130,7 +130,7 @@ impl Gate {
 
     fn state(&self) -> Result<State, Problem> {
         let hint = "run `elenchos connect claude --task FILE`";
-        self.file.read()?.ok_or_else(|| Problem::new("NOT_APPROVED", "no task is connected", hint))
+        self.file.read()?.ok_or_else(|| Problem::new(Code::NotApproved, "no task is connected", hint))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{REDACTED, spellings};
 use elenchos_verifier::{Origin, Secret};
 use memchr::memmem;
@@ -46,7 +46,7 @@ impl Secrets {
     /// `.env` files among the `changed` ones. A real `.env` that git was not told to ignore is not meant so.
     pub fn forget_declared(&mut self, changed: &[PathBuf], contract: &[&Path]) {
         let contract = contract.iter().filter(|file| changed.iter().any(|it| it == *file));
-        let texts: Vec<String> = contract.filter_map(|file| elenchos_contract::env_file::read(file)).collect();
+        let texts: Vec<String> = contract.filter_map(|file| elenchos_base::env_file::read(file)).collect();
         let is_private = |file: &Path| file.ends_with(".env") || file.extension().is_some_and(|it| it == "local");
         self.0.retain(|secret| match &secret.origin {
             Origin::Variable => !texts.iter().any(|text| text.contains(&secret.value)),

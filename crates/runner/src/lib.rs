@@ -4,6 +4,7 @@
 
 mod apply;
 mod base;
+pub mod batch;
 mod delivery;
 mod gate;
 mod leaks;

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
+use elenchos_base::text::single_spaced;
 use elenchos_contract::Task;
-use elenchos_contract::text::single_spaced;
 use elenchos_evidence::{
     ArtifactKind, Attempt, CriterionStatus, Happening, Outcome, RunError, RunRecord, Status, TestVerdict, clip,
 };
@@ -142,8 +143,8 @@ pub(crate) fn failure_to_start(reason: &str) -> String {
 }
 
 pub(crate) fn no_result(error: &RunError) -> String {
-    let next = match &*error.code {
-        "PORT_IN_USE" => {
+    let next = match error.code {
+        Code::PortInUse => {
             "If you started that server, stop it. If not, leave it running, and tell the user that `{{port}}` \
             in Elenchos's settings lets both run at once."
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{RunId, RunKind, RunState, RunStore, record_time, storage_problem};
 use elenchos_host::Launcher;
 use elenchos_project::Project;

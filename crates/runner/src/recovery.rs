@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Entry, Event, OpenRun, RunEvent, RunId, RunKind, RunStore, SnapshotRecord, WorkspaceKind};
 use elenchos_host::{Launcher, leftovers, scratch};
 use elenchos_project::{Isolation, Project, Role};
@@ -162,5 +162,5 @@ fn commit_message(open: &OpenRun) -> String {
 
 fn forgotten(top: &Path) -> Problem {
     let hint = "copy what you need from there; `elenchos clean --all` removes it";
-    Problem::new("GIT_FAILED", format!("the repository no longer knows the worktree {}", top.display()), hint)
+    Problem::new(Code::GitFailed, format!("the repository no longer knows the worktree {}", top.display()), hint)
 }

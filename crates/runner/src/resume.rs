@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{
     Entry, Event, Proof, RunEvent, RunId, RunKind, RunRecord, RunState, RunStore, RunVerdict, WorkspaceKind, judge_run,
     read_journal,

@@ -6,11 +6,12 @@ mod terms;
 use std::path::Path;
 
 use elenchos_agents::Agent;
-use elenchos_contract::{Contract, LoadOptions, Problem, Task, TestFile, VariableSources, sha256_hex};
+use elenchos_base::{Problem, sha256_hex};
+use elenchos_contract::{Contract, LoadOptions, Task, TestFile, VariableSources};
 use elenchos_evidence::{LogicFinding, RunRecord, ShardRecord, WorkspaceKind, interrupted};
 use elenchos_host::Launcher;
 use elenchos_project::{Isolation, Project};
-use elenchos_verifier::{Builtin, KaneVerifier, Verifier};
+use elenchos_verifier::Verifier;
 use tokio_util::sync::CancellationToken;
 
 use crate::logic::TaskLogic;
@@ -110,6 +111,12 @@ impl Sealed {
         self.logic.as_ref().map(|logic| logic.check(&[], cancel)).transpose()
     }
 
+    /// The verifier that the settings choose for the task's tests.
+    pub fn verifier(&self, launcher: &Launcher) -> Result<Verifier, Problem> {
+        let builtin = Verifier::builtin(launcher, (&self.project.settings).into());
+        builtin.chosen_for(self.contract.tests(), &self.project, &self.project.root)
+    }
+
     /// About files of variables that were skipped.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -140,12 +147,10 @@ impl Sealed {
         agent: Option<(&dyn Agent, RunOptions<'_>)>,
     ) -> Result<RunRecord, Problem> {
         let Self { project, contract, .. } = self;
-        let builtin = Builtin::new(launcher.clone(), (&project.settings).into());
-        let kane = KaneVerifier::choose(&builtin, project, &project.root, contract.tests())?;
-        if let Some(kane) = kane.as_ref().filter(|_| agent.is_some()) {
-            cancel.run_until_cancelled(kane.require_ready()).await.unwrap_or_else(|| Err(interrupted()))?;
+        let verifier = self.verifier(launcher)?;
+        if agent.is_some() {
+            cancel.run_until_cancelled(verifier.require_ready()).await.unwrap_or_else(|| Err(interrupted()))?;
         }
-        let verifier: &dyn Verifier = kane.as_ref().map_or(&builtin, |kane| kane);
         let place = if agent.is_some() { WorkspaceKind::GitWorktree } else { self.place_of_verify() };
         let isolation = match place {
             WorkspaceKind::GitWorktree => Isolation::open(project).await?,
@@ -159,7 +164,7 @@ impl Sealed {
             setup: self.setup(),
             logic: self.logic.as_ref(),
             shard: self.shard.as_ref(),
-            verifier,
+            verifier: &verifier,
             cancel,
             watcher,
         };

@@ -17,4 +17,4 @@ pub mod web;
 
 pub use driver::{Driver, Look};
 pub use explore::{Changes, Match, Refs, Screen, Tree};
-pub use surface::{OUT_OF_SCOPE, Pulse, Surface};
+pub use surface::{Pulse, Surface};

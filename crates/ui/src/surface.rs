@@ -10,9 +10,6 @@ use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
 
 use crate::view::{Handle, Rect, View};
 
-/// Starts the reason of a sentence that is undecided because the surface was kept within its scope.
-pub const OUT_OF_SCOPE: &str = "out of scope: ";
-
 /// An error is the outcome of whatever sentence was being performed: a crash, a hang, or a fault of our own.
 #[async_trait]
 pub trait Surface: Send + Sync {
@@ -65,8 +62,8 @@ pub trait Surface: Send + Sync {
         Ok(())
     }
 
-    /// Why a view may lack something that a user would see, if it may.
-    fn blind_spot(&self) -> Option<String> {
+    /// Why a view may lack something that a user would see, if it may. The outcome is always undecided.
+    fn blind_spot(&self) -> Option<Outcome> {
         None
     }
 

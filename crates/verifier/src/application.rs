@@ -30,10 +30,10 @@ use tokio_util::sync::CancellationToken;
 
 /// How to start an application.
 #[derive(Clone)]
-pub struct ApplicationSpec {
+pub(crate) struct ApplicationSpec {
     pub launcher: Launcher,
     pub settings: ApplicationSettings,
-    /// The project's root, or its twin in a worktree.
+    /// The project's root, or its copy in a worktree.
     pub folder: PathBuf,
     /// Gets `NAME.stdout.log` and `NAME.stderr.log` of each server.
     pub log_folder: PathBuf,
@@ -49,6 +49,12 @@ pub enum Visibility {
     Headless,
     /// On the user's own, if there is one.
     Headed,
+}
+
+impl Visibility {
+    pub(crate) fn of(is_headless: bool) -> Self {
+        if is_headless { Self::Headless } else { Self::Headed }
+    }
 }
 
 /// An application that has answered. Dropping it ends the processes that we started, and frees its ports.
@@ -70,7 +76,7 @@ pub struct Application {
 
 impl Application {
     /// Waits for its turn at the ports, then starts each service and the application, and waits until each answers.
-    pub async fn start(spec: ApplicationSpec) -> Result<Self, StartError> {
+    pub(crate) async fn start(spec: ApplicationSpec) -> Result<Self, StartError> {
         if spec.desktop.is_some() && spec.launcher.confinement().is_some() {
             return Err(StartError::Display(desktop_cannot_be_isolated()));
         }

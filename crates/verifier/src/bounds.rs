@@ -1,6 +1,6 @@
 //! What a session was granted. It binds sentences and observations alike.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Event, Journal, SessionEvent};
 use elenchos_host::UrlPrefix;
 use elenchos_probes::auth::{Credential, Profiles};
@@ -56,11 +56,11 @@ impl Bounds {
         if !self.may_read_net {
             let hint =
                 "begin a session with `capabilities: [\"net_read\"]`; the user must list it in `mcp.capabilities`";
-            return Err(Problem::new("CAPABILITY_MISSING", "this session lacks the capability `net_read`", hint));
+            return Err(Problem::new(Code::CapabilityMissing, "this session lacks the capability `net_read`", hint));
         }
         if !["GET", "HEAD"].iter().any(|verb| verb.eq_ignore_ascii_case(method)) {
             let message = "only GET and HEAD may be sent to a declared endpoint";
-            return Err(Problem::new("METHOD_REFUSED", message, "change data through the application"));
+            return Err(Problem::new(Code::MethodRefused, message, "change data through the application"));
         }
         let route = self.route(url, journal).await?;
         let Some(profile) = auth else { return Ok((route, None)) };

@@ -1,7 +1,7 @@
 //! What a test needs in order to run, known from its sentences alone.
 
-use elenchos_contract::TestFile;
 use elenchos_contract::sentence::{Action, Check, EffectCheck, Sentence};
+use elenchos_contract::{TestFile, TestTarget};
 
 use crate::plan::all_sentences;
 
@@ -22,7 +22,7 @@ impl Needs {
     pub fn of(test: &TestFile) -> Self {
         let window = Self { desktop: true, application: true, solitude: true, ..Self::default() };
         let needs = all_sentences(test).map(|(_, sentence)| Self::of_sentence(sentence));
-        if test.settings.is_desktop {
+        if test.settings.target == TestTarget::Desktop {
             return needs.filter(|needs| !needs.browser).fold(window, Self::and);
         }
         needs.fold(Self::default(), Self::and)

@@ -4,7 +4,17 @@ use elenchos_contract::sentence::Sentence;
 use elenchos_contract::{Criterion, Step, TestFile};
 use elenchos_evidence::{SentenceKind, SentencePlan, StepPlan, TestPlan};
 
-use crate::{Job, TestInput};
+use crate::TestInput;
+
+/// The tests of one verification.
+#[derive(Clone, Copy)]
+pub struct TestSet<'a> {
+    /// Runs before the tests, which need it to pass and inherit its cookies and storage.
+    pub setup: Option<&'a TestInput>,
+    pub tests: &'a [TestInput],
+    /// Those of a task, if the tests are to be judged by one.
+    pub criteria: &'a [Criterion],
+}
 
 /// One run of one test.
 #[derive(Clone, Copy)]
@@ -18,10 +28,10 @@ pub(crate) struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub fn all(job: Job<'a>, rounds: usize) -> Vec<Self> {
-        let tests = (1..=rounds).flat_map(|round| job.tests.iter().map(move |input| (input, round)));
-        let inputs = job.setup.map(|input| (input, 0)).into_iter().chain(tests);
-        let count = usize::from(job.setup.is_some()) + rounds * job.tests.len();
+    pub fn all(set: TestSet<'a>, rounds: usize) -> Vec<Self> {
+        let tests = (1..=rounds).flat_map(|round| set.tests.iter().map(move |input| (input, round)));
+        let inputs = set.setup.map(|input| (input, 0)).into_iter().chain(tests);
+        let count = usize::from(set.setup.is_some()) + rounds * set.tests.len();
         inputs
             .enumerate()
             .map(|(index, (input, round))| Self { index, input, round, is_last: index + 1 == count })

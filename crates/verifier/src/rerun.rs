@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use elenchos_base::paths::resolve;
 use elenchos_contract::{Lock, is_test};
-use elenchos_host::paths::resolve;
 
 use crate::TestInput;
 

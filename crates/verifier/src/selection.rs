@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use elenchos_contract::{Problem, TestFile};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::TestFile;
 use elenchos_evidence::{RunKind, RunStore, Status};
 use regex::{Regex, RegexBuilder};
 
@@ -21,7 +22,7 @@ impl Selection {
         let pattern = pattern.map(|pattern| RegexBuilder::new(pattern).case_insensitive(true).build());
         let pattern = pattern.transpose().map_err(|error| {
             let hint = "put a backslash before a character such as `(` that stands for itself";
-            Problem::new("USAGE", format!("--grep is no regular expression: {error}"), hint)
+            Problem::new(Code::Usage, format!("--grep is no regular expression: {error}"), hint)
         })?;
         Ok(Self { tags: tags.iter().map(|tag| tag.trim().to_lowercase()).collect(), pattern, only_failed })
     }
@@ -36,7 +37,7 @@ impl Selection {
         }
         if tests.is_empty() {
             let message = format!("the selection fits no test, of {found} found");
-            return Err(Problem::new("NO_TESTS", message, "check --tags, --grep and --failed, or leave them out"));
+            return Err(Problem::new(Code::NoTests, message, "check --tags, --grep and --failed, or leave them out"));
         }
         Ok(tests)
     }

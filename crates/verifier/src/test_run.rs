@@ -7,65 +7,74 @@ use elenchos_contract::sentence::{Check, Sentence};
 use elenchos_contract::{Step, TestFile};
 use elenchos_evidence::{ArtifactKind, Event, ImageFormat, ImageHeader, Mark, Outcome, clip};
 use elenchos_ui::web::Storage;
+use futures_util::FutureExt;
 use tokio::sync::SemaphorePermit;
-use tokio::time::timeout_at;
+use tokio::time::{sleep_until, timeout_at};
 
+use crate::browsers::UNSEEN;
 use crate::plan::{Turn, sentences_of};
-use crate::session::{Session, Setting, State};
-use crate::{Builtin, Job, TestInput};
+use crate::session::{Entry, Session, SessionPlan};
+use crate::{TestEnvironment, TestInput};
 
 const MOST_REQUESTS: usize = 500;
 const LONGEST_REQUEST: usize = 400;
 
-/// The test's browser context begins with `inherited`. Returns what a set-up test leaves to the others.
-pub(crate) async fn run_test(verifier: &Builtin, job: Job<'_>, turn: Turn<'_>, inherited: &Storage) -> Storage {
-    run_test_in(None, verifier, job, turn, inherited).await
-}
-
-/// As [`run_test`]. It gives up `slot` before its last screenshot, so the next test need not wait for that.
-pub(crate) async fn run_test_in(
-    slot: Option<SemaphorePermit<'_>>,
-    verifier: &Builtin,
-    job: Job<'_>,
-    turn: Turn<'_>,
-    inherited: &Storage,
-) -> Storage {
-    let (began, index) = (Instant::now(), turn.index);
-    job.note_start(turn);
-    let (test, problems) = match turn.input {
-        TestInput::Read(test) | TestInput::Hidden(test) => (Some(test), verifier.obstacles(test)),
-        TestInput::Unreadable { problems, .. } => (None, problems.clone()),
-    };
-    let (mut final_url, mut storage) = (None, Storage::default());
-    match test.filter(|_| problems.is_empty()).map(|test| Setting { verifier, job, test, inherited }) {
-        None => job.journal.record(Event::TestRefused { test: index, problems }),
-        Some(setting @ Setting { test, .. }) => match State::begin(setting).await {
-            Ok(mut state) => {
-                let session = Session::new(setting, &mut state);
-                let limit = Limit::after(verifier.options.timeout, "the test", "verification.timeoutSeconds");
-                let mut run = TestRun { job, index, test, session, limit, focus: None };
-                if run.run(slot).await && turn.is_setup() {
-                    match run.session.storage().await {
-                        Ok(left) => storage = left,
-                        Err(outcome) => job.journal.record(Event::TestHalted { test: index, outcome }),
-                    }
-                }
-                // Tests may yet follow a set-up test, in a job of their own.
-                if turn.is_last && !turn.is_setup() && verifier.options.jobs_at_once() == 1 {
-                    verifier.browsers.release_with_last_tab(verifier, test).await;
-                }
-                final_url = state.close().await;
+/// Returns what a set-up test leaves to the others. The test gives up `slot` before its last screenshot, so that the
+/// next test need not wait for that.
+pub(crate) async fn run_test(env: &TestEnvironment, turn: Turn<'_>, slot: Option<SemaphorePermit<'_>>) -> Storage {
+    let mut storage = Storage::default();
+    let left = &mut storage;
+    record_test(env, turn, |test| async move {
+        let plan = SessionPlan::of(Some(test), env).map_err(|problem| Outcome::undecided(problem.message))?;
+        let session = Session::begin(env.clone(), plan).await?;
+        let options = &env.verifier.options;
+        let limit = Limit::after(options.verification.timeout, "the test", "verification.timeoutSeconds");
+        let mut run = TestRun { env, index: turn.index, test, session, limit, focus: None };
+        if run.run(slot).await && turn.is_setup() {
+            match run.session.storage().await {
+                Ok(storage) => *left = storage,
+                Err(outcome) => env.journal.record(Event::TestHalted { test: turn.index, outcome }),
             }
-            Err(outcome) => job.journal.record(Event::TestHalted { test: index, outcome }),
-        },
-    }
-    job.journal.record(Event::TestEnded { test: index, duration_ms: milliseconds(began.elapsed()), final_url });
+        }
+        // Ending our own browser is quicker than closing the last tab first. Sessions may yet follow a set-up test.
+        if turn.is_last && !turn.is_setup() && options.jobs_at_once() == 1 && run.session.plan.browser == UNSEEN {
+            env.verifier.cool_down().await;
+        }
+        Ok(run.session.close().await)
+    })
+    .await;
     storage
 }
 
-pub(crate) fn skip_test(job: Job<'_>, turn: Turn<'_>, why: &Outcome) {
-    job.journal.record(Event::TestHalted { test: turn.index, outcome: why.clone() });
-    job.journal.record(Event::TestEnded { test: turn.index, duration_ms: 0, final_url: None });
+/// Records a test's start and end round `run`, which gives the last address or what halted the test.
+pub(crate) async fn record_test<'a, Run: Future<Output = Result<Option<String>, Outcome>>>(
+    env: &TestEnvironment,
+    turn: Turn<'a>,
+    run: impl FnOnce(&'a TestFile) -> Run,
+) {
+    let (began, index, journal) = (Instant::now(), turn.index, &env.journal);
+    if let Some(application) = env.application().filter(|_| turn.input.is_hidden()) {
+        application.close_open_log();
+    }
+    journal.record(Event::TestStarted { test: index });
+    let problems = match turn.input {
+        TestInput::Read(test) | TestInput::Hidden(test) => env.verifier.obstacles(test),
+        TestInput::Unreadable { problems, .. } => problems.clone(),
+    };
+    let mut final_url = None;
+    match turn.input.file().filter(|_| problems.is_empty()) {
+        None => journal.record(Event::TestRefused { test: index, problems }),
+        Some(test) => match run(test).await {
+            Ok(address) => final_url = address,
+            Err(outcome) => journal.record(Event::TestHalted { test: index, outcome }),
+        },
+    }
+    journal.record(Event::TestEnded { test: index, duration_ms: milliseconds(began.elapsed()), final_url });
+}
+
+pub(crate) fn skip_test(env: &TestEnvironment, turn: Turn<'_>, why: &Outcome) {
+    env.journal.record(Event::TestHalted { test: turn.index, outcome: why.clone() });
+    env.journal.record(Event::TestEnded { test: turn.index, duration_ms: 0, final_url: None });
 }
 
 pub(crate) fn milliseconds(duration: Duration) -> u64 {
@@ -89,17 +98,17 @@ impl Limit {
 }
 
 struct TestRun<'a> {
-    job: Job<'a>,
+    env: &'a TestEnvironment,
     index: usize,
     test: &'a TestFile,
-    session: Session<'a>,
+    session: Session,
     limit: Limit,
     /// The step and sentence that a screenshot would illustrate: one that failed, or a check that no action followed.
     focus: Option<(usize, usize)>,
 }
 
 impl TestRun<'_> {
-    /// Returns whether it came to its end.
+    /// Returns whether the test came to its end.
     async fn run(&mut self, slot: Option<SemaphorePermit<'_>>) -> bool {
         let mut has_failed = false;
         for (number, step) in self.test.steps.iter().enumerate() {
@@ -114,14 +123,15 @@ impl TestRun<'_> {
         }
         if !has_failed {
             // The last action may yet crash or hang the page.
+            let wait = self.test.steps.last().map(|step| step.wait).unwrap_or_default();
             let ending =
-                timeout_at(self.limit.at, self.session.finish()).await.unwrap_or(Err(self.limit.outcome.clone()));
-            self.record_happenings();
+                timeout_at(self.limit.at, self.session.finish(wait)).await.unwrap_or(Err(self.limit.outcome.clone()));
+            self.session.record_happenings(self.index);
             self.focus = self.focus.filter(|_| ending.is_ok());
             drop(slot);
             self.keep_evidence("end", ending.is_err()).await;
             if let Err(outcome) = ending {
-                self.job.journal.record(Event::TestHalted { test: self.index, outcome });
+                self.env.journal.record(Event::TestHalted { test: self.index, outcome });
                 has_failed = true;
             }
         }
@@ -131,35 +141,23 @@ impl TestRun<'_> {
 
     /// Returns whether every sentence held.
     async fn run_step(&mut self, number: usize, step: &Step) -> bool {
-        self.job.journal.record(Event::StepStarted { test: self.index, step: number });
+        self.env.journal.record(Event::StepStarted { test: self.index, step: number });
         let own_limit = step.timeout.map(|timeout| Limit::after(timeout, "the step", "timeout"));
         let limit = own_limit.filter(|own| own.at < self.limit.at).unwrap_or_else(|| self.limit.clone());
         for (position, sentence) in sentences_of(step).enumerate() {
-            let began = Instant::now();
             let is_last = number + 1 == self.test.steps.len() && position + 1 == sentences_of(step).count();
-            let performing = async {
-                if let (true, Sentence::Check(Check::Page(_)), Some(driver)) =
-                    (is_last, sentence, self.session.driver())
-                {
-                    driver.expect_screenshot(driver.fitting_format()).await;
-                }
-                self.session.perform(step, sentence).await
-            };
-            let outcome = timeout_at(limit.at, performing).await.unwrap_or_else(|_| limit.outcome.clone());
-            let is_held = outcome.is_held();
+            if let (true, Sentence::Check(Check::Page(_)), Some(driver)) = (is_last, sentence, self.session.driver()) {
+                let _ = timeout_at(limit.at, driver.expect_screenshot(driver.fitting_format())).await;
+            }
+            let entry = Entry::Planned { test: self.index, step: number, sentence: position };
+            let stop = sleep_until(limit.at).map(|()| limit.outcome.clone());
+            let recorded = self.session.perform(sentence, step.into(), entry, stop).await;
+            let is_held = recorded.is_ok_and(|recorded| recorded.result.outcome.is_held());
             self.focus = match sentence {
                 Sentence::Action(_) if is_held => None,
                 Sentence::Check(Check::Value { .. } | Check::Effect(_)) if is_held => self.focus,
                 _ => Some((number, position)),
             };
-            let performance = self.session.performance(outcome, began);
-            self.record_happenings();
-            self.job.journal.record(Event::Performed {
-                test: self.index,
-                step: number,
-                sentence: position,
-                performance,
-            });
             if !is_held {
                 return false;
             }
@@ -167,16 +165,10 @@ impl TestRun<'_> {
         true
     }
 
-    fn record_happenings(&mut self) {
-        for happening in self.session.driver().map(|driver| driver.take_happenings()).unwrap_or_default() {
-            self.job.journal.record(Event::Noticed { test: self.index, happening });
-        }
-    }
-
     async fn keep_evidence(&mut self, moment: &str, is_failure: bool) {
         let text_path = self.artifact_path(moment, "txt");
         let Some(driver) = self.session.driver() else { return };
-        let journal = self.job.journal;
+        let journal = &self.env.journal;
         if let Some(outline) = driver.outline().filter(|_| is_failure) {
             let outline = journal.redactor().scrub(&outline);
             journal.save_artifact(self.index, ArtifactKind::PageText, &text_path, outline.as_bytes());
@@ -199,7 +191,7 @@ impl TestRun<'_> {
 
     fn keep_requests(&mut self) {
         let requests = self.session.driver().map(|driver| driver.requests()).unwrap_or_default();
-        let journal = self.job.journal;
+        let journal = &self.env.journal;
         let latest = &requests[requests.len().saturating_sub(MOST_REQUESTS)..];
         let text: String =
             latest.iter().map(|it| clip(&journal.redactor().scrub(it), LONGEST_REQUEST) + "\n").collect();
@@ -212,6 +204,6 @@ impl TestRun<'_> {
     fn artifact_path(&self, moment: &str, extension: &str) -> PathBuf {
         let stem = self.test.path.file_stem().unwrap_or_default().to_string_lossy();
         let stem: String = stem.trim_end_matches("_test").chars().take(50).collect();
-        self.job.artifacts.join(format!("{:02}-{stem}-{moment}.{extension}", self.index + 1))
+        self.env.artifacts.join(format!("{:02}-{stem}-{moment}.{extension}", self.index + 1))
     }
 }

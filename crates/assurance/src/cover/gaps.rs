@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::slice;
 
+use elenchos_base::Code;
 use serde::Serialize;
 
 use super::ledger::{CriterionRow, Rollup, Share, State, UseCaseRow};
@@ -125,7 +126,7 @@ pub async fn gaps(desk: &Desk<'_>, options: &GapsOptions) -> Result<Done, Stop> 
             use_cases.retain(|row| row.id == id);
             if use_cases.is_empty() {
                 return Err(Stop::refusal(
-                    "USAGE",
+                    Code::Usage,
                     format!("`{id}` is no live use-case"),
                     "`elenchos context list` shows them",
                 ));

@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use elenchos_base::Code;
 use elenchos_evidence::{RunKind, RunRecord, SentenceKind, StepStatus, StepVerdict, TestVerdict};
 use serde::Serialize;
 
 use crate::graph::Test;
 
 /// A run that ended with any other error says nothing, whatever its steps did: its files may have changed under it.
-const HARMLESS_ERRORS: [&str; 4] = ["INCONCLUSIVE", "VERIFIER_ERROR", "CRITERION_UNCOVERED", "LOGIC_DENIED"];
+const HARMLESS_ERRORS: [Code; 4] =
+    [Code::Inconclusive, Code::VerifierError, Code::CriterionUncovered, Code::LogicDenied];
 
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -66,7 +68,7 @@ impl Proofs {
     pub fn of(records: impl IntoIterator<Item = RunRecord>, checkout: Option<&Checkout>) -> Self {
         let mut proofs = Self::default();
         for record in records {
-            let counts = record.error.as_ref().is_none_or(|error| HARMLESS_ERRORS.contains(&&*error.code));
+            let counts = record.error.as_ref().is_none_or(|error| HARMLESS_ERRORS.contains(&error.code));
             let Some(attempt) = record.attempts.last().filter(|_| counts && record.status.is_final()) else { continue };
             let proof = proof_of(&record, checkout);
             for test in &attempt.verification.tests {

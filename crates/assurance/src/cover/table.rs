@@ -3,7 +3,8 @@
 use std::fmt::Write;
 use std::slice;
 
-use elenchos_contract::text::single_spaced;
+use elenchos_base::Code;
+use elenchos_base::text::single_spaced;
 use serde::Serialize;
 
 use super::ledger::{CriterionRow, Rollup, Share, State, UseCaseRow};
@@ -114,7 +115,7 @@ pub async fn cover(desk: &Desk<'_>, options: &CoverOptions) -> Result<Done, Stop
                 // Not an `error` event, so that `--json` stays one document.
                 desk.stream.emit(&Warning {
                     message: format!("{percent}% is proven, which is under {least}%"),
-                    code: Some("COVERAGE_UNDER"),
+                    code: Some(Code::CoverageUnder),
                 });
                 Ok(Done::new(Status::Error, 1).then(next))
             }

@@ -1,7 +1,7 @@
 //! Comes to an outline, with whatever questions that takes.
 
 use elenchos_agents::Model;
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 use serde_json::json;
 
 use super::criteria::Promise;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 use elenchos_logic::{Input, Limits, Source, Status};
 
 use super::Target;

@@ -18,6 +18,7 @@ mod rules;
 mod run;
 
 pub(crate) use criteria::{are_up_to_date, criteria_of};
+use elenchos_base::Code;
 pub use explain::explain;
 pub(crate) use nodes::Pair;
 use serde::{Deserialize, Serialize};
@@ -131,15 +132,15 @@ impl Target {
         let (id, graph) = (&self.id, store.graph());
         match store.freshness(graph)?.get(&self.cid) {
             _ if matches!(self.trust, Trust::Archived | Trust::PendingArchive) => {
-                Err(Stop::refusal("UC_UNREVIEWED", format!("{id} was rejected"), "approve it, or design another"))
+                Err(Stop::refusal(Code::UcUnreviewed, format!("{id} was rejected"), "approve it, or design another"))
             }
             Freshness::Fresh => Ok(()),
             Freshness::Orphaned => {
-                Err(Stop::refusal("SOURCE_MISSING", format!("the source of {id} is retired"), "ingest it again"))
+                Err(Stop::refusal(Code::SourceMissing, format!("the source of {id} is retired"), "ingest it again"))
             }
             Freshness::Stale | Freshness::Superseded => {
                 let message = format!("a quote of {id} no longer stands in its source");
-                Err(Stop::refusal("CITE_UNVERIFIED", message, "reconcile it first").then(self.reconciliation(graph)))
+                Err(Stop::refusal(Code::CiteUnverified, message, "reconcile it first").then(self.reconciliation(graph)))
             }
         }
     }
@@ -150,20 +151,20 @@ pub async fn run(desk: &Desk<'_>, Options { flags, resume, answers, message }: &
     if let Some(sid) = resume {
         if *flags != Flags::default() {
             let hint = "pass only --resume, --answer, --message and --mode";
-            return Err(Stop::refusal("USAGE", "a session goes on with the flags that it began with", hint));
+            return Err(Stop::refusal(Code::Usage, "a session goes on with the flags that it began with", hint));
         }
         let writer = desk.writer()?;
         let session = Session::resume(desk, &writer, &COMMAND, sid, answers, message.as_deref())?;
         return Run::resume(desk, writer, session, message.as_deref()).await;
     }
     if !answers.is_empty() || message.is_some() {
-        let code = if answers.is_empty() { "USAGE" } else { "ANSWER_USAGE" };
+        let code = if answers.is_empty() { Code::Usage } else { Code::AnswerUsage };
         return Err(Stop::refusal(code, "--answer and --message are for a paused session", "add --resume SID"));
     }
     let entry = flags.phase.as_deref().map(|name| {
         serde_json::from_value(name.into()).map_err(|_| {
             let hint = "pass grounding, acs, scenarios, wiring or tests";
-            Stop::refusal("UNKNOWN_PHASE", format!("there is no phase `{name}`"), hint)
+            Stop::refusal(Code::UnknownPhase, format!("there is no phase `{name}`"), hint)
         })
     });
     let (entry, writer): (Option<Phase>, _) = (entry.transpose()?, desk.writer()?);
@@ -174,12 +175,12 @@ pub async fn run(desk: &Desk<'_>, Options { flags, resume, answers, message }: &
         let hint =
             if target.trust == Trust::Held { "it is held for one" } else { "approve it, or pass --allow-unreviewed" };
         let review = Next::new(["context", "review", "--approve", id], "once a person has read it");
-        return Err(Stop::refusal("UC_UNREVIEWED", format!("{id} has had no review"), hint).then([review]));
+        return Err(Stop::refusal(Code::UcUnreviewed, format!("{id} has had no review"), hint).then([review]));
     }
     if target.is_designed(writer.graph()) && !flags.force && entry.is_none() {
         let again = Next::new(["design", "tests", "--use-case", id, "--force"], "design what is missing or stale");
         return Err(
-            Stop::refusal("ALREADY_DESIGNED", format!("{id} is designed already"), "pass --force").then([again])
+            Stop::refusal(Code::AlreadyDesigned, format!("{id} is designed already"), "pass --force").then([again])
         );
     }
     crate::sync::advise_if_behind(desk, &writer).await;
@@ -212,11 +213,11 @@ fn target(graph: &Graph, reference: Option<&str>) -> Result<Target, Stop> {
     let Some(reference) = reference else {
         let ready = graph.live(Kind::Usecase).filter_map(Target::of).filter(|it| !it.is_designed(graph));
         let next = ready.take(5).map(|it| Next::new(["design", "tests", "--use-case", &it.id], it.use_case.title));
-        return Err(Stop::refusal("USAGE", "no use-case is named", hint).then(next));
+        return Err(Stop::refusal(Code::Usage, "no use-case is named", hint).then(next));
     };
     let entry = find(graph, reference)?;
     graph
         .current(&entry.id)
         .and_then(Target::of)
-        .ok_or_else(|| Stop::refusal("STRUCTURED_TARGET_UNKNOWN", format!("`{reference}` is no use-case"), hint))
+        .ok_or_else(|| Stop::refusal(Code::StructuredTargetUnknown, format!("`{reference}` is no use-case"), hint))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use elenchos_authoring::GUIDE;
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 use serde::Deserialize;
 
 use super::Target;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use elenchos_authoring::read_alone;
+use elenchos_base::text::single_spaced;
 use elenchos_contract::sentence::Sentence;
-use elenchos_contract::text::single_spaced;
 use elenchos_contract::{LoadOptions, placeholders};
 
 use crate::graph::{Cid, Scenario};

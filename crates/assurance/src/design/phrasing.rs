@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use elenchos_base::text::single_spaced;
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::text::single_spaced;
 use elenchos_contract::{Clause, Meaning};
 use regex::{Captures, Regex};
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use elenchos_authoring::read_alone;
-use elenchos_contract::text::single_spaced;
+use elenchos_base::Code;
+use elenchos_base::text::single_spaced;
 use elenchos_contract::{LoadOptions, VariableSources};
 use serde_json::json;
 
@@ -128,7 +129,7 @@ impl Run<'_> {
                 (&case.scenario.title, earlier.as_ref().and_then(|pair| pair.test.as_ref().zip(pair.file())));
             let unsavable = |why| {
                 Stop::failure(
-                    "SAVE_FAILED",
+                    Code::SaveFailed,
                     format!("the test `{title}` cannot be saved: {why}"),
                     "check .testmuai/tests",
                 )

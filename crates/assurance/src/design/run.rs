@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use elenchos_contract::text::single_spaced;
+use elenchos_base::Code;
+use elenchos_base::text::single_spaced;
 use serde_json::json;
 
 use super::criteria::{self, Promise};
@@ -41,7 +42,7 @@ impl<'a> Run<'a> {
         let current = job.use_case.as_ref().and_then(|cid| writer.graph().get(cid)).filter(|it| it.is_current());
         let target = current.and_then(Target::of).ok_or_else(|| {
             let message = "the use-case has changed since these questions were asked";
-            Stop::refusal("STALE_BASIS", message, "design afresh, without --resume")
+            Stop::refusal(Code::StaleBasis, message, "design afresh, without --resume")
         })?;
         target.require_grounds(&writer)?;
         let mut run = Self::new(desk, writer, target, job, session);
@@ -102,7 +103,7 @@ impl<'a> Run<'a> {
             Some(first) => {
                 let message = format!("{id} has not been through the phase {}", json!(first));
                 let whole = Next::new(["design", "tests", "--use-case", id, "--force"], "run every phase");
-                return Err(Stop::refusal("PHASE_ORDER", message, "leave --phase out").then([whole]));
+                return Err(Stop::refusal(Code::PhaseOrder, message, "leave --phase out").then([whole]));
             }
         }
         Ok(())

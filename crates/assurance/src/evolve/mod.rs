@@ -5,6 +5,7 @@ mod diff;
 use std::time::Instant;
 
 use diff::Diff;
+use elenchos_base::Code;
 use serde::Serialize;
 use serde_json::json;
 
@@ -85,13 +86,16 @@ impl Candidate {
     }
 
     /// Why it cannot be evolved, and what to do in its place.
-    fn obstacle(&self, graph: &Graph) -> Option<(&'static str, &'static str, Option<Next>)> {
+    fn obstacle(&self, graph: &Graph) -> Option<(Code, &'static str, &'static str, Option<Next>)> {
         let design = Next::new(["design", "tests", "--use-case", &self.target.id], "design it");
         match self.standing {
-            Standing::NoDesign => Some(("no-design", "has never been designed", Some(design))),
-            Standing::SourceChanged => {
-                Some(("source_changed", "has not been reconciled with its source", self.target.reconciliation(graph)))
-            }
+            Standing::NoDesign => Some((Code::NoDesign, "no-design", "has never been designed", Some(design))),
+            Standing::SourceChanged => Some((
+                Code::SourceChanged,
+                "source_changed",
+                "has not been reconciled with its source",
+                self.target.reconciliation(graph),
+            )),
             Standing::Fresh | Standing::Outdated => None,
         }
     }
@@ -100,7 +104,7 @@ impl Candidate {
 pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
     if matches!(desk.require_mode()?, Mode::Ci | Mode::Override) {
         return Err(Stop::refusal(
-            "MODE_USAGE",
+            Code::ModeUsage,
             "evolve needs a confirmation",
             "run it on a terminal, or with --mode agent",
         ));
@@ -148,7 +152,7 @@ fn candidates(desk: &Desk, options: &Options) -> Result<(Vec<Candidate>, Vec<Nex
     let (mut ready, mut next) = (Vec::new(), Vec::new());
     for candidate in all {
         let id = &candidate.target.id;
-        if let Some((reason, why, remedy)) = candidate.obstacle(graph) {
+        if let Some((_, reason, why, remedy)) = candidate.obstacle(graph) {
             let skipped = json!({ "use_case": id, "reason": reason, "next": remedy.as_slice(), "remedy": remedy.as_ref().map(|it| &it.cmd) });
             stream.relay("evolve_skipped", skipped, Some(format!("{id} {why}")));
             next.extend(remedy.filter(|it| !next.contains(it)));
@@ -165,7 +169,7 @@ fn candidates(desk: &Desk, options: &Options) -> Result<(Vec<Candidate>, Vec<Nex
 fn named(graph: &Graph, freshness: &Freshnesses, reference: &str, has_reason: bool) -> Result<Candidate, Stop> {
     let target = Target::owning(graph, find(graph, reference)?).ok_or_else(|| {
         Stop::refusal(
-            "STRUCTURED_TARGET_UNKNOWN",
+            Code::StructuredTargetUnknown,
             format!("`{reference}` is part of no use-case"),
             "name a use-case, or pass --from-stale",
         )
@@ -174,14 +178,11 @@ fn named(graph: &Graph, freshness: &Freshnesses, reference: &str, has_reason: bo
     let id = &candidate.target.id;
     match candidate.obstacle(graph) {
         _ if candidate.target.trust == Trust::Held => {
-            Err(Stop::refusal("UC_UNREVIEWED", format!("{id} is held for a review"), "review it first"))
+            Err(Stop::refusal(Code::UcUnreviewed, format!("{id} is held for a review"), "review it first"))
         }
-        Some((reason, why, next)) => {
-            Err(Stop::refusal(&reason.to_uppercase().replace('-', "_"), format!("{id} {why}"), "do that first")
-                .then(next))
-        }
+        Some((code, _, why, next)) => Err(Stop::refusal(code, format!("{id} {why}"), "do that first").then(next)),
         None if candidate.standing == Standing::Fresh && !has_reason => Err(Stop::refusal(
-            "NOTHING_STALE",
+            Code::NothingStale,
             format!("the design of {id} is up to date"),
             "pass --because TEXT to design it again",
         )),

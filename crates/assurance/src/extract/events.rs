@@ -1,6 +1,6 @@
 //! What extraction says as it goes.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use serde::Serialize;
 
 use super::merge::Change;

@@ -11,6 +11,7 @@ mod run;
 mod tests;
 mod wording;
 
+use elenchos_base::Code;
 pub use merge::{Change, Merged, citations, counterpart, merge, says_the_same};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -70,10 +71,14 @@ impl Flags {
     pub(crate) fn job(&self, desk: &Desk) -> Result<Job, Stop> {
         let hold = match self.trust.as_deref() {
             Some(other) if other != "auto" && other != "hold" => {
-                return Err(Stop::refusal("TRUST_USAGE", format!("--trust cannot be `{other}`"), "pass auto or hold"));
+                return Err(Stop::refusal(
+                    Code::TrustUsage,
+                    format!("--trust cannot be `{other}`"),
+                    "pass auto or hold",
+                ));
             }
             Some(_) if desk.mode == Some(Mode::Ci) => {
-                return Err(Stop::refusal("TRUST_UNDER_CI", "--mode ci takes no --trust", "leave one of them out"));
+                return Err(Stop::refusal(Code::TrustUnderCi, "--mode ci takes no --trust", "leave one of them out"));
             }
             trust => trust == Some("hold"),
         };
@@ -85,7 +90,7 @@ impl Job {
     pub(crate) fn require_one_to_hold(&self, sources: usize) -> Result<(), Stop> {
         if self.hold && sources > 1 {
             let hint = "name one source, or leave --trust out";
-            return Err(Stop::refusal("HOLD_MULTI_SOURCE", "--trust hold takes one source at a time", hint));
+            return Err(Stop::refusal(Code::HoldMultiSource, "--trust hold takes one source at a time", hint));
         }
         Ok(())
     }
@@ -112,10 +117,14 @@ pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
         return resume(desk, sid, options).await;
     }
     if !options.answers.is_empty() {
-        return Err(Stop::refusal("ANSWER_USAGE", "--answer is for a paused session", "add --resume SID"));
+        return Err(Stop::refusal(Code::AnswerUsage, "--answer is for a paused session", "add --resume SID"));
     }
     if options.message.is_some() || !options.with_sources.is_empty() {
-        return Err(Stop::refusal("USAGE", "--message and --with-source are for a paused session", "add --resume SID"));
+        return Err(Stop::refusal(
+            Code::Usage,
+            "--message and --with-source are for a paused session",
+            "add --resume SID",
+        ));
     }
     let writer = desk.writer()?;
     job.sources = match options.sources[..] {
@@ -133,7 +142,7 @@ pub(crate) async fn start(desk: &Desk<'_>, writer: Writer, job: Job) -> Result<D
 async fn resume(desk: &Desk<'_>, sid: &str, options: &Options) -> Result<Done, Stop> {
     if options.flags != Flags::default() || !options.sources.is_empty() {
         let hint = "leave out --source, --plan, --force and --trust";
-        return Err(Stop::refusal("USAGE", "a session goes on with the flags that it began with", hint));
+        return Err(Stop::refusal(Code::Usage, "a session goes on with the flags that it began with", hint));
     }
     let mut writer = desk.writer()?;
     let session = Session::resume(desk, &writer, &COMMAND, sid, &options.answers, options.message.as_deref())?;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use elenchos_agents::Model;
+use elenchos_base::Code;
 use serde::Deserialize;
 
 use crate::Desk;
@@ -134,6 +135,6 @@ fn check(answer: &str, document: &Document, brief: &Brief, titles: &HashSet<Stri
     }
     match unverified[..] {
         [] => Ok(Proposal { use_cases, questions }),
-        _ => Err(Objection { code: "CITE_UNVERIFIED", why: unverified.join("\n") }),
+        _ => Err(Objection { code: Code::CiteUnverified, why: unverified.join("\n") }),
     }
 }

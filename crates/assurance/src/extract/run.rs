@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use elenchos_base::Code;
 use serde_json::json;
 
 use super::events::*;
@@ -60,7 +61,7 @@ impl Run<'_> {
             let source = graph.resolve(name).filter(|it| it.node.kind() == Kind::Source && it.is_current());
             let source = source.ok_or_else(|| {
                 let hint = "`elenchos context list --type source` shows them";
-                Stop::refusal("SOURCE_MISSING", format!("there is no source `{name}`"), hint)
+                Stop::refusal(Code::SourceMissing, format!("there is no source `{name}`"), hint)
             })?;
             let source_id = source.id.clone();
             if !seen.insert(&source.id) {
@@ -77,7 +78,7 @@ impl Run<'_> {
             && graph.successor(asked_about).is_none_or(|current| current.cid != *asked_about)
         {
             let message = "the source has changed since these questions were asked";
-            return Err(Stop::refusal("STALE_BASIS", message, "extract afresh, without --resume"));
+            return Err(Stop::refusal(Code::StaleBasis, message, "extract afresh, without --resume"));
         }
         Ok((sources, skipped))
     }
@@ -94,7 +95,7 @@ impl Run<'_> {
                  Given/When/Then",
                 source.source_id
             );
-            self.desk.stream.emit(&Warning { message, code: Some("ZERO_USE_CASES") });
+            self.desk.stream.emit(&Warning { message, code: Some(Code::ZeroUseCases) });
         }
         self.commit(source, proposed)
     }

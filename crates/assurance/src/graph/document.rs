@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 
 use super::{Cid, Citation};
 

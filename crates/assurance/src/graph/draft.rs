@@ -1,5 +1,7 @@
 //! Changes that are not committed yet, with the graph as they would leave it.
 
+use elenchos_base::Code;
+
 use super::{Body, Cid, Graph, Node, Op, Trust};
 use crate::stream::Stop;
 
@@ -30,7 +32,8 @@ impl Draft {
     }
 
     pub fn push(&mut self, op: Op) -> Result<(), Stop> {
-        let unfit = |why| Stop::refusal("STALE_BASIS", why, "`elenchos context explain` shows what has happened to it");
+        let unfit =
+            |why| Stop::refusal(Code::StaleBasis, why, "`elenchos context explain` shows what has happened to it");
         self.graph.apply(self.seq, &op).map_err(unfit)?;
         self.ops.push(op);
         Ok(())

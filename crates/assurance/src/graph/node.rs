@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 use serde::{Deserialize, Serialize};
 
 /// `sha256:…`, of a blob or of a node's JSON.

@@ -4,6 +4,7 @@ mod session;
 
 use std::collections::BTreeMap;
 
+use elenchos_base::Code;
 use serde::{Deserialize, Serialize};
 pub use session::Session;
 
@@ -99,7 +100,7 @@ impl Question {
 pub fn read_answers(questions: &[Question], answers: &[String]) -> Result<BTreeMap<String, Answer>, Stop> {
     let ids: Vec<&str> = questions.iter().map(|question| question.id.as_str()).collect();
     let refuse = |message: String| {
-        Stop::refusal("ANSWER_USAGE", message, format!("write --answer ID=NUMBER; open are: {}", ids.join(", ")))
+        Stop::refusal(Code::AnswerUsage, message, format!("write --answer ID=NUMBER; open are: {}", ids.join(", ")))
     };
     let read = |written: &String| {
         let (id, reply) = written.split_once('=').ok_or_else(|| refuse(format!("`{written}` has no `=`")))?;

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
 use elenchos_evidence::record_time;
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
@@ -139,15 +140,19 @@ impl Session {
         let listed = "`elenchos context sessions` lists those that can be resumed";
         let found = Self::all(store).into_iter().find(|session| session.sid == sid && !session.is_expired());
         let mut session = found.ok_or_else(|| {
-            Stop::refusal("SESSION_MISSING", format!("there is no session `{sid}`, or it has expired"), listed)
+            Stop::refusal(Code::SessionMissing, format!("there is no session `{sid}`, or it has expired"), listed)
         })?;
         if session.format_version > FORMAT_VERSION {
-            return Err(Stop::refusal("BINDING_MISMATCH", "a later release paused that session", "upgrade Elenchos"));
+            return Err(Stop::refusal(
+                Code::BindingMismatch,
+                "a later release paused that session",
+                "upgrade Elenchos",
+            ));
         }
         if session.command != command {
             let message = format!("that is a session of `{}`", session.command.join(" "));
             return Err(
-                Stop::refusal("WRONG_VERB", message, "resume it with that command").then([session.resumption()])
+                Stop::refusal(Code::WrongVerb, message, "resume it with that command").then([session.resumption()])
             );
         }
         let replies = read_answers(&session.pending_questions, answers)?;
@@ -162,8 +167,9 @@ impl Session {
 
     /// The command's own state. `hint` says how to start again.
     pub fn job<T: DeserializeOwned>(&self, hint: &str) -> Result<T, Stop> {
-        serde_json::from_value(self.state.clone())
-            .map_err(|error| Stop::refusal("BINDING_MISMATCH", format!("that session cannot be read: {error}"), hint))
+        serde_json::from_value(self.state.clone()).map_err(|error| {
+            Stop::refusal(Code::BindingMismatch, format!("that session cannot be read: {error}"), hint)
+        })
     }
 
     pub fn is_expired(&self) -> bool {
@@ -209,13 +215,13 @@ impl Session {
                 Mode::Interactive => ask(desk, question).await,
                 Mode::Ci if question.risk == Risk::High => {
                     let message = format!("a question of high risk needs a person: {}", question.text);
-                    return Err(Stop::failure("HIGH_RISK_CI", message, "run it on a terminal, or with --mode agent"));
+                    return Err(Stop::failure(Code::HighRiskCi, message, "run it on a terminal, or with --mode agent"));
                 }
                 Mode::Ci | Mode::Override => {
                     let label = question.options.get(question.recommended_index).map_or("", |option| &option.label);
                     desk.stream.emit(&Warning {
                         message: format!("assumed `{label}`: {}", question.text),
-                        code: Some("ASSUMED_DEFAULT"),
+                        code: Some(Code::AssumedDefault),
                     });
                     Some(Answer::Chosen(question.recommended_index))
                 }

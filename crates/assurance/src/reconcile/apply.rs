@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use super::events::*;
 use super::impact::{self, Impact};
@@ -58,7 +58,7 @@ impl Run<'_> {
             (0, 0) => Done::complete(),
             (0, _) if self.mode == Mode::Ci => {
                 let hint = format!("apply the plan {plan_path} on a terminal");
-                stream.emit(&Error::from(Problem::new("HIGH_RISK_CI", "only a person can archive a use-case", hint)));
+                stream.emit(&Error::from(Problem::new(Code::HighRiskCi, "only a person can archive a use-case", hint)));
                 Done::new(Status::Refused, 2)
             }
             (0, _) => Done::new(Status::Paused, 3),

@@ -10,6 +10,8 @@ mod triage;
 
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
+
 use self::apply::Run;
 use self::events::RunStart;
 use self::plan::Plan;
@@ -36,7 +38,7 @@ enum Request<'a> {
 
 impl Options {
     fn request(&self) -> Result<Request<'_>, Stop> {
-        let misused = |message, hint| Err(Stop::refusal("USAGE", message, hint));
+        let misused = |message, hint| Err(Stop::refusal(Code::Usage, message, hint));
         match (self.apply.as_ref(), self.from.as_deref(), self.source_id.as_deref()) {
             (Some(_), ..) if self.plan => misused("--plan cannot be used with --apply", "leave one of them out"),
             (Some(Some(path)), None, None) => Ok(Request::Apply(path)),
@@ -107,7 +109,7 @@ fn live_source<'a>(graph: &'a Graph, id: &str) -> Result<&'a Entry, Stop> {
         Some(source) if graph.is_retired(&source.id) => ("is retired", "`elenchos context ingest` brings it back"),
         Some(source) => return Ok(source),
     };
-    Err(Stop::refusal("SOURCE_MISSING", format!("`{id}` {why}"), hint))
+    Err(Stop::refusal(Code::SourceMissing, format!("`{id}` {why}"), hint))
 }
 
 /// Another source's document would duplicate its use-cases, and make all of this one's stale.
@@ -116,7 +118,7 @@ fn require_own_document(graph: &Graph, source: &Entry, location: &str) -> Result
     match graph.live(Kind::Source).find(is_owner).filter(|_| !is_owner(&source)) {
         Some(owner) => {
             let message = format!("{location} is the source `{}`, not `{}`", owner.id, source.id);
-            Err(Stop::refusal("USAGE", message, format!("pass --source-id {}", owner.id)))
+            Err(Stop::refusal(Code::Usage, message, format!("pass --source-id {}", owner.id)))
         }
         None => Ok(()),
     }
@@ -133,7 +135,9 @@ fn is_added(graph: &Graph, cid: &Cid) -> bool {
 
 /// A new version would void the work that waits on this one. These refusals have a tag in place of a code.
 fn require_unheld(store: &Store, source_id: &str) -> Result<(), Stop> {
-    let refuse = |tag: &str, message: String, hint: &str| Stop::refusal("", format!("{message} [{tag}]"), hint);
+    let refuse = |tag: &str, message: String, hint: &str| {
+        Stop::refusal(crate::stream::TAGGED, format!("{message} [{tag}]"), hint)
+    };
     if let Some(path) = Session::unreadable(store).first() {
         let message = format!("{} cannot be read, so a session may be working on `{source_id}`", path.display());
         return Err(refuse("SESSIONS_UNREADABLE", message, "restore it, or delete it"));

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::text;
+use elenchos_base::{Code, text};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -108,12 +108,13 @@ impl Plan {
 
     pub fn read(path: &Path) -> Result<Self, Stop> {
         if !path.exists() {
-            return Err(Stop::refusal("PLAN_MISSING", format!("there is no plan {}", path.display()), AFRESH));
+            return Err(Stop::refusal(Code::PlanMissing, format!("there is no plan {}", path.display()), AFRESH));
         }
         let text = text::read_up_to(LARGEST_FILE, path, "plan")?.text;
-        let invalid = |error| Stop::refusal("PLAN_INVALID", format!("{} is no plan: {error}", path.display()), AFRESH);
+        let invalid =
+            |error| Stop::refusal(Code::PlanInvalid, format!("{} is no plan: {error}", path.display()), AFRESH);
         if serde_json::from_str::<Version>(&text).map_err(invalid)?.format_version > FORMAT_VERSION {
-            return Err(Stop::refusal("BINDING_MISMATCH", "a later release made that plan", "upgrade Elenchos"));
+            return Err(Stop::refusal(Code::BindingMismatch, "a later release made that plan", "upgrade Elenchos"));
         }
         serde_json::from_str(&text).map_err(invalid)
     }
@@ -127,7 +128,7 @@ impl Plan {
             .filter(|(plan, _)| source_id.is_none_or(|id| plan.source_id == id))
             .max_by_key(|(plan, _)| (is_open(plan), plan.created_at))
             .map(|(_, path)| path)
-            .ok_or_else(|| Stop::refusal("PLAN_MISSING", "there is no plan to apply", AFRESH))
+            .ok_or_else(|| Stop::refusal(Code::PlanMissing, "there is no plan to apply", AFRESH))
     }
 
     fn open_rows<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = &'a Row> {
@@ -143,7 +144,7 @@ impl Plan {
         let (graph, id) = (store.graph(), &self.source_id);
         let current = graph.current(id).filter(|_| !graph.is_retired(id));
         let outdated = |what: &str| {
-            Stop::refusal("STALE_BASIS", format!("{what} has changed since this plan was made"), AFRESH)
+            Stop::refusal(Code::StaleBasis, format!("{what} has changed since this plan was made"), AFRESH)
                 .then(current.map(|source| suggestion(source.node.title(), id)))
         };
         let source = current.filter(|it| it.cid == self.source_cid).ok_or_else(|| outdated(&format!("`{id}`")))?;
@@ -156,7 +157,7 @@ impl Plan {
         for row in self.open_rows(graph) {
             if !row.change.proposal().is_none_or(is_quoted) {
                 let message = format!("the plan's {} does not quote `{id}` verbatim", row.reference);
-                return Err(Stop::refusal("CITE_UNVERIFIED", message, AFRESH));
+                return Err(Stop::refusal(Code::CiteUnverified, message, AFRESH));
             }
             if !row.change.fits(graph) {
                 return Err(outdated(&format!("the use-case `{}`", row.title)));

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use elenchos_contract::{LoadOptions, Problem, TestFile};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::{LoadOptions, TestFile};
 use serde_json::{Map, Value, json};
 
 use super::misused;
@@ -59,7 +60,11 @@ pub fn apply(root: &Path, writer: &Writer, draft: &mut Draft, entry: &Entry, ver
             return Err(misused(message, "put `@verifies` and the criterion's id in the heading of such a step"));
         }
         let bytes = std::fs::read(&file.path).map_err(|error| {
-            Stop::refusal("FILE_UNREADABLE", format!("{} cannot be read: {error}", test.path), "check its permissions")
+            Stop::refusal(
+                Code::FileUnreadable,
+                format!("{} cannot be read: {error}", test.path),
+                "check its permissions",
+            )
         })?;
         (test.blob, test.definition_id) = (writer.put_blob(&bytes)?, file.digest());
         node.edges.retain(|edge| edge.relation != Relation::Verifies || verified.contains(edge));

@@ -7,6 +7,7 @@ mod verdict;
 
 use std::path::PathBuf;
 
+use elenchos_base::Code;
 pub use queue::Queue;
 use verdict::{Archiving, Resolution, Verdict};
 
@@ -43,14 +44,14 @@ pub async fn review(desk: &Desk<'_>, options: Options) -> Result<Done, Stop> {
         print_queue(desk, &store, options.queue.unwrap_or_default())
     } else {
         let hint = "list what waits with --queue derived, and decide with --approve or --verdicts";
-        return Err(Stop::refusal("TTY_REQUIRED", "a review with no verdicts needs a terminal", hint));
+        return Err(Stop::refusal(Code::TtyRequired, "a review with no verdicts needs a terminal", hint));
     };
     let bare = |done| Done { is_bare: true, ..done };
     ended.map(|()| bare(Done::complete())).map_err(|Stop { problem, done }| Stop { problem, done: bare(done) })
 }
 
 fn misused(message: impl Into<String>, hint: impl Into<String>) -> Stop {
-    Stop::refusal("STRUCTURED_FLAGS_USAGE", message, hint)
+    Stop::refusal(Code::StructuredFlagsUsage, message, hint)
 }
 
 impl Options {

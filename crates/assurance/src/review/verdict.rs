@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use elenchos_contract::text;
+use elenchos_base::{Code, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -133,7 +133,7 @@ fn reviewable<'a>(graph: &'a Graph, reference: &str) -> Result<&'a Entry, Stop> 
         Some(entry) => return Ok(entry),
     };
     let message = format!("`{reference}` {why}, so no verdict was recorded");
-    Err(Stop::refusal("STRUCTURED_TARGET_UNKNOWN", message, "`elenchos context list` shows the ids"))
+    Err(Stop::refusal(Code::StructuredTargetUnknown, message, "`elenchos context list` shows the ids"))
 }
 
 /// The proposal becomes the next version of `target`, which keeps its id and all that hangs on it.

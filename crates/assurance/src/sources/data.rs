@@ -1,5 +1,6 @@
 //! JSON and YAML to Markdown: an object is a section, and a list is a list or a table.
 
+use elenchos_base::Code;
 use serde_json::{Map, Value};
 
 use super::Unfit;
@@ -12,7 +13,7 @@ const STEP_KEYS: [&str; 3] = ["Given", "When", "Then"];
 
 fn invalid(format: &str, error: &dyn std::fmt::Display) -> Unfit {
     let cause = format!("is not valid {format}: {}", error.to_string().lines().next().unwrap_or_default());
-    Unfit::new("INGEST_FAILED", cause, "mend it, or give it the extension .txt to have it read as text")
+    Unfit::new(Code::IngestFailed, cause, "mend it, or give it the extension .txt to have it read as text")
 }
 
 pub fn from_json(text: &str) -> Result<String, Unfit> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
+use elenchos_base::Code;
 use quick_xml::Reader;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
@@ -19,12 +20,12 @@ const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 const UNREAD: [&[u8]; 5] = [b"del", b"moveFrom", b"pPrChange", b"rPrChange", b"Fallback"];
 
 fn unreadable(cause: impl std::fmt::Display) -> Unfit {
-    Unfit::new("DOCX_UNREADABLE", format!("is no sound DOCX file: {cause}"), "open it and save it again as .docx")
+    Unfit::new(Code::DocxUnreadable, format!("is no sound DOCX file: {cause}"), "open it and save it again as .docx")
 }
 
 fn encrypted_or_legacy() -> Unfit {
     let hint = "save it as .docx with no password";
-    Unfit::new("DOCX_ENCRYPTED_OR_LEGACY", "has a password, or is in the old .doc format", hint)
+    Unfit::new(Code::DocxEncryptedOrLegacy, "has a password, or is in the old .doc format", hint)
 }
 
 pub fn convert(bytes: &[u8]) -> Result<String, Unfit> {
@@ -38,7 +39,7 @@ pub fn convert(bytes: &[u8]) -> Result<String, Unfit> {
     document.read(&body).map_err(unreadable)?;
     let text = document.layout.finish();
     if text.is_empty() {
-        Err(Unfit::new("DOCX_NO_TEXT", "holds no text", "write what it shows as text"))
+        Err(Unfit::new(Code::DocxNoText, "holds no text", "write what it shows as text"))
     } else {
         Ok(text)
     }
@@ -55,7 +56,7 @@ fn part(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Option<St
     file.take(PART_LIMIT as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() > PART_LIMIT {
         let cause = format!("unpacks to more than {} MB", PART_LIMIT >> 20);
-        return Err(Unfit::new("FILE_TOO_LARGE", cause, "split it into several sources"));
+        return Err(Unfit::new(Code::FileTooLarge, cause, "split it into several sources"));
     }
     decoded(&bytes).map(Some)
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use elenchos_base::Code;
 use elenchos_host::http::root_cause;
 use reqwest::header::{CONTENT_TYPE, LOCATION};
 use reqwest::{Response, Url};
@@ -17,7 +18,7 @@ const LOGIN_HOSTS: [&str; 4] = ["atlassian.net", "linear.app", "notion.so", "sha
 const LOGIN_WORDS: [&str; 9] = ["login", "signin", "sign-in", "sign_in", "sso", "saml", "oauth", "oauth2", "authorize"];
 
 pub fn needs_login() -> Unfit {
-    Unfit::new("UNSUPPORTED_URL", "needs a login", "export the page as Markdown, HTML, PDF or DOCX, and ingest that")
+    Unfit::new(Code::UnsupportedUrl, "needs a login", "export the page as Markdown, HTML, PDF or DOCX, and ingest that")
 }
 
 /// Without the parts that may hold a secret.
@@ -29,7 +30,7 @@ fn shown(url: &Url) -> String {
 pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
     let url = Url::parse(reference).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.ok_or_else(|| {
-        Stop::refusal("UNSUPPORTED_URL", "only a valid http or https URL can be fetched", "save it as a file first")
+        Stop::refusal(Code::UnsupportedUrl, "only a valid http or https URL can be fetched", "save it as a file first")
     })?;
     let (location, host) = (shown(&url), format!(".{}", url.host_str().unwrap_or_default()));
     let has_user = !url.username().is_empty() || url.password().is_some();
@@ -37,7 +38,11 @@ pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
         return Err(needs_login().of(&location));
     }
     let failed = |cause: String| {
-        Stop::failure("INGEST_FAILED", format!("{location} cannot be fetched: {cause}"), "check the URL, and try again")
+        Stop::failure(
+            Code::IngestFailed,
+            format!("{location} cannot be fetched: {cause}"),
+            "check the URL, and try again",
+        )
     };
     let broken = |error: reqwest::Error| failed(root_cause(&error.without_url()));
     let client = elenchos_host::http::builder().timeout(DEADLINE).user_agent("elenchos").build().map_err(broken)?;
@@ -72,7 +77,7 @@ fn follow(from: &Url, to: Url) -> Result<Url, Unfit> {
         Ok(to)
     } else {
         let cause = format!("leads to {}, which you did not name", shown(&to));
-        Err(Unfit::new("INGEST_UNAUTHORIZED_REF", cause, "ingest that URL, if it is the one that you mean"))
+        Err(Unfit::new(Code::IngestUnauthorizedRef, cause, "ingest that URL, if it is the one that you mean"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writes the blocks of a converted document as Markdown, each on one line.
 
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 
 const DEEPEST_ITEM: usize = 8;
 

@@ -11,8 +11,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use elenchos_contract::text::decode;
-use elenchos_host::paths::relative_within;
+use elenchos_base::Code;
+use elenchos_base::paths::relative_within;
+use elenchos_base::text::{NOT_TEXT, decode};
 
 use crate::Desk;
 use crate::stream::Stop;
@@ -44,23 +45,23 @@ pub struct Reading {
 /// Why a source cannot be read. `cause` completes a sentence that starts with the source's name.
 #[derive(Debug)]
 struct Unfit {
-    code: &'static str,
+    code: Code,
     cause: String,
     hint: &'static str,
 }
 
 impl Unfit {
-    fn new(code: &'static str, cause: impl Into<String>, hint: &'static str) -> Self {
+    fn new(code: Code, cause: impl Into<String>, hint: &'static str) -> Self {
         Self { code, cause: cause.into(), hint }
     }
 
     fn too_large(limit: usize) -> Self {
-        Self::new("FILE_TOO_LARGE", format!("is larger than {} MB", limit >> 20), "split it into several sources")
+        Self::new(Code::FileTooLarge, format!("is larger than {} MB", limit >> 20), "split it into several sources")
     }
 
     fn image() -> Self {
         let hint = "write what it shows as text, and ingest that";
-        Self::new("UNSUPPORTED_MEDIA", "is an image, which has no text to quote", hint)
+        Self::new(Code::UnsupportedMedia, "is an image, which has no text to quote", hint)
     }
 
     fn of(self, name: &str) -> Stop {
@@ -105,7 +106,11 @@ impl Format {
             "docx" | "doc" => Self::Docx,
             other => {
                 let hint = "save it as Markdown, text, Gherkin, HTML, JSON, YAML, PDF or DOCX";
-                return Err(Unfit::new("UNSUPPORTED_MEDIA", format!("is of a kind that is not read ({other})"), hint));
+                return Err(Unfit::new(
+                    Code::UnsupportedMedia,
+                    format!("is of a kind that is not read ({other})"),
+                    hint,
+                ));
             }
         })
     }
@@ -159,10 +164,10 @@ pub fn location_of(desk: &Desk, path: &Path) -> String {
 
 /// Up to one byte more than any format allows.
 fn read_file(path: &Path) -> Result<Vec<u8>, Unfit> {
-    let unreadable = |error| Unfit::new("INGEST_FAILED", format!("cannot be read: {error}"), "check the path");
+    let unreadable = |error| Unfit::new(Code::IngestFailed, format!("cannot be read: {error}"), "check the path");
     // Asked before opening, since opening a named pipe would wait for ever.
     if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err(Unfit::new("INGEST_FAILED", "is not a regular file", "name files, not a folder or a device"));
+        return Err(Unfit::new(Code::IngestFailed, "is not a regular file", "name files, not a folder or a device"));
     }
     let mut bytes = Vec::new();
     File::open(path)
@@ -188,7 +193,6 @@ async fn convert(desk: &Desk<'_>, format: Format, bytes: &[u8]) -> Result<String
 
 fn decoded(bytes: &[u8]) -> Result<String, Unfit> {
     decode(bytes).map_err(|line| {
-        let place = if line > 0 { format!(" (line {line})") } else { ", or holds a NUL character".into() };
-        Unfit::new("ENCODING_UNSUPPORTED", format!("is not UTF-8 or UTF-16 text{place}"), "save it again as UTF-8")
+        Unfit::new(Code::EncodingUnsupported, format!("{NOT_TEXT} (line {line})"), "save it again as UTF-8")
     })
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, Head, Store, write_durably};

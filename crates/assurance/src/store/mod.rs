@@ -14,9 +14,11 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
 use elenchos_evidence::storage_problem;
 pub use record::{Link, Record, Unreadable};
 use serde::{Deserialize, Serialize};
+pub(crate) use writer::rebase_pending;
 pub use writer::{Writer, write_durably};
 
 use crate::graph::{Body, Cid, Document, Draft, Entry, Freshnesses, Graph, Kind};
@@ -51,11 +53,11 @@ pub fn unwritable(path: &Path, cause: impl Display) -> Stop {
 
 fn damaged(what: String) -> Stop {
     let hint = "restore the file from a backup or a clone; `elenchos context fsck` lists all damage";
-    Stop::failure("STORE_CORRUPT", what, hint)
+    Stop::failure(Code::StoreCorrupt, what, hint)
 }
 
 fn too_new() -> Stop {
-    Stop::refusal("STORE_TOO_NEW", "a later release of Elenchos wrote this store", "upgrade Elenchos")
+    Stop::refusal(Code::StoreTooNew, "a later release of Elenchos wrote this store", "upgrade Elenchos")
 }
 
 impl Store {
@@ -73,8 +75,12 @@ impl Store {
         let Ok(bytes) = fs::read(folder.join(MARKER)) else {
             Self::require_vacant(&folder)?;
             let next = Next::new(["context", "ingest", "FILE"], "make one from a requirements document");
-            return Err(Stop::refusal("NO_STORE", "this project has no requirements store", "ingest a source first")
-                .then([next]));
+            return Err(Stop::refusal(
+                Code::NoStore,
+                "this project has no requirements store",
+                "ingest a source first",
+            )
+            .then([next]));
         };
         let marker: Marker =
             serde_json::from_slice(&bytes).map_err(|error| damaged(format!("{MARKER} cannot be read: {error}")))?;
@@ -110,7 +116,7 @@ impl Store {
         let message = format!(
             "{FOLDER} holds a store of Kane's, or something else that Elenchos did not write; it is left untouched"
         );
-        Err(Stop::refusal("FOREIGN_STORE", message, "pass --engine kane to work on it, or move it away"))
+        Err(Stop::refusal(Code::ForeignStore, message, "pass --engine kane to work on it, or move it away"))
     }
 
     /// Reads the records after the head, checking each.
@@ -171,7 +177,7 @@ impl Store {
 
     pub fn blob(&self, cid: &Cid) -> Result<Vec<u8>, Stop> {
         let missing = |why: &str| {
-            Stop::failure("BLOB_MISSING", format!("the snapshot {cid} {why}"), "ingest its source again, or pull")
+            Stop::failure(Code::BlobMissing, format!("the snapshot {cid} {why}"), "ingest its source again, or pull")
         };
         let bytes = fs::read(self.blob_path(cid)).map_err(|_| missing("is missing"))?;
         if Cid::of(&bytes) == *cid { Ok(bytes) } else { Err(missing("is damaged")) }
@@ -181,7 +187,7 @@ impl Store {
     pub fn document(&self, source: &Entry) -> Result<Document, Stop> {
         let Body::Source(body) = &source.node.body else {
             return Err(Stop::refusal(
-                "SOURCE_MISSING",
+                Code::SourceMissing,
                 format!("{} is no source", source.id),
                 "`elenchos context list` shows the sources",
             ));

@@ -2,7 +2,7 @@
 //!
 //! Its file is `{"hash": H, "record": R}`, where `H` is the SHA-256 of the bytes of `R`.
 
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;

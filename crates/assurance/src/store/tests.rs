@@ -1,3 +1,4 @@
+use elenchos_base::Code;
 use serde_json::{Map, Value};
 
 use super::*;
@@ -31,7 +32,7 @@ fn ingest(writer: &mut Writer, text: &str) -> Document {
     writer.document(writer.graph().current("page").unwrap()).unwrap()
 }
 
-fn code(stop: Option<Stop>) -> String {
+fn code(stop: Option<Stop>) -> Code {
     stop.unwrap().problem.unwrap().code
 }
 
@@ -72,20 +73,20 @@ fn an_edited_sentence_makes_only_what_rests_on_it_stale() {
 fn there_is_one_writer_and_damage_is_never_read_past() {
     let folder = tempfile::tempdir().unwrap();
     let mut first = writer(folder.path()).unwrap();
-    assert_eq!(code(writer(folder.path()).err()), "EXTRACT_LOCKED");
+    assert_eq!(code(writer(folder.path()).err()), Code::ExtractLocked);
     ingest(&mut first, "One.");
     ingest(&mut first, "Two.");
     let path = first.record_path(2);
     drop(first);
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("page.md", "else.md")).unwrap();
-    assert_eq!(code(Store::open(folder.path()).err()), "STORE_CORRUPT");
+    assert_eq!(code(Store::open(folder.path()).err()), Code::StoreCorrupt);
 }
 
 #[test]
 fn a_folder_that_is_not_ours_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir_all(folder.path().join(".context/commits")).unwrap();
-    assert_eq!(code(Store::create(folder.path()).err()), "FOREIGN_STORE");
+    assert_eq!(code(Store::create(folder.path()).err()), Code::ForeignStore);
     assert_eq!(fs::read_dir(folder.path().join(FOLDER)).unwrap().count(), 1);
 }
 

@@ -5,12 +5,14 @@ use std::io::{Read, Seek, Write};
 use std::ops::Deref;
 use std::path::Path;
 
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::record_time;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{FORMAT_VERSION, Head, Link, Record, Store, unwritable};
 use crate::graph::{Cid, Draft, Op};
+use crate::stream::Next;
 use crate::stream::{Event, Stop, Stream};
 
 /// The system frees the lock of a process that dies. The file names its holder until that lets go in good order.
@@ -56,7 +58,11 @@ impl Store {
     pub fn into_writer(self, stream: &Stream) -> Result<Writer, Stop> {
         // Asked with the lock held, since only its holder can open a rebase.
         let writer = self.into_rebasing_writer(stream)?;
-        if writer.fence_path().exists() { Err(crate::sync::rebase_pending()) } else { Ok(writer) }
+        if writer.fence_path().exists() {
+            let next = Next::new(["context", "sync"], "finish the rebase");
+            return Err(rebase_pending("a rebase is open, and nothing else can write to the store").then([next]));
+        }
+        Ok(writer)
     }
 
     /// Past the fence that an open rebase puts up.
@@ -74,7 +80,7 @@ impl Store {
             Err(TryLockError::WouldBlock) => {
                 let holder = if holder.is_empty() { "another command" } else { &holder };
                 return Err(Stop::refusal(
-                    "EXTRACT_LOCKED",
+                    Code::ExtractLocked,
                     format!("{holder} is writing to the store"),
                     "try again when it has ended",
                 ));
@@ -124,7 +130,7 @@ impl Writer {
     /// Appends the draft as one record, and returns its number. `None` for a draft with no changes.
     pub fn commit(&mut self, draft: Draft, verb: &str, note: &str) -> Result<Option<u64>, Stop> {
         if draft.basis != self.head.hash {
-            return Err(Stop::refusal("STALE_BASIS", "the store has changed meanwhile", "run the command again"));
+            return Err(Stop::refusal(Code::StaleBasis, "the store has changed meanwhile", "run the command again"));
         }
         let (graph, ops) = draft.into_parts();
         if ops.is_empty() {
@@ -171,4 +177,9 @@ impl Drop for Writer {
         // Closing is not enough while a child that is being started shares the file.
         let _ = self.lock.unlock();
     }
+}
+
+pub(crate) fn rebase_pending(message: impl Into<String>) -> Stop {
+    let hint = "finish it with `elenchos context sync`, or see `elenchos context sync doctor`";
+    Stop::of_sync(Problem::new(Code::SyncRebasePending, message, hint), 2)
 }

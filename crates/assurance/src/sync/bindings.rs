@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +61,7 @@ impl Bindings {
         let path = store.folder().join("sync").join("locations.json");
         let by_name = load(&path)?.transpose().map_err(|why| {
             let message = format!("{} cannot be read: {why}", path.display());
-            Stop::failure("LOCATIONS_UNREADABLE", message, "delete it, and add the locations again")
+            Stop::failure(Code::LocationsUnreadable, message, "delete it, and add the locations again")
         })?;
         Ok(Self { path, by_name: by_name.unwrap_or_default() })
     }
@@ -76,7 +77,7 @@ impl Bindings {
         let binding = self.by_name.get(name).ok_or_else(|| {
             let hint =
                 "`elenchos context sync list` shows them, and `elenchos context sync add NAME LOCATION` adds one";
-            Stop::refusal("USAGE", format!("there is no location named {name}"), hint)
+            Stop::refusal(Code::Usage, format!("there is no location named {name}"), hint)
         })?;
         Ok((name.into(), binding.clone()))
     }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
 use serde::Serialize;
 
 use super::Contact;
@@ -88,7 +89,7 @@ pub async fn status(desk: &Desk<'_>, name: Option<&str>, show: Option<&str>) -> 
             decisions.iter().position(|it| it.decision.decision_id == show || it.decision.seq.to_string() == show);
         let at = named.or_else(|| show.parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < decisions.len()));
         let decision = at.map(|at| decisions.swap_remove(at)).ok_or_else(|| {
-            Stop::refusal("USAGE", format!("there is no open decision {show}"), "leave out --show to see them all")
+            Stop::refusal(Code::Usage, format!("there is no open decision {show}"), "leave out --show to see them all")
         })?;
         let backup = backup_of(&store, decision.rebase_id)?.into_iter().map(|link| link.record);
         let record = Some(backup.filter(|record| record.seq == decision.decision.seq).collect());
@@ -131,7 +132,7 @@ pub fn doctor(desk: &Desk<'_>, task: &Doctor) -> Result<Done, Stop> {
         Doctor::Abort => abort(desk, store)?,
         Doctor::Export { dir, from } => {
             let id = backups.iter().rfind(|id| from.as_ref().is_none_or(|from| from == *id)).ok_or_else(|| {
-                Stop::refusal("USAGE", "there is no such backup", "`elenchos context sync doctor` lists them")
+                Stop::refusal(Code::Usage, "there is no such backup", "`elenchos context sync doctor` lists them")
             })?;
             (export(desk, &store, id, &desk.cwd.join(dir))?, None, Done::complete())
         }
@@ -153,7 +154,7 @@ fn abort(desk: &Desk<'_>, store: Store) -> Result<(String, Option<bool>, Done), 
                 _ => ("the rebase is closed, and what was undecided stays in its backup".into(), Some(true), paused),
             })
         }
-        Err(stop) if stop.problem.as_ref().is_some_and(|it| it.code == "SYNC_CLIENT_TOO_OLD") => Err(stop),
+        Err(stop) if stop.problem.as_ref().is_some_and(|it| it.code == Code::SyncClientTooOld) => Err(stop),
         Err(_) => {
             let fence = writer.fence_path();
             let shelf = fence.with_file_name(format!("shelved-{:08x}.json", fastrand::u32(..)));

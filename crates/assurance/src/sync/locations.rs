@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use elenchos_base::Code;
 use serde::Serialize;
 
 use super::bindings::{Binding, Bindings, ORIGIN};
@@ -119,12 +120,16 @@ pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: Creden
     let is_word =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
     if !is_word || ["add", "list", "remove", "status", "doctor", "help"].contains(&name) {
-        return Err(Stop::refusal("USAGE", format!("`{name}` cannot name a location"), "use a word such as origin"));
+        return Err(Stop::refusal(
+            Code::Usage,
+            format!("`{name}` cannot name a location"),
+            "use a word such as origin",
+        ));
     }
     let writer = desk.store()?.into_rebasing_writer(desk.stream)?;
     let (address, earlier) = (Address::parse(location, desk.cwd)?, Bindings::of(&writer)?.by_name.remove(name));
     if earlier.as_ref().is_some_and(|it| it.address != address) {
-        return Err(Stop::refusal("USAGE", format!("{name} is another location's name"), "remove that one first"));
+        return Err(Stop::refusal(Code::Usage, format!("{name} is another location's name"), "remove that one first"));
     }
     if address.kind == Kind::Dir {
         // Not its parents: they are missing when a drive is not mounted. The probe reports a failure.
@@ -162,9 +167,9 @@ pub(super) fn require_unused(root: &Path) -> Result<(), Stop> {
     match Store::unread(root) {
         Ok(store) if store.last_seq() > 0 => {
             let message = format!("{} holds a store already", root.join(FOLDER).display());
-            Err(Stop::refusal("STORE_EXISTS", message, "name another folder, or `context sync add` the location"))
+            Err(Stop::refusal(Code::StoreExists, message, "name another folder, or `context sync add` the location"))
         }
-        Err(stop) if stop.problem.as_ref().is_none_or(|problem| problem.code != "NO_STORE") => Err(stop),
+        Err(stop) if stop.problem.as_ref().is_none_or(|problem| problem.code != Code::NoStore) => Err(stop),
         _ => Ok(()),
     }
 }
@@ -176,7 +181,7 @@ pub async fn clone(
     credential: CredentialSource,
 ) -> Result<Done, Stop> {
     let root = dir.map_or_else(|| desk.project.root.clone(), |dir| desk.cwd.join(dir));
-    let root = elenchos_host::paths::resolve(&root).unwrap_or(root);
+    let root = elenchos_base::paths::resolve(&root).unwrap_or(root);
     require_unused(&root)?;
     let address = Address::parse(location, desk.cwd)?;
     let (location, length) = probe(desk, ORIGIN, &address, &credential).await?;

@@ -20,9 +20,9 @@ use std::time::Duration;
 
 use bindings::Bindings;
 pub use doctor::{Doctor, doctor, status};
+use elenchos_base::Code;
 use fault::Fault;
 pub use fault::in_sync_terms;
-pub(crate) use fault::rebase_pending;
 pub use location::CredentialSource;
 use location::{Access, Location};
 pub use locations::{add, clone, list, remove};
@@ -110,7 +110,7 @@ async fn take(desk: &Desk<'_>, writer: &mut Writer, options: &Pull) -> Result<St
             Rebase::start(desk, writer, &**location, name, relation).await?.advance(desk, writer, answers).await?;
         }
         _ if !answers.is_empty() => {
-            return Err(Stop::refusal("ANSWER_USAGE", "no decision is open", "leave out --answer"));
+            return Err(Stop::refusal(Code::AnswerUsage, "no decision is open", "leave out --answer"));
         }
         _ => {
             let chain = Chain { head: writer.head().clone(), graph: writer.graph().clone() };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Code;
 use elenchos_evidence::record_time;
 use serde::{Deserialize, Serialize};
 
@@ -55,8 +56,7 @@ pub fn rebases_folder(store: &Store) -> PathBuf {
 }
 
 fn unusable(why: impl std::fmt::Display) -> Stop {
-    Fault::RebasePending
-        .stop(format!("the open rebase cannot be read: {why}"))
+    crate::store::rebase_pending(format!("the open rebase cannot be read: {why}"))
         .then([Next::new(["context", "sync", "doctor", "--abort"], "shelve it")])
 }
 
@@ -164,7 +164,11 @@ impl Rebase {
                 None => return Ok(plan),
                 Some((id, reply)) => {
                     let hint = "`elenchos context sync status` shows the decisions; pass --answer ID=ANSWER";
-                    return Err(Stop::refusal("ANSWER_USAGE", format!("no open decision {id} offers `{reply}`"), hint));
+                    return Err(Stop::refusal(
+                        Code::AnswerUsage,
+                        format!("no open decision {id} offers `{reply}`"),
+                        hint,
+                    ));
                 }
             }
         }

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use elenchos_contract::{TEST_SUFFIX, sha256_hex};
+use elenchos_base::sha256_hex;
+use elenchos_contract::TEST_SUFFIX;
 use serde_json::json;
 
 use super::decision::{Answer, Conflict, Decision};

@@ -1,6 +1,6 @@
 //! How a store stands to a location.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use serde::Serialize;
 
 use super::fault::Fault;

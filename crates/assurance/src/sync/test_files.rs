@@ -4,8 +4,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use elenchos_base::paths::relative_within;
 use elenchos_contract::TEST_SUFFIX;
-use elenchos_host::paths::relative_within;
 
 use crate::graph::{Body, Cid, Graph, Kind, Test};
 use crate::store::{FOLDER, Store, unwritable, write_durably};

@@ -1,5 +1,6 @@
 //! `context retire`, `revert`, `rebuild` and `name`. None of them removes a record.
 
+use elenchos_base::Code;
 use serde::Serialize;
 
 use super::find;
@@ -59,7 +60,7 @@ impl Change<'_> {
         if let Some(question) = question.filter(|_| !draft.ops().is_empty()) {
             if desk.person.is_none() {
                 let message = format!("`context {action}` asks first, and there is no terminal");
-                return Err(Stop::refusal("TTY_REQUIRED", message, "pass --yes"));
+                return Err(Stop::refusal(Code::TtyRequired, message, "pass --yes"));
             }
             if !desk.confirm(&format!("{question}{}", orphans_text("This orphans", &orphaned))).await {
                 super::say(desk, "Nothing was changed.");
@@ -76,7 +77,7 @@ pub async fn retire(desk: &Desk<'_>, source_id: &str, reason: Option<&str>, yes:
     let writer = desk.writer()?;
     let source = writer.graph().resolve(source_id).filter(|it| it.node.kind() == Kind::Source).ok_or_else(|| {
         let hint = "`elenchos context list --type source` shows the sources";
-        Stop::refusal("SOURCE_MISSING", format!("there is no source `{source_id}`"), hint)
+        Stop::refusal(Code::SourceMissing, format!("there is no source `{source_id}`"), hint)
     })?;
     let (id, mut draft) = (source.id.clone(), writer.draft());
     if !writer.graph().is_retired(&id) {
@@ -91,14 +92,14 @@ pub async fn revert(desk: &Desk<'_>, seq: u64, reason: Option<&str>, yes: bool) 
     let hint = "`elenchos context explain REF` shows the records of a node";
     if !(1..=writer.head().seq).contains(&seq) {
         return Err(Stop::refusal(
-            "USAGE",
+            Code::Usage,
             format!("there is no record {seq}; the last is {}", writer.head().seq),
             hint,
         ));
     }
     let conflict = |why: String| {
         let message = format!("record {seq} cannot be reverted: {why}");
-        Stop::refusal("STALE_BASIS", message, format!("revert the later record first; {hint}"))
+        Stop::refusal(Code::StaleBasis, message, format!("revert the later record first; {hint}"))
     };
     let mut then = Graph::default();
     for earlier in 1..seq {
@@ -140,10 +141,10 @@ pub async fn name(desk: &Desk<'_>, reference: &str, slug: &str) -> Result<Done, 
     let entry = find(writer.graph(), reference)?;
     if slug.is_empty() || slug_from(slug) != slug || is_like_an_id(slug) {
         let hint = "use up to 64 small letters, digits and single dashes, and nothing like an id such as uc-1";
-        return Err(Stop::refusal("USAGE", format!("`{slug}` cannot be a name"), hint));
+        return Err(Stop::refusal(Code::Usage, format!("`{slug}` cannot be a name"), hint));
     }
     if let Some(owner) = writer.graph().resolve(slug).filter(|owner| owner.id != entry.id) {
-        return Err(Stop::refusal("USAGE", format!("`{slug}` is the name of {}", owner.id), "choose another"));
+        return Err(Stop::refusal(Code::Usage, format!("`{slug}` is the name of {}", owner.id), "choose another"));
     }
     let mut draft = writer.draft();
     if writer.graph().slug_of(&entry.id) != Some(slug) {

@@ -1,6 +1,6 @@
 //! `context list`, and the row that stands for a node wherever one is shown.
 
-use elenchos_contract::text::single_spaced;
+use elenchos_base::text::single_spaced;
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -6,6 +6,7 @@ mod housekeeping;
 mod list;
 mod sessions;
 
+use elenchos_base::Code;
 pub use explain::explain;
 pub use fsck::fsck;
 pub use housekeeping::{backfill_names, name, rebuild, retire, revert};
@@ -32,6 +33,6 @@ pub(crate) fn say(desk: &Desk, text: &str) {
 pub(crate) fn find<'a>(graph: &'a Graph, reference: &str) -> Result<&'a Entry, Stop> {
     graph.resolve(reference).or_else(|| graph.versions(reference).next_back()).ok_or_else(|| {
         let message = format!("`{reference}` names nothing in the store");
-        Stop::refusal("STRUCTURED_TARGET_UNKNOWN", message, "`elenchos context list` shows the ids")
+        Stop::refusal(Code::StructuredTargetUnknown, message, "`elenchos context list` shows the ids")
     })
 }

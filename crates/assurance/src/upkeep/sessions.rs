@@ -1,5 +1,6 @@
 //! `context sessions`: the commands that have paused.
 
+use elenchos_base::Code;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -79,7 +80,7 @@ impl Event for Cleaned<'_> {
 
 fn missing(sid: &str) -> Stop {
     let hint = "`elenchos context sessions --all` lists them";
-    Stop::refusal("SESSION_MISSING", format!("there is no session `{sid}`"), hint)
+    Stop::refusal(Code::SessionMissing, format!("there is no session `{sid}`"), hint)
 }
 
 /// With `all`, expired ones too.

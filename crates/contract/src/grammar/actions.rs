@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use elenchos_base::text::straighten_quotes;
+
 use super::checks::claims;
-use super::elements::presence_check;
+use super::claims::presence_check;
 use super::entry::{self, field, value};
 use super::goals;
 use super::keys::{self, keys};
 use super::names::{self, is_definite, is_identified, name_length};
-use super::parser::{Parser, Rule};
-use super::quantities::{address, is_figure, readable, request, whole_number};
+use super::parser::{Parser, Rule, whole_number};
+use super::quantities::{address, is_figure, readable, request};
 use super::targets::{control, target};
 use super::tokens::Kind;
 use super::words::{CLICKS, MILLISECONDS, STATES, Word};
@@ -18,7 +20,6 @@ use crate::sentence::{
     Action, Check, ClickKind, Comparison, DialogAnswer, Edge, HttpCall, Name, Operator, PageAction, PageCheck,
     Presence, Quantity, Role, Sentence, TabChoice, Target,
 };
-use crate::text::straighten_quotes;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 

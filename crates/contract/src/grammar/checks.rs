@@ -1,15 +1,17 @@
 //! The shapes of sentences that claim something. Every part of a compound claim becomes a check of its own.
 
+use elenchos_base::text::straighten_quotes;
+
+use super::claims::within;
 use super::contents::{every, page_shows};
-use super::elements::{elements, none_of, place, within};
+use super::elements::{elements, none_of, place};
 use super::memory::It;
-use super::parser::{Parser, Rule};
-use super::quantities::{address, bounded_value, comparison, how_many, quantity, request, stored_name, whole_number};
+use super::parser::{Parser, Rule, whole_number};
+use super::quantities::{address, bounded_value, comparison, how_many, quantity, request, stored_name};
 use super::targets::{counted, scope};
 use super::words::{ROLES, Word};
 use crate::placeholders;
 use crate::sentence::{Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Quantity, Sentence, Shade};
-use crate::text::straighten_quotes;
 
 const ABOUT_THE_BROWSER: &[Rule<PageCheck>] =
     &[health, response, background, download, order, measured, there_are, are_visible, arrival];

@@ -1,8 +1,8 @@
 //! Where one instruction ends and the next begins.
 
 use super::MAX_TOKENS;
-use super::lexicon::longest;
 use super::parser::Parser;
+use super::phrases::longest;
 use super::tokens::{Kind, Token};
 use super::words::{JOINTS, Word};
 

@@ -2,9 +2,10 @@
 
 use super::actions::on_the_page;
 use super::checks::claims;
+use super::claims::presence_check;
 use super::clauses;
-use super::elements::presence_check;
-use super::memory::{It, Memory, subject};
+use super::learning::subject;
+use super::memory::{It, Memory};
 use super::names::named;
 use super::parser::Parser;
 use super::words::Word;

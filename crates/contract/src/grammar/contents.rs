@@ -1,6 +1,6 @@
 //! Claims about what the page or a part of it shows: texts, elements, and values paired with labels.
 
-use super::elements::{count_of, presence, presence_check, record_role, unambiguous, within};
+use super::claims::{count_of, presence, presence_check, record_role, unambiguous, within};
 use super::names::{self, bare, capitalised, is_identified, is_record, joined, label, name_length, named};
 use super::parser::Parser;
 use super::quantities::{bounded_value, is_figure, next_to_label};

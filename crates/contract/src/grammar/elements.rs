@@ -1,8 +1,9 @@
 //! Claims whose subject is an element: that it is there, what state it is in, and what it reads.
 
+use super::claims::{count_of, presence, presence_check, record_role, unambiguous, within};
 use super::contents::contents;
 use super::memory::It;
-use super::names::{ends_in, is_definite, is_identified, label, named};
+use super::names::{is_definite, is_identified, label, named};
 use super::parser::Parser;
 use super::quantities::{attribute_name, bounded_value, comparison, how_many, next_to_label};
 use super::targets::{counted, is_place, scope, scope_after, target};
@@ -69,12 +70,6 @@ fn about_it(p: &mut Parser) -> Option<Vec<PageCheck>> {
         let checks = conditions(p, &named(memory.entered.clone()?))?;
         matches!(checks.as_slice(), [PageCheck::Text { scope: Some(_), .. }]).then_some(checks)
     })
-}
-
-/// A scope after the last of several may be meant for all of them.
-pub(super) fn unambiguous(subjects: Vec<Target>) -> Option<Vec<Target>> {
-    let scoped = subjects.iter().filter(|subject| subject.scope.is_some()).count();
-    (scoped == 0 || scoped == subjects.len()).then_some(subjects)
 }
 
 fn predicates(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
@@ -160,17 +155,6 @@ fn presence_verb(p: &mut Parser, subject: &Target) -> Option<Presence> {
     presence(time, appears)
 }
 
-/// `time` is true for "still" and false for "no longer".
-pub(super) fn presence(time: Option<bool>, visible: bool) -> Option<Presence> {
-    match (time, visible) {
-        (None, true) => Some(Presence::Visible),
-        (None, false) => Some(Presence::NotVisible),
-        (Some(true), true) => Some(Presence::StillVisible),
-        (Some(false), true) => Some(Presence::NoLongerVisible),
-        (Some(_), false) => None,
-    }
-}
-
 fn adjective(p: &mut Parser, subject: &Target, affirmed: bool, remains: bool) -> Option<Condition> {
     let time = if remains { Some(true) } else { p.either(Word::Still, Word::NoLonger) };
     (affirmed || time.is_none()).then_some(())?;
@@ -203,30 +187,6 @@ pub(super) fn place(p: &mut Parser) -> Option<Target> {
     found
 }
 
-pub(super) fn within(subject: &Target, place: Option<&Target>) -> Target {
-    let mut subject = subject.clone();
-    place.into_iter().for_each(|place| subject.narrow_to(place));
-    subject
-}
-
-/// A quote by itself is text on the page; with more to it, it is an element.
-pub(super) fn presence_check(target: Target, presence: Presence) -> Option<PageCheck> {
-    let absent = matches!(presence, Presence::NotVisible | Presence::NoLongerVisible);
-    let in_a_field = |scope: &Target| matches!(scope.role, Some(Role::Field | Role::Dropdown));
-    match target {
-        // A field's value is not visible text, so that its absence would always hold.
-        Target { scope: Some(scope), role: None, .. } if in_a_field(&scope) => None,
-        Target { name: Some(Name::Quoted(text)), role: None, position: None, containing: None, scope } => {
-            Some(PageCheck::Text { text, scope: scope.map(|scope| *scope), presence })
-        }
-        // No page has an element that is named "shiny", so that its absence would always hold.
-        Target { name: Some(Name::Bare(name)), .. } if absent && name.starts_with(char::is_lowercase) => None,
-        // `the cart badge` is found by its id, and no sentence on the page passes for it.
-        target => (is_identified(&target) || (!absent && ends_in(&target, Word::Widget)))
-            .then_some(PageCheck::Element { target, presence }),
-    }
-}
-
 /// `has 3 items`, `is empty`.
 fn holds_items(p: &mut Parser, container: &Target) -> Option<Vec<PageCheck>> {
     let is_collection = record_role(container).is_some();
@@ -247,19 +207,6 @@ fn holds_items(p: &mut Parser, container: &Target) -> Option<Vec<PageCheck>> {
     let is_words = !is_collection && items.role == Some(Role::Item) && p.has_taken("shows");
     let quantity = Quantity::Count(within(&items, Some(container)));
     (!is_words).then(|| vec![PageCheck::Compare { quantity, comparison }])
-}
-
-pub(super) fn record_role(container: &Target) -> Option<Role> {
-    match container.role? {
-        Role::List => Some(Role::Item),
-        Role::Table => Some(Role::Row),
-        _ => None,
-    }
-}
-
-pub(super) fn count_of(container: &Target, count: usize) -> Option<PageCheck> {
-    let comparison = Comparison { operator: Operator::Equals, value: count.to_string(), bare: true };
-    Some(PageCheck::Compare { quantity: Quantity::count_in(container.clone(), record_role(container)?), comparison })
 }
 
 /// `has the attribute "href" set to "/docs"`, `has placeholder "Name"`.

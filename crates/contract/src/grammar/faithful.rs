@@ -2,7 +2,8 @@
 //!
 //! This cannot prove a reading right. It rules out the ways of swapping a claim for whatever is true now.
 
-use super::tokens::{Kind, Token, tokenize};
+use super::tokenizer::tokenize;
+use super::tokens::{Kind, Token};
 use super::words::{BOUNDING, CLAIMING, NEGATING, NUMBERS, SUBORDINATING};
 use crate::matching::{Claim, occurs};
 use crate::placeholders;

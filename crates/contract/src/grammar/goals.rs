@@ -1,8 +1,8 @@
 //! The shapes of sentences that state a goal, where only one way of reaching it is usual.
 
 use super::names::{self, capitalised, containing, is_identified, is_record, joined, label, name_length};
-use super::parser::{Parser, Rule};
-use super::quantities::{is_figure, whole_number};
+use super::parser::{Parser, Rule, whole_number};
+use super::quantities::is_figure;
 use super::targets::{control, scope, target};
 use super::words::Word;
 use crate::sentence::{ClickKind, Keys, Name, PageAction, Role, Target};

@@ -3,25 +3,24 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::tokens::Token;
-use super::words::{self, Table, VERBS, Word};
+use super::words::{self, VERBS, Word};
 
 /// The known phrases that start with one word.
 #[derive(Debug)]
 pub(super) struct Entry {
     /// Indexed by [`Word`].
-    of_words: Vec<Vec<Phrase>>,
+    pub of_words: Vec<Vec<Phrase>>,
     /// Each with the list of the table's row.
-    of_tables: Vec<(&'static str, Phrase)>,
-    words: Vec<Word>,
+    pub of_tables: Vec<(&'static str, Phrase)>,
+    pub words: Vec<Word>,
     pub may_start_verb: bool,
 }
 
 #[derive(Debug)]
-struct Phrase {
-    takes_article: bool,
+pub(super) struct Phrase {
+    pub takes_article: bool,
     /// What follows the first word.
-    rest: Vec<&'static str>,
+    pub rest: Vec<&'static str>,
 }
 
 static BY_FIRST_WORD: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
@@ -63,82 +62,4 @@ impl Entry {
 
 pub(super) fn entry(word: &str) -> Option<&'static Entry> {
     BY_FIRST_WORD.get(word)
-}
-
-/// How many tokens the word's longest phrase takes from the start.
-pub(super) fn longest(tokens: &[Token], word: Word) -> Option<usize> {
-    let [first, rest @ ..] = tokens else { return None };
-    match (first.is_article, longest_from(tokens, word, false)) {
-        (true, None) => longest_from(rest, word, true).map(|length| length + 1),
-        (_, length) => length,
-    }
-}
-
-fn longest_from(tokens: &[Token], word: Word, after_article: bool) -> Option<usize> {
-    let [Token { entry: Some(entry), .. }, rest @ ..] = tokens else { return None };
-    if !entry.starts(word) {
-        return None;
-    }
-    let mut best = None;
-    for phrase in &entry.of_words[word as usize] {
-        if let Some(length) = phrase.length(rest, after_article) {
-            best = best.max(Some(length));
-        }
-    }
-    best
-}
-
-/// Whether the tokens start with any of the words.
-pub(super) fn starts_with_any(tokens: &[Token], words: &[Word]) -> bool {
-    match tokens {
-        [Token { is_article: true, .. }, ..] => words.iter().any(|word| longest(tokens, *word).is_some()),
-        [Token { entry: Some(entry), .. }, ..] => {
-            entry.words.iter().any(|word| is_among(*word, words) && longest(tokens, *word).is_some())
-        }
-        _ => false,
-    }
-}
-
-fn is_among(word: Word, mut words: &[Word]) -> bool {
-    while let [first, rest @ ..] = words {
-        if *first as usize == word as usize {
-            return true;
-        }
-        words = rest;
-    }
-    false
-}
-
-/// The length and the value of the table's longest phrase that the tokens start with.
-pub(super) fn longest_of<T: Copy>(tokens: &[Token], table: Table<T>) -> Option<(usize, T)> {
-    let skipped = usize::from(tokens.first()?.is_article);
-    let [Token { entry: Some(entry), .. }, rest @ ..] = &tokens[skipped..] else { return None };
-    let mut best = None;
-    for (list, phrase) in &entry.of_tables {
-        if let Some(length) = phrase.length(rest, skipped > 0).map(|length| length + skipped)
-            && best.is_none_or(|(longest, _)| length > longest)
-            && let Some((_, value)) = table.iter().find(|row| row.0 == *list)
-        {
-            best = Some((length, *value));
-        }
-    }
-    best
-}
-
-impl Phrase {
-    /// With the first word, which `rest` follows.
-    fn length(&self, rest: &[Token], after_article: bool) -> Option<usize> {
-        if after_article && !self.takes_article {
-            return None;
-        }
-        let mut at = 0;
-        for word in &self.rest {
-            match rest.get(at) {
-                next if *word == "the" => at += usize::from(next.is_some_and(|token| token.is_article)),
-                Some(next) if next.folded == *word => at += 1,
-                _ => return None,
-            }
-        }
-        Some(at + 1)
-    }
 }

@@ -5,6 +5,7 @@
 
 mod actions;
 mod checks;
+mod claims;
 mod clauses;
 mod conditions;
 mod contents;
@@ -13,14 +14,17 @@ mod entry;
 mod faithful;
 mod goals;
 mod keys;
+mod learning;
 mod lexicon;
 mod memory;
 mod names;
 mod notes;
 mod parser;
+mod phrases;
 mod quantities;
 mod suggestions;
 mod targets;
+mod tokenizer;
 mod tokens;
 mod words;
 
@@ -28,13 +32,13 @@ use std::time::Duration;
 
 use crate::Meaning;
 use crate::sentence::{Action, Check, ClickKind, Name, PageAction, PageCheck, Role, Sentence, Target};
-use crate::text::single_spaced;
 use clauses::Piece;
+use elenchos_base::text::single_spaced;
 pub(crate) use faithful::{is_claim, objection};
 use memory::Memory;
 use parser::Parser;
+pub(crate) use tokenizer::json_length;
 use tokens::Token;
-pub(crate) use tokens::json_length;
 use words::Word;
 
 /// No sentence is this long, and the limit keeps the parser's recursion and backtracking small.
@@ -63,7 +67,7 @@ pub(crate) struct Reader {
 impl Reader {
     /// Reads a paragraph or list item, whose line breaks are still in it.
     pub(crate) fn read(&mut self, paragraph: &str) -> Vec<Reading> {
-        let tokens = tokens::tokenize(paragraph);
+        let tokens = tokenizer::tokenize(paragraph);
         let is_whole = |tokens: &[Token]| {
             let tokens = self.memory.with_placeholders(tokens);
             parse(&mut Parser::remembering(&tokens, &self.memory)).is_some()

@@ -1,8 +1,9 @@
 //! Where a name without quotes ends, and whether it is a name at all or only a description.
 
-use super::lexicon::{longest, starts_with_any};
 use super::parser::{Parser, has_stray_quote};
-use super::tokens::{Kind, Token, tokenize};
+use super::phrases::{longest, starts_with_any};
+use super::tokenizer::tokenize;
+use super::tokens::{Kind, Token};
 use super::words::{CLAIM_VERBS, JOINTS, ROLES, STATES, Word};
 use crate::placeholders;
 use crate::sentence::{Name, Role, Target};

@@ -2,7 +2,8 @@
 
 use super::names::{bare, name_length};
 use super::parser::Parser;
-use super::tokens::{Kind, Token, is_criterion_id};
+use super::tokenizer::is_criterion_id;
+use super::tokens::{Kind, Token};
 use super::words::{CLAIM_VERBS, Word};
 
 pub(super) fn is_note(tokens: &[Token]) -> bool {

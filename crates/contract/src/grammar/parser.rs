@@ -1,9 +1,9 @@
 //! A cursor over the tokens of one clause. Rules are functions of it that return `None` when they do not fit.
 
-use super::lexicon::{longest, longest_of, starts_with_any};
 use super::memory::{BLANK, Memory};
+use super::phrases::{longest, longest_of, starts_with_any};
 use super::tokens::{Kind, Token};
-use super::words::{CLICKS, Table, VERBS, Word};
+use super::words::{CLICKS, NUMBERS, Table, VERBS, Word};
 
 pub(super) type Rule<T> = fn(&mut Parser) -> Option<T>;
 
@@ -194,4 +194,8 @@ impl<'a> Parser<'a> {
 pub(super) fn has_stray_quote(token: &Token) -> bool {
     token.kind == Kind::Word
         && (token.text.contains(['"', '“', '”', '`', '„', '«', '»']) || token.text.starts_with(['\'', '‘', '’', '*']))
+}
+
+pub(super) fn whole_number(p: &mut Parser) -> Option<usize> {
+    p.take(Kind::Word, |token| NUMBERS.iter().position(|word| *word == token.folded).or(token.text.parse().ok()))
 }

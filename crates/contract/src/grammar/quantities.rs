@@ -2,10 +2,9 @@
 
 use super::memory::It;
 use super::names::{capitalised, ends_in, is_definite, is_identified, label};
-use super::parser::Parser;
+use super::parser::{Parser, whole_number};
 use super::targets::{counted, owner, scope, target};
-use super::tokens::Kind;
-use super::words::{BOUNDS, METHODS, NUMBERS, STATES, STORAGE, Word};
+use super::words::{BOUNDS, METHODS, STATES, STORAGE, Word};
 use crate::placeholders;
 use crate::sentence::{Comparison, Operator, Quantity, Role, Target};
 
@@ -186,10 +185,6 @@ pub(super) fn how_many(p: &mut Parser) -> Option<Comparison> {
             .or_else(|| stored_name(p))?
     };
     Some(Comparison { operator: bound.unwrap_or(Operator::Equals), value, bare: true })
-}
-
-pub(super) fn whole_number(p: &mut Parser) -> Option<usize> {
-    p.take(Kind::Word, |token| NUMBERS.iter().position(|word| *word == token.folded).or(token.text.parse().ok()))
 }
 
 /// Whether an unquoted word can only be a value: `44`, `$7.50`, `SAVE25`, `{{total}}`.

@@ -1,15 +1,15 @@
 //! Phrases that point at an element.
 
+use elenchos_base::text::straighten_quotes;
+
 use super::memory::It;
 use super::names::{
     bare, containing, ends_in, is_definite, is_record, jointed_name_length, label, name_length, named, split_role,
 };
-use super::parser::Parser;
-use super::quantities::whole_number;
+use super::parser::{Parser, whole_number};
 use super::tokens::{Kind, Token};
 use super::words::{ORDINALS, ROLES, Word};
 use crate::sentence::{Name, Position, Role, Target};
-use crate::text::straighten_quotes;
 
 /// `the first "Remove" button in the row containing "Tea"`.
 pub(super) fn target(p: &mut Parser) -> Option<Target> {

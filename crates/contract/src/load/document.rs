@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::keys::{Keys, Level};
 use super::{prose, yaml};
-use crate::text::single_spaced;
-use crate::{Place, Problem};
+use elenchos_base::text::single_spaced;
+use elenchos_base::{Code, Place, Problem};
 
 #[derive(Debug, Default)]
 pub(super) struct Document {
@@ -39,7 +39,7 @@ impl Line {
 }
 
 pub(super) fn invalid(file: &Path, line: usize, message: impl Into<String>, hint: &str) -> Problem {
-    Problem::new("TEST_INVALID", message, hint).at(Place { file: file.into(), line, column: 1 })
+    Problem::new(Code::TestInvalid, message, hint).at(Place { file: file.into(), line, column: 1 })
 }
 
 impl Document {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use elenchos_canonical::Canonical;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Place, Problem, text};
 
 use super::document::{Document, Line, Section, invalid};
 use super::prose::is_layout;
-use crate::{Place, Problem, Source, text};
+use crate::Source;
 
 const MAX_DEPTH: usize = 32;
 /// Counts imports too, since a few files that each import the next one twice make billions.
@@ -124,8 +125,8 @@ impl Importer {
         let relative = written.replace('\\', "/");
         let path = from.path.parent().unwrap_or(Path::new("")).join(relative.trim_start_matches("./"));
         let imported = self.open(&path, &format!("imported file {written}")).map_err(|problem| {
-            let hint = match problem.code.as_str() {
-                "FILE_NOT_FOUND" => "check the path, which starts from the folder of the importing file".into(),
+            let hint = match problem.code {
+                Code::FileNotFound => "check the path, which starts from the folder of the importing file".into(),
                 _ => problem.hint.clone(),
             };
             Problem { hint, ..problem }.at(Place { file: from.path.clone(), line: line.number, column: 1 })
@@ -146,6 +147,6 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 
 pub(crate) fn outside(what: &str, path: &Path, within: &Path) -> Problem {
     let message = format!("the {what} is outside the repository at {}", within.display());
-    Problem::new("OUTSIDE_REPOSITORY", message, "move it into the repository; a link that leads out does not count")
+    Problem::new(Code::OutsideRepository, message, "move it into the repository; a link that leads out does not count")
         .at(Place::file(path))
 }

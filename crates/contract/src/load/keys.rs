@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
+use elenchos_base::{Code, Problem, text};
+
 use super::Definitions;
 use super::yaml::{Node, Value};
-use crate::{Problem, TestSettings, Variable, Viewport, text};
+use crate::{TestSettings, TestTarget, Variable, Viewport};
 
 const FILE_KEYS: &[&str] = &["url", "tags", "headless", "viewport", "target", "cdp_endpoint"];
 const SHARED_KEYS: &[&str] = &["wait", "timeout", "variables"];
@@ -71,13 +73,14 @@ impl Keys {
             }
             "target" => match entry.text()? {
                 "chrome" | "cdp" => {}
-                "desktop" => self.settings.is_desktop = true,
+                "desktop" => self.settings.target = TestTarget::Desktop,
                 "ws" => self.unused.push(entry.key.to_owned()),
                 mobile @ ("emulator" | "simulator") => {
                     let message = format!("a test with `target: {mobile}` needs Kane");
                     let hint = "install Kane and set `verification.verifier` to \"kane\", or remove `target`";
-                    self.settings.needs_kane =
-                        Some(Problem::new("NEEDS_KANE", message, hint).at(entry.value.place(entry.file)).into());
+                    self.settings.target = TestTarget::Mobile(
+                        Problem::new(Code::NeedsKane, message, hint).at(entry.value.place(entry.file)).into(),
+                    );
                 }
                 _ => return Err(entry.must_be("chrome, desktop, cdp, ws, emulator or simulator")),
             },
@@ -99,7 +102,7 @@ struct Entry<'a> {
 fn entries<'a>(map: &'a Node, what: &str, file: &'a Path) -> Result<Vec<Entry<'a>>, Problem> {
     let not_a_map = |node: &Node| {
         let message = format!("{what} must be `key: value` lines");
-        Problem::new("TEST_INVALID", message, "put a colon and a space after each key").at(node.place(file))
+        Problem::new(Code::TestInvalid, message, "put a colon and a space after each key").at(node.place(file))
     };
     let pairs = match &map.value {
         Value::Null => return Ok(Vec::new()),
@@ -120,7 +123,7 @@ fn entries<'a>(map: &'a Node, what: &str, file: &'a Path) -> Result<Vec<Entry<'a
 
 impl Entry<'_> {
     fn problem(&self, message: String, hint: impl Into<String>) -> Problem {
-        Problem::new("TEST_INVALID", message, hint).at(self.key_node.place(self.file))
+        Problem::new(Code::TestInvalid, message, hint).at(self.key_node.place(self.file))
     }
 
     fn must_be(&self, expected: &str) -> Problem {

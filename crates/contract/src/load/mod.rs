@@ -12,12 +12,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use document::{Line, invalid};
+use elenchos_base::{Code, Place, Problem, text};
 use imports::{File, Importer, Spliced};
 pub(crate) use imports::{outside, real_path};
 pub use outside::VariableSources;
 
 use crate::grammar::Reader;
-use crate::{Lock, Meaning, Pin, Place, Problem, Step, TestFile, Variable, Variables, discover, placeholders, text};
+use crate::{Lock, Meaning, Pin, Step, TestFile, Variable, Variables, discover, placeholders};
 
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// On the text and variables of all steps together, after imports.
@@ -72,7 +73,7 @@ impl TestFile {
     pub fn load(path: &Path, options: &LoadOptions) -> Result<Self, Vec<Problem>> {
         if path.is_file() && !discover::is_test(path) {
             let hint = "name a file that ends in _test.md; other Markdown files are fragments, for `@import`";
-            return Err(vec![Problem::new("NOT_A_TEST", "this is not a test file", hint).at(Place::file(path))]);
+            return Err(vec![Problem::new(Code::NotATest, "this is not a test file", hint).at(Place::file(path))]);
         }
         let mut importer = Importer::new(options.within.as_deref());
         let root = importer.open(path, "test file").map_err(|problem| vec![problem])?;

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use elenchos_base::{Code, Json, Problem, text};
+
 use super::{Definitions, LoadOptions};
-use crate::{Json, Problem, Variable, text};
+use crate::Variable;
 
 /// Where to look, weakest first.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,7 +58,7 @@ fn from_file(path: &Path) -> Result<Definitions, Problem> {
 
 fn from_json(text: &str, path: &Path) -> Result<Definitions, Problem> {
     let mut definitions = Definitions::default();
-    for (name, entry) in Json::parse(text, path, "VARIABLES_INVALID")?.members()? {
+    for (name, entry) in Json::parse(text, path, Code::VariablesInvalid)?.members()? {
         let (mut value, mut secret, mut syntax) = (None, false, None);
         if entry.is_object() {
             for (key, field) in entry.members()? {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use elenchos_base::Place;
 use unicode_normalization::UnicodeNormalization;
 
 use super::document::Line;
+use crate::Clause;
 use crate::grammar::Reader;
-use crate::{Clause, Place};
 
 /// In bytes. Further along a line, a place has no column.
 const LONGEST_LINE: usize = 10_000;

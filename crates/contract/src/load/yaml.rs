@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use elenchos_base::text::{MAX_BYTES, straighten_quotes};
+use elenchos_base::{Code, Place, Problem};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
-
-use crate::text::{MAX_BYTES, straighten_quotes};
-use crate::{Place, Problem};
 
 const MAX_DEPTH: usize = 32;
 /// What a node counts for against the limit on size, beside its text.
@@ -53,7 +52,7 @@ pub(crate) fn parse(lines: &[&str], first_line: usize, file: &Path) -> Result<No
     let text: String = lines.iter().map(|line| tidy(line) + "\n").collect();
     let invalid = |line: usize, column: usize, cause: &str| {
         let hint = "write `key: value` lines, indent with spaces, and quote values that hold `:` or `#`";
-        Problem::new("TEST_INVALID", format!("this is not valid YAML: {cause}"), hint).at(Place {
+        Problem::new(Code::TestInvalid, format!("this is not valid YAML: {cause}"), hint).at(Place {
             file: file.into(),
             line,
             column,

@@ -1,9 +1,8 @@
 //! Removes the differences between texts that a reader would not notice.
 
+use elenchos_base::text::single_spaced;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
-
-use crate::text::single_spaced;
 
 /// Folds white space, typographic quotes and Unicode form, and trims.
 pub fn fold(text: &str) -> String {

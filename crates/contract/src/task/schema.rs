@@ -1,8 +1,7 @@
 //! The JSON Schema of a task file.
 
+use elenchos_base::schema::{anything, document, either, list, matching, object, scalar, text, with};
 use serde_json::{Value, json};
-
-use crate::schema::{anything, document, either, list, matching, object, scalar, text, with};
 
 pub fn task_schema() -> Value {
     let criteria = || json!({ "allOf": [{ "$ref": "#/definitions/criteria" }] });

@@ -2,7 +2,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use elenchos_contract::{Contract, LoadOptions, Problem, TestFile, VariableSources, Viewport, find_tests};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::{Contract, LoadOptions, TestFile, VariableSources, Viewport, find_tests};
 
 const CHECK: &str = "Verify \"A\" is visible";
 
@@ -105,7 +106,7 @@ fn each_mistake_is_named_with_its_line() {
         assert_eq!(problem.place.as_ref().unwrap().line, line, "{text}");
     }
     let mobile = load("---\ntarget: emulator\napp: a.apk\n---\n").unwrap().obstacles();
-    assert_eq!((&*mobile[0].code, mobile[0].place.as_ref().unwrap().line), ("NEEDS_KANE", 2));
+    assert_eq!((mobile[0].code.clone(), mobile[0].place.as_ref().unwrap().line), (Code::NeedsKane, 2));
     assert_eq!(load("---\nx: 1\nheadless: 2\n---\n## S\n@import b.md\n").unwrap_err().len(), 3);
 }
 
@@ -130,7 +131,10 @@ fn imports_are_spliced_with_their_defaults_and_digested() {
     assert_eq!((&*end.variables["b"].value, test.sources.len()), ("part", 3));
     folder.write("c_test.md", "## Leaf\nGo forward\n");
     assert_ne!(folder.load().unwrap().digest(), test.digest());
-    assert_eq!(TestFile::load(&folder.path("parts/b.md"), &LoadOptions::default()).unwrap_err()[0].code, "NOT_A_TEST");
+    assert_eq!(
+        TestFile::load(&folder.path("parts/b.md"), &LoadOptions::default()).unwrap_err()[0].code,
+        Code::NotATest
+    );
 }
 
 #[test]
@@ -156,20 +160,22 @@ fn what_would_blow_up_is_refused() {
 fn obstacles_are_found_before_a_run() {
     let head = "---\nvariables:\n  mail: {{name}}@example.com\n  name: u{{random.number}}\n  loop: a{{loop}}\n---\n";
     for (body, expected) in [
-        ("1. Go back", &["NO_STEPS"][..]),
-        ("## S\nGo back. Wait until \"A\" is visible. Store the URL as u", &["NOTHING_CHECKED"]),
-        (&format!("## S\n```yaml\noptional: true\n```\n{CHECK}"), &["NOTHING_CHECKED"]),
-        ("## S\nVerify {{name}} contains \"u\"", &["NOTHING_CHECKED"]),
-        ("## S\nDance. Verify {{u}} is 1. Store the URL as u", &["CLAUSE_UNREAD", "VARIABLE_UNDEFINED"]),
-        ("## S\nVerify \"{{loop}}\" is visible", &["VARIABLE_UNDEFINED"]),
-        ("## S\nVerify \"{{random.colour}}\" is visible", &["VARIABLE_UNDEFINED"]),
+        ("1. Go back", &[Code::NoSteps][..]),
+        ("## S\nGo back. Wait until \"A\" is visible. Store the URL as u", &[Code::NothingChecked]),
+        (&format!("## S\n```yaml\noptional: true\n```\n{CHECK}"), &[Code::NothingChecked]),
+        ("## S\nVerify {{name}} contains \"u\"", &[Code::NothingChecked]),
+        ("## S\nDance. Verify {{u}} is 1. Store the URL as u", &[Code::ClauseUnread, Code::VariableUndefined]),
+        ("## S\nVerify \"{{loop}}\" is visible", &[Code::VariableUndefined]),
+        ("## S\nVerify \"{{random.colour}}\" is visible", &[Code::VariableUndefined]),
         ("## S\nCall GET /a and save the response as r\n## T\nVerify {{r.response_body.to}} is {{mail}}", &[]),
     ] {
         let obstacles = load(&format!("{head}{body}")).unwrap().obstacles();
-        assert_eq!(obstacles.iter().map(|problem| &problem.code).collect::<Vec<_>>(), expected, "{body}");
+        assert_eq!(obstacles.into_iter().map(|problem| problem.code).collect::<Vec<_>>(), expected, "{body}");
     }
     let step = &load(&format!("{head}## S")).unwrap().steps[0];
-    let filled = step.expand("{{mail}}", &mut |name| (name == "random.number").then(|| "{{7}}".into()));
+    let filled = elenchos_contract::expand_variables(&step.variables, "{{mail}}", &mut |name| {
+        (name == "random.number").then(|| "{{7}}".into())
+    });
     assert_eq!(filled.unwrap(), "u{{7}}@example.com");
 }
 
@@ -219,13 +225,13 @@ fn a_contract_stays_inside_the_repository_and_knows_what_it_cannot_prove() {
     };
     let contract = seal("repo/task.json", Some("a_test.md")).unwrap();
     assert_eq!(contract.uncovered().iter().map(|criterion| &criterion.id).collect::<Vec<_>>(), ["AC-002", "AC-003"]);
-    assert_eq!(contract.test_hash(), elenchos_contract::sha256_hex(&test));
+    assert_eq!(contract.test_hash(), elenchos_base::sha256_hex(&test));
     assert!(contract.sources.iter().all(|source| source.matches(&source.path)));
-    assert_eq!(seal("repo/task.json", None).unwrap_err()[0].code, "NO_TEST_FILE");
+    assert_eq!(seal("repo/task.json", None).unwrap_err()[0].code, Code::NoTestFile);
     for (task, test) in
         [("task.json", "a_test.md"), ("repo/task.json", "../b_test.md"), ("repo/task.json", "leaves_test.md")]
     {
-        assert_eq!(seal(task, Some(test)).unwrap_err()[0].code, "OUTSIDE_REPOSITORY");
+        assert_eq!(seal(task, Some(test)).unwrap_err()[0].code, Code::OutsideRepository);
     }
 }
 
@@ -236,5 +242,5 @@ fn folders_give_their_tests_sorted_and_once() {
     let folder = Folder::with(&names.map(|name| (name, "")));
     let found = find_tests(&[folder.path(""), folder.path("b_test.md")]).unwrap();
     assert_eq!(found, [folder.path("a/z_test.md"), folder.path("b_test.md")]);
-    assert_eq!(find_tests(&[Folder::with(&[]).path("")]).unwrap_err().code, "NO_TESTS");
+    assert_eq!(find_tests(&[Folder::with(&[]).path("")]).unwrap_err().code, Code::NoTests);
 }

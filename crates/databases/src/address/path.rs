@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_host::paths;
+use elenchos_base::paths;
 
 use super::{Address, decoded};
 use crate::database::Database;

@@ -3,8 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Place, Problem, text};
-use elenchos_host::paths;
+use elenchos_base::{Code, Place, Problem, paths, text};
 
 #[derive(Clone, Copy)]
 enum Encoding {
@@ -30,23 +29,16 @@ impl File {
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge || !path.is_file() => return Ok(None),
             Err(error) => {
                 let message = format!("a file that may name a database cannot be read: {error}");
-                return Err(Problem::new("FILE_UNREADABLE", message, "check its permissions").at(Place::file(path)));
+                return Err(Problem::new(Code::FileUnreadable, message, "check its permissions").at(Place::file(path)));
             }
         };
-        let utf16 =
-            |unit: fn([u8; 2]) -> u16| char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).flatten();
-        let (text, encoding) = if bytes.contains(&0) && text::decode(&bytes).is_ok() {
-            match bytes[0] {
-                0 | 0xFE => (utf16(u16::from_be_bytes).collect(), Encoding::Utf16(u16::to_be_bytes)),
-                _ => (utf16(u16::from_le_bytes).collect(), Encoding::Utf16(u16::to_le_bytes)),
-            }
-        } else if bytes.contains(&0) && !is_env_file {
-            return Ok(None);
-        } else {
-            match String::from_utf8(bytes) {
-                Ok(text) => (text, Encoding::Utf8),
-                Err(error) => (error.as_bytes().iter().copied().map(char::from).collect(), Encoding::Bytes),
-            }
+        let utf16 = |unit| (format!("\u{feff}{}", text::decode_lossy(&bytes)), Encoding::Utf16(unit));
+        let (text, encoding) = match (&bytes[..], str::from_utf8(&bytes)) {
+            ([0xFF, 0xFE, ..], _) => utf16(u16::to_le_bytes),
+            ([0xFE, 0xFF, ..], _) => utf16(u16::to_be_bytes),
+            _ if bytes.contains(&0) && !is_env_file => return Ok(None),
+            (_, Ok(text)) => (text.to_owned(), Encoding::Utf8),
+            _ => (bytes.iter().copied().map(char::from).collect(), Encoding::Bytes),
         };
         Ok(Some(Self { path: path.into(), text, encoding }))
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use elenchos_contract::{Problem, env_file};
+use elenchos_base::{Problem, env_file};
 pub use expansion::Piece;
 pub use file::File;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{RunRecord, RunStore};
 use elenchos_report::style::plain;
 use elenchos_runner::{Applied, VerifiedChange};

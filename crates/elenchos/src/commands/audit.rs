@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::resolve;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Audit, JOURNAL_FILE, Pack, PackError, PublicKey, RunId, RunRecord, RunStore, Standing, Trust};
 use elenchos_host::git::Git;
-use elenchos_host::paths::resolve;
 use elenchos_report::style::plain;
 use elenchos_report::{audit_json, audit_text, standing_text};
 use serde_json::json;
@@ -49,7 +49,7 @@ impl Subject {
             Ok(Self::Folder(resolve(&path).unwrap_or(path)))
         } else if path.extension().is_some_and(|_| !argument.is_empty()) {
             let message = format!("{argument} is neither a pack nor a run's folder");
-            Err(Problem::new("FILE_NOT_FOUND", message, "check the path"))
+            Err(Problem::new(Code::FileNotFound, message, "check the path"))
         } else {
             Ok(Self::Name)
         }
@@ -113,7 +113,7 @@ async fn tree_of(revision: &str, context: &Context) -> Result<String, Problem> {
     let ask = git.call(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{tree}}")]);
     let unknown = |why: String| {
         let hint = "name a commit, branch or tag, in the repository that has it or with --repo";
-        Problem::new("REVISION_UNKNOWN", format!("`{revision}` cannot be looked up: {why}"), hint)
+        Problem::new(Code::RevisionUnknown, format!("`{revision}` cannot be looked up: {why}"), hint)
     };
     let tree = ask.optional_text().await.map_err(|error| unknown(error.to_string()))?;
     tree.ok_or_else(|| unknown("git knows no such revision".to_owned()))

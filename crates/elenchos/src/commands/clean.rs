@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
-use elenchos_contract::text::count;
+use elenchos_base::Problem;
+use elenchos_base::text::count;
 use elenchos_evidence::{RunId, interrupted};
 use elenchos_runner::{Pruning, Retention, Spared};
 use serde_json::json;

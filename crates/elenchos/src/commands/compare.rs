@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use elenchos_agents::CommandAgent;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Event, RunEvent, RunRecord, interrupted, read_journal};
 use elenchos_report::{Candidate, Comparison};
 use elenchos_runner::{Base, Sealed};
@@ -14,7 +14,7 @@ use super::run::WorkArgs;
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::jobs::at_once;
-use crate::running::{configured_agent, execute, seal};
+use crate::running::{execute, seal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,11 +47,11 @@ struct Entrant<'a> {
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     if args.agents.len() == 1 && args.repeat == 1 {
         let hint = "add another --agent, or --repeat N; `elenchos run` makes a single run";
-        return Err(Problem::new("USAGE", "one run cannot be compared with anything", hint));
+        return Err(Problem::new(Code::Usage, "one run cannot be compared with anything", hint));
     }
     let project = context.recovered_project(args.config.as_deref()).await?;
     let sealed = seal(context, &context.path(&args.task), &project)?;
-    let agents = args.agents.iter().map(|name| configured_agent(&project, Some(name)));
+    let agents = args.agents.iter().map(|name| CommandAgent::configured(&project, Some(name)));
     let agents = agents.collect::<Result<Vec<_>, _>>()?;
     let base = Base::take(&context.launcher, &sealed, args.work.include_dirty).await?;
 

@@ -4,9 +4,9 @@
 use std::io::{IsTerminal, Read, stdin};
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::Journal;
-use elenchos_host::paths::Canonical;
 use elenchos_runner::{Gate, Ruling, Stop};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -48,7 +48,7 @@ async fn rule(event: &Value, context: &Context) -> Result<Ruling, Problem> {
     let start = context.cwd.join(named.unwrap_or_default());
     let gate = Gate::find(&start.canonical().unwrap_or(start))?.ok_or_else(|| {
         let hint = "run `elenchos connect claude --task FILE`";
-        Problem::new("NOT_APPROVED", "You have connected no task in this folder", hint)
+        Problem::new(Code::NotApproved, "You have connected no task in this folder", hint)
     })?;
     let stop = Stop {
         session: elenchos_evidence::clip(event["session_id"].as_str().unwrap_or_default(), 200),

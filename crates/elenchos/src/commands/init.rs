@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use clap::builder::PossibleValuesParser;
-use elenchos_contract::{Place, Problem};
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Place, Problem};
 use elenchos_host::git::Git;
-use elenchos_host::paths::Canonical;
 use elenchos_project::{
     AGENT_PRESETS, AgentPreset, AppUrl, Candidate, CommandLine, Detection, Setup, TASK_SCHEMA, exclude_from_git,
 };
@@ -36,7 +36,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     if setup.config_path().exists() && !args.force {
         let hint = "edit the file, or add `--force` to write it afresh";
         return Err(
-            Problem::new("CONFIG_EXISTS", "there are settings already", hint).at(Place::file(setup.config_path()))
+            Problem::new(Code::ConfigExists, "there are settings already", hint).at(Place::file(setup.config_path()))
         );
     }
     let allow_remote = setup.team.application.allow_remote_url;

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Clause, LoadOptions, Meaning, Problem, Step, TestFile, find_tests};
+use elenchos_base::Problem;
+use elenchos_contract::{Clause, LoadOptions, Meaning, Step, TestFile, find_tests};
 use elenchos_project::{AppUrl, CommandLine};
 use elenchos_report::problem_text;
 use elenchos_report::style::{BAD, FAINT, GOOD, STRONG, paint, plain, short_path};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use elenchos_contract::{Problem, text};
+use elenchos_base::{Code, Problem, text};
 use elenchos_evidence::interrupted;
 use elenchos_logic::{Binding, ErrorCaps, Exhausted, Failure, HumanOptions, Input, Limits, Source, check};
 use elenchos_report::style::plain;
@@ -140,14 +140,18 @@ async fn standard_input(context: &Context) -> Result<String, Problem> {
     let text =
         bytes.ok().filter(|bytes| bytes.len() as u64 <= LARGEST_FILE).and_then(|bytes| text::decode(&bytes).ok());
     text.ok_or_else(|| {
-        Problem::new("FILE_NOT_TEXT", "standard input is not text of at most 64 MB", "pipe in a .vrf program as UTF-8")
+        Problem::new(
+            Code::FileNotText,
+            "standard input is not text of at most 64 MB",
+            "pipe in a .vrf program as UTF-8",
+        )
     })
 }
 
 /// `a:true order paid: false`. A key is all that stands between the last value and the next colon.
 fn bindings(text: &str) -> Result<Vec<Binding>, Problem> {
     let malformed =
-        || Problem::new("USAGE", format!("--set cannot read `{text}`"), "write it as \"name:true other:false\"");
+        || Problem::new(Code::Usage, format!("--set cannot read `{text}`"), "write it as \"name:true other:false\"");
     let (mut bindings, mut rest) = (Vec::new(), text.trim());
     while !rest.is_empty() {
         let (key, after) = rest.split_once(':').ok_or_else(malformed)?;

@@ -6,7 +6,7 @@ use std::{fs, io};
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::storage_problem;
 
 use crate::cli::Cli;

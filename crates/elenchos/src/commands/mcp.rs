@@ -1,6 +1,6 @@
 //! `elenchos mcp`. Standard output belongs to the protocol, so nothing here may print a result.
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_mcp::Server;
 
 use crate::context::Context;

@@ -29,7 +29,7 @@ mod telemetry;
 mod test;
 
 use clap::Subcommand;
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 
 use crate::context::Context;
 use crate::exit::Exit;

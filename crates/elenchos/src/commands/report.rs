@@ -6,9 +6,9 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use elenchos_contract::Problem;
+use elenchos_base::paths::write_atomically;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Redactor, RunState, write_pack};
-use elenchos_host::paths::write_atomically;
 use elenchos_project::Project;
 use elenchos_report::style::{plain, short_path};
 use elenchos_report::{Document, Format, ReportedRun, warning_text};
@@ -98,7 +98,7 @@ impl Choice {
         choices.iter().copied().find(|it| it.extensions().contains(&extension.as_str())).ok_or_else(|| {
             let endings: Vec<_> = choices.iter().map(|it| format!(".{}", it.extensions()[0])).collect();
             Problem::new(
-                "USAGE",
+                Code::Usage,
                 format!("the name {} does not say which format is wanted", path.display()),
                 format!("pass --format, or end it in one of {}", endings.join(", ")),
             )
@@ -117,7 +117,7 @@ impl Args {
         match (self.format, self.file()) {
             (None | Some(Choice::Json), _) if takes_stdout => Ok(Choice::Json),
             _ if takes_stdout => Err(Problem::new(
-                "USAGE",
+                Code::Usage,
                 "--json and --format both want standard output",
                 "leave --json out, or pass --output",
             )),
@@ -175,9 +175,9 @@ fn print(content: &[u8], choice: Choice, context: &Context) -> Result<(), Proble
         context.console.print(String::from_utf8_lossy(content).trim_end());
         Ok(())
     } else if std::io::stdout().is_terminal() {
-        Err(Problem::new("USAGE", "a pack is no text, so it is not written to a terminal", hint))
+        Err(Problem::new(Code::Usage, "a pack is no text, so it is not written to a terminal", hint))
     } else {
-        let unwritten = |error| Problem::new("OUTPUT", format!("the pack was not written whole: {error}"), hint);
+        let unwritten = |error| Problem::new(Code::Output, format!("the pack was not written whole: {error}"), hint);
         context.console.print_bytes(content).map_err(unwritten)
     }
 }
@@ -204,6 +204,6 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
     };
     written.map_err(|error| {
         let message = format!("cannot write {}: {error}", path.display());
-        Problem::new("FILE_UNWRITABLE", message, "give --output a file in a folder that you may write to")
+        Problem::new(Code::FileUnwritable, message, "give --output a file in a folder that you may write to")
     })
 }

@@ -2,18 +2,17 @@
 
 use std::path::PathBuf;
 
-use elenchos_authoring::{Dialogue, Resolution, resolve};
-use elenchos_contract::{LoadOptions, Lock, Problem, TestFile};
+use elenchos_authoring::Resolution;
+use elenchos_base::paths::write_atomically;
+use elenchos_base::{Code, Problem};
+use elenchos_contract::{Lock, TestFile};
 use elenchos_evidence::{interrupted, storage_problem};
-use elenchos_host::paths::write_atomically;
-use elenchos_project::Project;
 use elenchos_report::style::{plain, short_path};
 use elenchos_report::{pin_text, problem_json, problem_text};
-use elenchos_verifier::{Stage, TestInput, redactor_for};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::drafting::{DraftingArgs, configured_model, setup_test};
+use crate::drafting::DraftingArgs;
 use crate::exit::Exit;
 use crate::variables::VariableArgs;
 
@@ -40,13 +39,13 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     if test.steps.iter().flat_map(|step| &step.clauses).any(|clause| clause.problem().is_some()) {
         if !args.yes && !context.can_ask() {
             return Err(Problem::new(
-                "NOT_CONFIRMED",
+                Code::NotConfirmed,
                 "readings need your confirmation, and there is no terminal",
                 "pass --yes",
             ));
         }
-        let walk = context.cancel.run_until_cancelled(walk(&args, context, &project, &test, &options));
-        resolution = walk.await.unwrap_or_else(|| Err(interrupted()))?;
+        let walk = args.drafting.authoring(context, &project, &options, async |it| it.resolve(&test).await);
+        resolution = context.cancel.run_until_cancelled(walk).await.unwrap_or_else(|| Err(interrupted()))?;
     }
 
     let mut declined = 0;
@@ -80,34 +79,10 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(if is_whole { Exit::Success } else { Exit::NoResult })
 }
 
-async fn walk(
-    args: &Args,
-    context: &Context,
-    project: &Project,
-    test: &TestFile,
-    options: &LoadOptions,
-) -> Result<Resolution, Problem> {
-    let model = configured_model(context, project).await?;
-    let verifier = args.drafting.verifier(context, project)?;
-    verifier.require_browser(test)?;
-    let setup =
-        setup_test(project, options).filter(|setup| setup.file().is_none_or(|setup| setup.sources != test.sources));
-    let redactor = redactor_for(setup.iter().filter_map(TestInput::file).chain([test]), project);
-    let stage = Stage::open(&verifier, project, Some(test), setup.as_ref(), redactor.clone(), &context.cancel).await?;
-    let progress = |line: &str| context.console.progress(&plain(redactor.scrub(line)));
-    let dialogue = Dialogue { model: &*model, redactor: &redactor, progress: &progress };
-    let resolution = match stage.rehearse(test).await {
-        Ok(mut rehearsal) => Ok(resolve(dialogue, test, &mut rehearsal).await),
-        Err(problem) => Err(problem),
-    };
-    stage.close().await;
-    resolution
-}
-
 fn text(resolution: &Resolution, lock_path: &std::path::Path, declined: usize, context: &Context) -> String {
     let unresolved = resolution.unresolved.iter().map(|it| {
         let message = format!("no reading for `{}`: {}", it.clause, it.why);
-        Problem::new("CLAUSE_UNREAD", message, "reword the clause, or write its entry in the lock file")
+        Problem::new(Code::ClauseUnread, message, "reword the clause, or write its entry in the lock file")
             .at(it.place.clone())
     });
     let mut lines: Vec<String> =

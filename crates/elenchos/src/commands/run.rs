@@ -1,15 +1,17 @@
 //! `elenchos run` and `elenchos verify`, which differ only in whether an agent takes part.
 
 use clap::ArgGroup;
-use elenchos_contract::Problem;
+use elenchos_agents::CommandAgent;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{RunRecord, RunStore};
 use elenchos_report::run_text;
+use elenchos_runner::batch::AgentChoice;
 use elenchos_runner::{Base, Precedents, RunOptions, Sealed};
 
-use super::batch::{self, Mode, TaskArgs, Work};
+use super::batch::{self, TaskArgs};
 use crate::context::Context;
 use crate::exit::Exit;
-use crate::running::{configured_agent, execute, seal};
+use crate::running::{execute, seal};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("what").args(["tasks", "batch"]).multiple(true).required(true))]
@@ -61,18 +63,24 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let Args { tasks, earlier, agent, work } = args;
     if tasks.is_batch(context) {
         if earlier.is_some() {
-            return Err(Problem::new("USAGE", "--continue goes on with one task", "name one task's file, or none"));
+            return Err(Problem::new(Code::Usage, "--continue goes on with one task", "name one task's file, or none"));
         }
-        return batch::run(&tasks, Mode::Run(Work { agent: agent.as_deref(), args: &work }), context).await;
+        return batch::run(
+            &tasks,
+            Some(AgentChoice { name: agent.as_deref(), options: work.options(None) }),
+            false,
+            context,
+        )
+        .await;
     }
     let project = context.recovered_project(tasks.config.as_deref()).await?;
     let earlier = earlier.map(|name| RunStore::new(project.runs_folder()).load_agent_run(&name)).transpose()?;
     let task = tasks.first(context).or_else(|| Some(earlier.as_ref()?.task.as_ref()?.source.clone()));
     let task = task.ok_or_else(|| {
-        Problem::new("CANNOT_CONTINUE", "that run has no task", "name a run that `elenchos run` made")
+        Problem::new(Code::CannotContinue, "that run has no task", "name a run that `elenchos run` made")
     })?;
     let contract = seal(context, &task, &project)?;
-    let agent = configured_agent(&project, agent.as_deref())?;
+    let agent = CommandAgent::configured(&project, agent.as_deref())?;
     if tasks.resume {
         let base = Base::take(&context.launcher, &contract, work.include_dirty).await?;
         let precedents = Precedents::read(&context.launcher, &contract, Some(&base)).await?.needing_proof(work.prove);
@@ -86,7 +94,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 
 pub async fn verify(VerifyArgs { tasks, in_place }: VerifyArgs, context: &Context) -> Result<Exit, Problem> {
     let Some(task) = tasks.first(context).filter(|_| !tasks.is_batch(context)) else {
-        return batch::run(&tasks, Mode::Verify { in_place }, context).await;
+        return batch::run(&tasks, None, in_place, context).await;
     };
     let project = context.recovered_project(tasks.config.as_deref()).await?;
     let contract = seal(context, &task, &project)?.in_place(in_place);

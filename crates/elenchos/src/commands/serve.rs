@@ -11,9 +11,9 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
-use elenchos_contract::Problem;
-use elenchos_host::paths::Canonical;
-use elenchos_host::paths::relative_within;
+use elenchos_base::paths::Canonical;
+use elenchos_base::paths::relative_within;
+use elenchos_base::{Code, Problem};
 use elenchos_project::{AppUrl, SERVE_PORT};
 use elenchos_report::style::plain;
 use serde_json::json;
@@ -36,10 +36,10 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let root = context.path(&args.dir).canonical().ok().filter(|root| root.is_dir()).ok_or_else(|| {
         let message = format!("there is no folder at {}", args.dir.display());
-        Problem::new("FOLDER_NOT_FOUND", message, "name the folder that holds index.html")
+        Problem::new(Code::FolderNotFound, message, "name the folder that holds index.html")
     })?;
     let cannot_listen = |error: std::io::Error| {
-        let code = if error.kind() == std::io::ErrorKind::AddrInUse { "PORT_IN_USE" } else { "SYSTEM" };
+        let code = if error.kind() == std::io::ErrorKind::AddrInUse { Code::PortInUse } else { Code::System };
         Problem::new(code, format!("cannot listen on port {}: {error}", args.port), "choose another with `--port`")
     };
     let listener =

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::{Place, Problem};
+use elenchos_base::{Code, Place, Problem};
 use elenchos_evidence::{JOURNAL_FILE, RunStore, read_journal};
 use elenchos_report::{journal_lines, journal_text, run_text};
 use serde_json::json;
@@ -24,7 +24,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let store = RunStore::new(context.recovered_project(args.config.as_deref()).await?.runs_folder());
     let record = store.load(&store.find(&args.run)?)?;
     let entries = read_journal(&record.directory).map_err(|error| {
-        Problem::new("RUN_UNREADABLE", error.to_string(), "restore the file, or delete the run's folder")
+        Problem::new(Code::RunUnreadable, error.to_string(), "restore the file, or delete the run's folder")
             .at(Place::file(record.directory.join(JOURNAL_FILE)))
     })?;
     let lines = journal_lines(&entries);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::{RunId, RunRecord, RunStore};
 use elenchos_host::parallel;
 use elenchos_report::style::{FAINT, paint};

@@ -1,6 +1,6 @@
 //! `elenchos telemetry`: switches the local counts on or off, and shows them.
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_project::telemetry::{self, Telemetry};
 use elenchos_report::style::{STRONG, duration, paint, plain};
 use serde_json::json;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 

@@ -103,11 +103,14 @@ fn the_diff_of_a_change_that_failed_for_a_secret_does_not_show_it() {
 
 #[test]
 fn a_server_of_one_agent_does_not_cost_another_its_result() {
-    let hog = "\"$ELENCHOS\" serve . --port $SHOP_PORT & sleep 1; touch \"$NOTES/serving\"
-        until [ -e \"$NOTES/done\" ]; do sleep 0.05; done; sleep 2; exit 1";
-    let patient = format!("until [ -e \"$NOTES/serving\" ]; do sleep 0.05; done; {FIX}; touch \"$NOTES/done\"");
+    let hog = "\"$ELENCHOS\" serve . --port $SHOP_PORT > \"$NOTES/serving\" 2>&1 &
+        until [ -e \"$NOTES/let-go\" ]; do sleep 0.05; done; exit 1";
+    let patient = format!("until [ -s \"$NOTES/serving\" ]; do sleep 0.05; done; {FIX}");
     let project = project_with(&[("hog", &format!("{MEET}; {hog}")), ("patient", &format!("{MEET}; {patient}"))]);
-    assert_eq!(project.run(&arguments(&["hog", "patient"], &["--json"])).expect_code(0).json()["winner"], "patient");
+    let run = project.background("compare", &arguments(&["hog", "patient"], &["--json", "--verbose"]));
+    run.await_progress("waiting for the other agents");
+    project.write(project.home.join("let-go"), "");
+    assert_eq!(run.finish().expect_code(0).json()["winner"], "patient");
 }
 
 #[test]

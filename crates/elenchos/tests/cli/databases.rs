@@ -2,7 +2,6 @@
 #![cfg(target_os = "linux")]
 
 #[path = "../../../databases/tests/servers/mod.rs"]
-#[allow(dead_code, reason = "the tests of the databases themselves use the rest")]
 mod servers;
 
 use serde_json::json;

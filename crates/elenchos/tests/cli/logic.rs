@@ -153,7 +153,7 @@ fn results_are_bound_to_ports_and_only_consistent_logic_verifies() {
 
 #[test]
 fn every_program_in_the_manual_and_the_skill_gets_the_verdict_that_it_claims() {
-    let texts = ["docs/logic.md", "crates/elenchos/src/commands/connect/skill.md"]
+    let texts = ["docs/logic.md", "crates/agents/src/connect/skill.md"]
         .map(|path| std::fs::read_to_string(in_repository(path)).unwrap());
     let blocks: Vec<&str> = texts
         .iter()

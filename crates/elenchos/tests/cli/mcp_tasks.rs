@@ -64,8 +64,8 @@ fn reading_needs_no_set_up_and_shows_no_secret_or_path() {
     assert_eq!(loaded["task"]["setup"]["password"], "[REDACTED]");
     let contract = client.call("elenchos_contract", json!({ "taskPath": "task.json", "configPath": null })).ok();
     assert_eq!(contract["testFile"], "a_test.md");
-    assert_eq!(contract["testHash"], elenchos_contract::sha256_hex(test));
-    assert_eq!(contract["taskSourceHash"], elenchos_contract::sha256_hex(task.to_string()));
+    assert_eq!(contract["testHash"], elenchos_base::sha256_hex(test));
+    assert_eq!(contract["taskSourceHash"], elenchos_base::sha256_hex(task.to_string()));
     assert!(
         client.call("elenchos_status", json!({ "runId": "x" })).refused("RUN_NOT_FOUND").contains("in .elenchos/runs")
     );

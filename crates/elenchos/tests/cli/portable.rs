@@ -1,6 +1,6 @@
 //! What must hold on every platform, with no shell, git or browser, so that it can run under wine too.
 
-use elenchos_host::paths::Canonical;
+use elenchos_base::paths::Canonical;
 use serde_json::json;
 
 use crate::support::mcp::{CONSENT, Client};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use elenchos_contract::sha256_of_file;
+use elenchos_base::sha256_of_file;
 use serde::{Deserialize, Serialize};
 
 /// A stored format: add to it, and rename nothing.

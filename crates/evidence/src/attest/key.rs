@@ -9,8 +9,8 @@ use base64::engine::general_purpose::STANDARD;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey, KeypairBytes};
 use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
-use elenchos_contract::{Place, Problem};
-use elenchos_host::paths::{create_private_folder, data_folder, write_atomically};
+use elenchos_base::paths::{create_private_folder, data_folder, write_atomically};
+use elenchos_base::{Code, Place, Problem};
 
 const PRIVATE_FILE: &str = "signing-key.pem";
 const PUBLIC_FILE: &str = "signing-key.pub";
@@ -96,7 +96,7 @@ impl PublicKey {
     pub fn read(path: &Path) -> Result<Self, Problem> {
         let invalid = |why: String| {
             let hint = format!("give the signer's {PUBLIC_FILE}, which is in their data folder");
-            Problem::new("KEY_INVALID", why, hint).at(Place::file(path))
+            Problem::new(Code::KeyInvalid, why, hint).at(Place::file(path))
         };
         let pem = read_pem(path).map_err(|error| invalid(format!("the key cannot be read: {error}")))?;
         let of_private = || SigningKey::from_pkcs8_pem(&pem).ok().map(|key| key.verifying_key());

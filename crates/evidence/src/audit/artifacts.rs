@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use elenchos_contract::sha256_of_file;
+use elenchos_base::sha256_of_file;
 
 use super::{Files, Found, Standing, worst_of};
 use crate::attest::{FileDigest, files};

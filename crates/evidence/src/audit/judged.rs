@@ -1,13 +1,13 @@
 //! `run.json` against what the judge makes of the journal now. This holds even against the owner of the key.
 
+use elenchos_base::Code;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Found, Standing, worst_of};
-use crate::record::{RECORD_FILE, STORAGE_FAILED};
+use crate::record::RECORD_FILE;
 use crate::{
-    Entry, Proof, REDACTED, RunEvent, RunKind, RunRecord, RunState, RunVerdict, Verification, interrupted, judge_run,
-    judge_session,
+    Entry, Proof, REDACTED, RunEvent, RunKind, RunRecord, RunState, RunVerdict, Verification, judge_run, judge_session,
 };
 
 /// What the journal does not say of a verification: the runner's own remarks, and paths of the machine that ran it.
@@ -74,7 +74,7 @@ fn due_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(String, Value)> {
 }
 
 fn is_cut_short(record: &RunRecord) -> bool {
-    let codes = [&*interrupted().code, STORAGE_FAILED, "INTERNAL"].map(str::to_owned);
+    let codes = [Code::Interrupted, Code::Internal];
     record.status == RunState::Error && record.error.as_ref().is_some_and(|error| codes.contains(&error.code))
 }
 
@@ -89,7 +89,7 @@ fn verdict_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(&'static str, V
     let has_stopped = match last_state(entries) {
         Some(state) if state.is_final() => state == RunState::Error,
         // The journal itself may be what could not be written.
-        _ => record.error.as_ref().is_some_and(|error| error.code == STORAGE_FAILED),
+        _ => record.error.as_ref().is_some_and(|error| error.code == Code::StorageFailed),
     };
     let (status, tree, code) = match judge_run(entries) {
         // A run may be stopped short of the verdict that it was about to get, and never the other way round.

@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use artifacts::listed_artifacts;
-use elenchos_contract::{Place, Problem};
+use elenchos_base::{Code, Place, Problem};
 pub(crate) use judged::last_state;
 use serde::Serialize;
 pub use signature::Trust;
@@ -69,7 +69,7 @@ impl Audit {
     pub fn of(folder: &Path, trust: &Trust) -> Result<Self, Problem> {
         let files = files::regular_files(folder).map_err(|error| {
             let message = format!("the run's folder cannot be read: {error}");
-            Problem::new("RUN_UNREADABLE", message, "check its permissions").at(Place::file(folder))
+            Problem::new(Code::RunUnreadable, message, "check its permissions").at(Place::file(folder))
         })?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let record = match files.get(RECORD_FILE).map(|path| read_record(path)) {

@@ -105,8 +105,7 @@ fn unstarted_test(plan: &TestPlan) -> TestVerdict {
 }
 
 fn unstarted_step(plan: &StepPlan) -> StepVerdict {
-    let sentences =
-        plan.sentences.iter().map(|plan| SentenceVerdict { plan: plan.clone(), performance: None, seq: None });
+    let sentences = plan.sentences.iter().map(|plan| SentenceVerdict { plan: plan.clone(), result: None, seq: None });
     StepVerdict {
         heading: plan.heading.clone(),
         status: StepStatus::Skipped,
@@ -124,13 +123,13 @@ fn add_to_test(test: &mut TestVerdict, entry: &Entry) {
                 step.status = judge_step(&step.sentences);
             }
         }
-        Event::Performed { step, sentence, performance, .. } => {
+        Event::Performed { step, sentence, result, .. } => {
             let Some(step) = test.steps.get_mut(*step) else { return };
             // A later success never replaces a failure.
             if let Some(sentence) =
                 step.sentences.get_mut(*sentence).filter(|it| it.outcome().is_none_or(Outcome::is_held))
             {
-                sentence.performance = Some(performance.clone());
+                sentence.result = Some(result.clone());
                 sentence.seq = Some(entry.seq);
             }
             step.status = judge_step(&step.sentences);

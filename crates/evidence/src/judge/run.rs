@@ -1,6 +1,6 @@
 //! The verdict of a whole run, as a pure function of the journal.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use crate::{Entry, LogicFinding, RunEvent, RunKind, SessionJudgement, SessionVerdict, Status, judge, judge_session};
 
@@ -18,12 +18,16 @@ pub enum RunVerdict {
 
 impl From<SessionJudgement> for RunVerdict {
     fn from(SessionJudgement { verdict, reason, contract_run, .. }: SessionJudgement) -> Self {
-        let no_result = |hint| Self::Error(Problem::new(&verdict.to_string(), &reason, hint));
+        let no_result = |code, hint| Self::Error(Problem::new(code, &reason, hint));
         match verdict {
             SessionVerdict::Verified => Self::Verified { tree: contract_run.and_then(|run| run.tree) },
             SessionVerdict::Confirmed | SessionVerdict::Suspected => Self::Failed { reason },
-            SessionVerdict::Inconclusive => no_result("`elenchos show` lists what happened in the session"),
-            SessionVerdict::Unattested => no_result("`elenchos approve` gives a task's checks your authority"),
+            SessionVerdict::Inconclusive => {
+                no_result(Code::Inconclusive, "`elenchos show` lists what happened in the session")
+            }
+            SessionVerdict::Unattested => {
+                no_result(Code::Unattested, "`elenchos approve` gives a task's checks your authority")
+            }
         }
     }
 }
@@ -53,10 +57,10 @@ pub fn judge_run(entries: &[Entry]) -> RunVerdict {
         Status::Pass => logic_denial(entries, verification).map_or(RunVerdict::Verified { tree }, RunVerdict::Error),
         Status::Fail => RunVerdict::Failed { reason },
         Status::Inconclusive => {
-            RunVerdict::Error(Problem::new("INCONCLUSIVE", reason, "make the test more exact, then run it again"))
+            RunVerdict::Error(Problem::new(Code::Inconclusive, reason, "make the test more exact, then run it again"))
         }
         Status::VerifierError => RunVerdict::Error(Problem::new(
-            "VERIFIER_ERROR",
+            Code::VerifierError,
             reason,
             "this says nothing about the product; run it again",
         )),
@@ -77,7 +81,7 @@ fn logic_denial(run: &[Entry], attempt: &[Entry]) -> Option<Problem> {
 
 /// The problem of a run that was stopped before it had a verdict.
 pub fn interrupted() -> Problem {
-    Problem::new("INTERRUPTED", "the run was interrupted before it had a result", "run it again")
+    Problem::new(Code::Interrupted, "the run was interrupted before it had a result", "run it again")
 }
 
 fn run_events(entries: &[Entry]) -> impl DoubleEndedIterator<Item = &RunEvent> {
@@ -125,20 +129,24 @@ fn last_attempt(entries: &[Entry]) -> Result<(&[Entry], &str), Problem> {
     }
     let (verification, digest, before, after) = ended.ok_or_else(interrupted)?;
     if sealed != Some(digest) {
-        return Err(Problem::new("CONTRACT_CHANGED", "the contract changed during the run", "run it again"));
+        return Err(Problem::new(Code::ContractChanged, "the contract changed during the run", "run it again"));
     }
     if snapshot != Some(before) || before != after {
-        return Err(Problem::new("TREE_CHANGED", "the files that ran are not those of the snapshot", "run it again"));
+        return Err(Problem::new(
+            Code::TreeChanged,
+            "the files that ran are not those of the snapshot",
+            "run it again",
+        ));
     }
     Ok((verification, after))
 }
 
 #[cfg(test)]
 mod tests {
-    use elenchos_contract::Place;
+    use elenchos_base::Place;
 
     use super::*;
-    use crate::{Event, Outcome, Performance, SentenceKind, SentencePlan, StepPlan, TestPlan};
+    use crate::{Event, Outcome, SentenceKind, SentencePlan, SentenceResult, StepPlan, TestPlan};
 
     fn verification(outcome: Outcome) -> Vec<Event> {
         let (text, reading) = (String::new(), String::new());
@@ -146,10 +154,10 @@ mod tests {
             vec![SentencePlan { kind: SentenceKind::Check, text, reading, pinned: false, place: Place::file("t") }];
         let steps = vec![StepPlan { heading: "s".into(), optional: false, criteria: Vec::new(), sentences }];
         let tests = vec![TestPlan { path: "t".into(), steps, ..TestPlan::default() }];
-        let performance = Performance::from(outcome);
+        let result = SentenceResult::from(outcome);
         vec![
             Event::VerificationStarted { verifier: "builtin".into(), criteria: Vec::new(), tests },
-            Event::Performed { test: 0, step: 0, sentence: 0, performance },
+            Event::Performed { test: 0, step: 0, sentence: 0, result },
             Event::TestEnded { test: 0, duration_ms: 0, final_url: None },
         ]
     }
@@ -180,7 +188,7 @@ mod tests {
         match judge_run(&events.into_iter().map(entry).collect::<Vec<_>>()) {
             RunVerdict::Verified { tree } => format!("verified {}", tree.unwrap()),
             RunVerdict::Failed { .. } => "failed".into(),
-            RunVerdict::Error(problem) => problem.code,
+            RunVerdict::Error(problem) => problem.code.to_string(),
         }
     }
 

@@ -1,8 +1,8 @@
-use elenchos_contract::Place;
+use elenchos_base::Place;
 use jiff::Timestamp;
 
 use super::*;
-use crate::{Performance, SentencePlan};
+use crate::{SentencePlan, SentenceResult};
 
 type Sketch<'a> = &'a [(&'a str, &'a str)];
 
@@ -35,8 +35,8 @@ fn journal(criteria: &[&str], steps: Sketch) -> Vec<Entry> {
                 'u' => Outcome::undecided("two matches"),
                 _ => Outcome::held("x"),
             };
-            let performance = Performance::from(outcome);
-            events.push(Event::Performed { test: 0, step, sentence, performance });
+            let result = SentenceResult::from(outcome);
+            events.push(Event::Performed { test: 0, step, sentence, result });
         }
     }
     events.push(Event::TestEnded { test: 0, duration_ms: 0, final_url: None });

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Artifact, ArtifactKind, Happening, Outcome, Performance, SentencePlan};
+use crate::{Artifact, ArtifactKind, Happening, Outcome, SentencePlan, SentenceResult};
 
 /// Ordered by weight: several tests together have the greatest status of any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -182,14 +182,15 @@ pub struct SentenceVerdict {
     pub plan: SentencePlan,
     /// Missing when the sentence was not reached.
     #[serde(flatten)]
-    pub performance: Option<Performance>,
-    /// The journal entry that holds the performance.
+    #[serde(rename = "performance")]
+    pub result: Option<SentenceResult>,
+    /// The journal entry that holds the result.
     pub seq: Option<usize>,
 }
 
 impl SentenceVerdict {
     pub fn outcome(&self) -> Option<&Outcome> {
-        self.performance.as_ref().map(|performance| &performance.outcome)
+        self.result.as_ref().map(|result| &result.outcome)
     }
 }
 

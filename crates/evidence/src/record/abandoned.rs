@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use elenchos_contract::Problem;
-use elenchos_host::paths::remove_tree;
+use elenchos_base::Problem;
+use elenchos_base::paths::remove_tree;
 
 use super::store::{LOCK_FILE, RECORD_FILE, read, storage_problem};
 use super::{OpenRun, RunId, RunRecord, RunState, RunStore};

@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
-use elenchos_host::paths::write_atomically;
+use elenchos_base::paths::write_atomically;
+use elenchos_base::{Code, Problem};
 
-use super::store::{LOCK_FILE, RECORD_FILE, STORAGE_FAILED, STORAGE_HINT, storage_problem};
+use super::store::{LOCK_FILE, RECORD_FILE, STORAGE_HINT, storage_problem};
 use super::{
     ApplicationRecord, Attempt, Companion, Proof, Revision, RunKind, RunRecord, RunState, Transition, Verification,
     record_time,
@@ -91,9 +91,9 @@ impl OpenRun {
             self.end_with(interrupted());
         } else if let (Some(error), Some(last)) = (&self.record.error, self.record.events.last())
             && self.entries().is_ok_and(|entries| last_state(&entries) != Some(RunState::Error))
-            && error.code == STORAGE_FAILED
+            && error.code == Code::StorageFailed
         {
-            self.halt(Problem::new(STORAGE_FAILED, &error.message, STORAGE_HINT));
+            self.halt(Problem::new(Code::StorageFailed, &error.message, STORAGE_HINT));
             self.note(RunEvent::StateChanged { from: last.from, to: last.to, detail: last.detail.clone() });
         }
     }
@@ -228,7 +228,7 @@ impl OpenRun {
 
 fn illegal_move(from: RunState, to: RunState) -> Problem {
     Problem::new(
-        "INTERNAL",
+        Code::Internal,
         format!("a run cannot go from {from} to {to}"),
         "this is a bug in Elenchos; please report it",
     )

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::{Code, Problem, sha256_hex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -140,7 +140,7 @@ impl RunStore {
         let mut open = self.begin(kind, config_path, Redactor::default())?;
         open.join_shard(shard)?;
         let message = format!("nothing falls to shard {}, of a list of {}", shard.part, shard.list_size);
-        open.halt(Problem::new("SHARD_EMPTY", message, "the other shards have it all; fewer would do"));
+        open.halt(Problem::new(Code::ShardEmpty, message, "the other shards have it all; fewer would do"));
         open.conclude()
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use elenchos_contract::{Problem, sha256_hex, sha256_of_file};
+use elenchos_base::{Problem, sha256_hex, sha256_of_file};
 
 use super::store::{RECORD_FILE, storage_problem};
 use super::{OpenRun, RunRecord};

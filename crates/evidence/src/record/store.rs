@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Place, Problem};
-use elenchos_host::paths::{create_private_folder, data_folder, write_atomically};
+use elenchos_base::paths::{create_private_folder, data_folder, write_atomically};
+use elenchos_base::{Code, Place, Problem};
 use serde_json::Value;
 
 use super::id::PREFIX;
@@ -16,12 +16,11 @@ pub(crate) const RECORD_FILE: &str = "run.json";
 /// There until the run has ended with nothing left to do.
 pub(crate) const LOCK_FILE: &str = "lock";
 
-pub(crate) const STORAGE_FAILED: &str = "STORAGE_FAILED";
 pub(super) const STORAGE_HINT: &str = "check the free space and the folder's permissions";
 
 pub fn storage_problem(path: &Path, cause: impl Display) -> Problem {
     let message = format!("cannot write {}: {cause}", path.display());
-    Problem::new(STORAGE_FAILED, message, STORAGE_HINT)
+    Problem::new(Code::StorageFailed, message, STORAGE_HINT)
 }
 
 #[derive(Debug, Clone)]
@@ -79,6 +78,7 @@ impl RunStore {
             logic: None,
             proof: None,
             warnings: Vec::new(),
+            ignored_sources: Vec::new(),
             error: None,
             cancelled: false,
             cleanup_error: None,
@@ -136,12 +136,12 @@ impl RunStore {
         match &ids[..] {
             [id] if !name.is_empty() => Ok(id.clone()),
             [first, second, ..] => Err(Problem::new(
-                "RUN_AMBIGUOUS",
+                Code::RunAmbiguous,
                 format!("`{name}` fits {} runs, such as {first} and {second}", ids.len()),
                 "give more of the id",
             )),
             _ => Err(Problem::new(
-                "RUN_NOT_FOUND",
+                Code::RunNotFound,
                 format!("there is no run `{name}` in {}", self.folder.display()),
                 "`elenchos status` lists the runs",
             )),
@@ -162,7 +162,7 @@ impl RunStore {
         let abandoned = !self.is_live(id);
         let path = directory.join(RECORD_FILE);
         let mut record = read(&path).map_err(|(cause, hint)| {
-            Problem::new("RUN_UNREADABLE", format!("the record of {id} {cause}"), hint).at(Place::file(&path))
+            Problem::new(Code::RunUnreadable, format!("the record of {id} {cause}"), hint).at(Place::file(&path))
         })?;
         record.directory = directory;
         if abandoned && !record.status.is_final() {
@@ -202,14 +202,14 @@ mod tests {
     fn a_run_is_found_by_a_unique_prefix_or_as_the_latest() {
         let folder = tempfile::tempdir().unwrap();
         let store = RunStore::new(folder.path());
-        assert_eq!(store.find("latest").unwrap_err().code, "RUN_NOT_FOUND");
+        assert_eq!(store.find("latest").unwrap_err().code, Code::RunNotFound);
         let first = begin(&store).record.id;
         std::thread::sleep(std::time::Duration::from_millis(2));
         let second = begin(&store).record.id;
         assert_eq!(store.find("latest").unwrap(), second);
         assert_eq!(store.find(&first.as_str()[..24]).unwrap(), first);
-        assert_eq!(store.find("run-").unwrap_err().code, "RUN_AMBIGUOUS");
-        assert_eq!(store.find("../x").unwrap_err().code, "RUN_NOT_FOUND");
+        assert_eq!(store.find("run-").unwrap_err().code, Code::RunAmbiguous);
+        assert_eq!(store.find("../x").unwrap_err().code, Code::RunNotFound);
     }
 
     #[test]
@@ -220,7 +220,7 @@ mod tests {
         let id = run.record.id.clone();
         assert_eq!(store.load(&id).unwrap(), run.record);
         drop(run);
-        assert_eq!(store.load(&id).unwrap().error.unwrap().code, "INTERRUPTED");
+        assert_eq!(store.load(&id).unwrap().error.unwrap().code, Code::Interrupted);
     }
 
     #[test]

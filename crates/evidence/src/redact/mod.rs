@@ -5,7 +5,7 @@ mod spellings;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use serde::Serialize;
@@ -60,7 +60,14 @@ struct Secrets {
     finder: Option<AhoCorasick>,
 }
 
+static OF_PROCESS: OnceLock<Redactor> = OnceLock::new();
+
 impl Redactor {
+    /// One that learns, from now on, every secret that any other is given. It is for the log, which belongs to no run.
+    pub fn of_process() -> Self {
+        OF_PROCESS.get_or_init(Self::default).clone()
+    }
+
     pub fn add(&self, secrets: impl IntoIterator<Item = impl AsRef<str>>) {
         self.add_spellings(secrets.into_iter().flat_map(|secret| spellings(secret.as_ref())).collect());
     }
@@ -72,6 +79,9 @@ impl Redactor {
     }
 
     fn add_spellings(&self, spellings: BTreeSet<String>) {
+        if let Some(of_process) = OF_PROCESS.get().filter(|it| !Arc::ptr_eq(&it.0, &self.0)) {
+            of_process.add_spellings(spellings.clone());
+        }
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
         let before = known.spellings.len();
         known.spellings.extend(spellings);

@@ -75,11 +75,11 @@ pub fn judge_session(entries: &[Entry]) -> SessionJudgement {
         let Event::Session(event) = &entry.event else { continue };
         let finding = |text: &str, authority, outcome: &Outcome| Finding::of(entry.seq, text, authority, outcome);
         match event {
-            SessionEvent::Acted { text, performance } if !performance.outcome.is_held() => {
-                not_executed.push(finding(text, Authority::Agent, &performance.outcome));
+            SessionEvent::Acted { text, result } if !result.outcome.is_held() => {
+                not_executed.push(finding(text, Authority::Agent, &result.outcome));
             }
-            SessionEvent::Checked { text, performance } => {
-                checks.push(finding(text, Authority::Agent, &performance.outcome));
+            SessionEvent::Checked { text, result } => {
+                checks.push(finding(text, Authority::Agent, &result.outcome));
             }
             SessionEvent::CriterionStarted { .. } => checks.extend(judge_criterion_run(&entries[index..])),
             SessionEvent::InvariantBroken { outcome } => {

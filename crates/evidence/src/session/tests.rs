@@ -1,15 +1,15 @@
 use super::*;
 use crate::{Entry, Event};
 
-fn performance(outcome: Outcome) -> Performance {
-    Performance::from(outcome)
+fn result(outcome: Outcome) -> SentenceResult {
+    SentenceResult::from(outcome)
 }
 
 /// One letter an event. Capitals went well.
 fn judged(script: &str) -> SessionJudgement {
     let (held, failed) = (Outcome::held("it"), Outcome::violated("it", "nothing"));
-    let check = |outcome| SessionEvent::Checked { text: "look".into(), performance: performance(outcome) };
-    let act = |outcome| SessionEvent::Acted { text: "click".into(), performance: performance(outcome) };
+    let check = |outcome| SessionEvent::Checked { text: "look".into(), result: result(outcome) };
+    let act = |outcome| SessionEvent::Acted { text: "click".into(), result: result(outcome) };
     let run = Some(LinkedRun { id: "run".into(), sha256: "hash".into(), tree: Some("tree".into()) });
     let event = |letter| match letter {
         'A' => act(held.clone()),

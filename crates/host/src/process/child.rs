@@ -37,6 +37,14 @@ pub struct Child {
 impl Child {
     pub(super) fn watch(started: Started, mut command: Command) -> Self {
         let Started { pid, root, tree, mut stdin, stdout, stderr, pipes } = started;
+        // Unquoted, since a secret with escapes in it would not be masked.
+        let words = || Vec::from_iter(command.argv.iter().map(|word| word.to_string_lossy())).join(" ");
+        tracing::debug!(
+            pid,
+            folder = command.cwd.as_ref().map(|it| tracing::field::display(it.display())),
+            "started {}",
+            words()
+        );
         let mut transfers = JoinSet::new();
         let [stdout, stderr] = [(Stream::Stdout, stdout), (Stream::Stderr, stderr)].map(|(stream, reader)| {
             let capture = Arc::new(Mutex::new(Capture::new(command.capture)));
@@ -55,6 +63,7 @@ impl Child {
         let (announce, ended) = watch::channel(None);
         tokio::spawn(async move {
             let outcome = oversee(tree, &command, inbox).await;
+            tracing::debug!(pid, "the process {outcome}");
             if outcome == Outcome::Lost {
                 super::tidy_up(&command.finally).await;
             }

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
+use elenchos_base::Code;
 use rustc_hash::FxHashSet;
 
 use super::{Compiler, Labelled, Labels, Scope};
@@ -53,7 +54,7 @@ impl Compiler<'_> {
                 let (label, first) =
                     (&self.program.names[principle.label], self.program.statement(known.get().statement).line);
                 let message = format!("the label `{label}` stands for something else on line {first}");
-                return Err(Invalid::new("LABEL_REDEFINED", message, "rename one of the two")
+                return Err(Invalid::new(Code::LabelRedefined, message, "rename one of the two")
                     .at(&scope.file.name, line)
                     .into());
             }
@@ -128,7 +129,7 @@ impl Compiler<'_> {
                 let hint = "a rule has to know what to derive; write a PREMISE instead";
                 return Err(self.invalid(
                     statement,
-                    "RULE_UNDECIDED",
+                    Code::RuleUndecided,
                     "the THEN of a RULE cannot have OR".into(),
                     hint,
                 ));

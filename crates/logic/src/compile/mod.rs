@@ -9,6 +9,7 @@ mod tables;
 
 use std::sync::Arc;
 
+use elenchos_base::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scope;
 use tables::Tables;
@@ -202,7 +203,7 @@ impl Compiler<'_> {
         let rule = "cite a label of this file, a written FACT, NOT or ASSUME, or an earlier HENCE's conclusion";
         let hint = self.program.names.suggestion(word, labels.keys().copied().filter(|_| is_one_word), rule);
         let shown = if is_one_word { self.program.names[word].to_owned() } else { self.program.literal_text(literal) };
-        Err(self.invalid(statement, "REFERENCE_UNKNOWN", format!("`{shown}` cannot be cited"), hint))
+        Err(self.invalid(statement, Code::ReferenceUnknown, format!("`{shown}` cannot be cited"), hint))
     }
 
     fn literal(
@@ -248,14 +249,14 @@ impl Compiler<'_> {
         let hint =
             self.program.names.suggestion(stray.key.words[2], values, "add it to that list, or use a listed value");
         let message = format!("`{}` has a value that its ONEOF does not list", self.program.key_text(stray.key));
-        Err(self.invalid(stray.first_use, "VALUE_UNLISTED", message, hint))
+        Err(self.invalid(stray.first_use, Code::ValueUnlisted, message, hint))
     }
 
     fn advise(&mut self, statement: StatementId, message: String) {
         self.program.advice.push(Advice { origin: self.program.origin(statement), message });
     }
 
-    fn invalid(&self, statement: StatementId, code: &'static str, message: String, hint: impl Into<String>) -> Failure {
+    fn invalid(&self, statement: StatementId, code: Code, message: String, hint: impl Into<String>) -> Failure {
         let Statement { source, line, .. } = self.program.statement(statement);
         Invalid::new(code, message, hint).at(source, *line).into()
     }

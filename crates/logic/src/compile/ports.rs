@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+use elenchos_base::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Compiler, Scope};
@@ -36,7 +37,7 @@ impl fmt::Display for Given {
 }
 
 impl Given {
-    fn invalid(&self, code: &'static str, message: String, hint: impl Into<String>) -> Failure {
+    fn invalid(&self, code: Code, message: String, hint: impl Into<String>) -> Failure {
         let invalid = Invalid::new(code, message, hint);
         if self.line == 0 { invalid } else { invalid.at(&self.source, self.line) }.into()
     }
@@ -70,7 +71,12 @@ impl Compiler<'_> {
         let name = &program.names[atom.key.words[0]];
         let hint =
             self.port_suggestion(atom.key.words[0], &format!("add a predicate, or declare it with `VAR {name}`"));
-        Err(self.invalid(atom.first_use, "PORT_UNKNOWN", format!("`{name}` is one word, and no VAR declares it"), hint))
+        Err(self.invalid(
+            atom.first_use,
+            Code::PortUnknown,
+            format!("`{name}` is one word, and no VAR declares it"),
+            hint,
+        ))
     }
 
     fn port_suggestion(&self, name: Name, otherwise: &str) -> String {
@@ -96,7 +102,7 @@ impl Compiler<'_> {
                     let atom = self.program.atom_text(atom);
                     let message = format!("`{atom}` is {other} and {it}");
                     return Err(it.invalid(
-                        "BINDING_DISPUTED",
+                        Code::BindingDisputed,
                         message,
                         "no source of values wins over another; remove one",
                     ));
@@ -149,20 +155,20 @@ impl Compiler<'_> {
             [] if words[1] == Name::NONE => {
                 let hint = self.port_suggestion(words[0], "declare it with VAR");
                 Err(given.invalid(
-                    "PORT_UNKNOWN",
+                    Code::PortUnknown,
                     format!("a value is given for `{key}`, and there is no such port"),
                     hint,
                 ))
             }
             [] => Err(given.invalid(
-                "ATOM_UNKNOWN",
+                Code::AtomUnknown,
                 format!("a value is given for `{key}`, which the program never names"),
                 "check its spelling",
             )),
             _ => {
                 let all: Vec<String> = found.iter().map(|atom| self.program.atom_text(*atom)).collect();
                 Err(given.invalid(
-                    "BINDING_AMBIGUOUS",
+                    Code::BindingAmbiguous,
                     format!("`{key}` is in several domains"),
                     format!("write one of {}", all.join(", ")),
                 ))
@@ -182,7 +188,7 @@ impl Compiler<'_> {
                 }
                 _ => {
                     return Err(Invalid::new(
-                        "DATA_INVALID",
+                        Code::DataInvalid,
                         "a data file holds only PROVIDE lines",
                         "move this to the program",
                     )
@@ -203,7 +209,7 @@ impl Compiler<'_> {
         let parts: Vec<&str> = rest.split_whitespace().collect();
         if !(1..=3).contains(&parts.len()) || !parts.iter().chain(&prefix).all(|part| is_name(part, dialect)) {
             let hint = "a key is a port, or an atom of two or three words, with or without `domain.` before it";
-            return Err(Invalid::new("BINDING_INVALID", format!("`{key}` is no key"), hint).into());
+            return Err(Invalid::new(Code::BindingInvalid, format!("`{key}` is no key"), hint).into());
         }
         let mut intern = |part: Option<&str>| part.map_or(Name::NONE, |part| self.program.names.intern(part));
         let key = Key { domain: intern(prefix), words: [0, 1, 2].map(|at| intern(parts.get(at).copied())) };

@@ -1,5 +1,6 @@
 //! PREFERS: a copy of the winner that fires blocks the copies of the loser that it is at odds with.
 
+use elenchos_base::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Compiler, Labelled, Labels, Scope};
@@ -39,7 +40,7 @@ impl Compiler<'_> {
                     let names = &self.program.names;
                     let hint =
                         names.suggestion(*label, labels.keys().copied(), "PREFERS names two RULEs of its own file");
-                    Invalid::new("RULE_UNKNOWN", format!("`{}` is no rule of this file", &names[*label]), hint)
+                    Invalid::new(Code::RuleUnknown, format!("`{}` is no rule of this file", &names[*label]), hint)
                         .at(&scope.file.name, *line)
                 })
             };
@@ -49,8 +50,11 @@ impl Compiler<'_> {
         }
         match on_a_cycle(&edges) {
             Some(line) => {
-                let cycle =
-                    Invalid::new("PREFERENCE_CIRCULAR", "these preferences go round in a circle", "remove one of them");
+                let cycle = Invalid::new(
+                    Code::PreferenceCircular,
+                    "these preferences go round in a circle",
+                    "remove one of them",
+                );
                 Err(cycle.at(&scope.file.name, line).into())
             }
             None => Ok(()),

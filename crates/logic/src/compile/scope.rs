@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use elenchos_base::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::load::File;
@@ -30,7 +31,7 @@ impl<'a> Scope<'a> {
             let prefix = if import.alias == Name::NONE { domain } else { import.alias };
             if *prefixes.entry(prefix).or_insert(domain) != domain {
                 let message = format!("the prefix `{}` stands for two domains", &names[prefix]);
-                return Err(Invalid::new("PREFIX_AMBIGUOUS", message, "import one of them AS another name")
+                return Err(Invalid::new(Code::PrefixAmbiguous, message, "import one of them AS another name")
                     .at(&file.name, import.line));
             }
         }
@@ -45,7 +46,7 @@ impl<'a> Scope<'a> {
             let rule =
                 "a prefix is this file's domain, or the alias or else the domain of a file that it imports itself";
             let hint = names.suggestion(prefix, self.prefixes.keys().copied(), rule);
-            Invalid::new("PREFIX_UNKNOWN", format!("the prefix `{}` is unknown", &names[prefix]), hint)
+            Invalid::new(Code::PrefixUnknown, format!("the prefix `{}` is unknown", &names[prefix]), hint)
                 .at(&self.file.name, line)
         })?;
         self.note_use(domain);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use elenchos_base::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::closure::{Pair, close};
@@ -62,7 +63,7 @@ impl Tables {
                     &names[*relation], &names[node]
                 );
                 Invalid::new(
-                    "RELATION_CIRCULAR",
+                    Code::RelationCircular,
                     message,
                     "remove a pair of the cycle, or close it by SCC or EQUIVALENCE",
                 )
@@ -90,7 +91,7 @@ impl Tables {
         if earlier.is_some_and(|earlier| unordered(&earlier) != unordered(&elements)) {
             let message = format!("the set `{}` is written twice, with different elements", &names[name]);
             return Err(
-                Invalid::new("SET_REDEFINED", message, "merge the two, or rename one").at(&scope.file.name, line)
+                Invalid::new(Code::SetRedefined, message, "merge the two, or rename one").at(&scope.file.name, line)
             );
         }
         self.sets.insert((scope.file.domain, name), elements);
@@ -137,7 +138,7 @@ impl Compiler<'_> {
                 sets.keys().map(|(_, name)| *name),
                 "write it as `SET <name>`, with an element a line",
             );
-            self.invalid(statement, "SET_UNKNOWN", format!("there is no set `{}`", &names[name]), hint)
+            self.invalid(statement, Code::SetUnknown, format!("there is no set `{}`", &names[name]), hint)
         })
     }
 

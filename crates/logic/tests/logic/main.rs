@@ -26,5 +26,5 @@ fn report(program: &str) -> Report {
 /// The status, or the code of the error.
 fn outcome(program: &str, files: &[(&str, &str)]) -> String {
     try_with(program, files)
-        .map_or_else(|failure| failure.summary().code.to_owned(), |report| report.status.to_string())
+        .map_or_else(|failure| failure.summary().code.to_string(), |report| report.status.to_string())
 }

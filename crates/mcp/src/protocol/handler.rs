@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use elenchos_contract::{Problem, text};
+use elenchos_base::{Problem, text};
 use elenchos_evidence::{clip, interrupted};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
@@ -117,6 +117,7 @@ impl ServerHandler for Handler {
         };
         let began = Instant::now();
         let (outcome, (), ()) = tokio::join!(work, withdrawal, self.relay(&context, messages, &over));
+        tracing::debug!(refused = outcome.is_err(), "{} took {:?}", request.name, began.elapsed());
         elenchos_project::telemetry::record(&request.name, began.elapsed());
         Ok(result_of(outcome, &self.server.scrubber()).into())
     }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem, paths};
 use elenchos_evidence::{RunKind, RunStore, SessionEvent};
-use elenchos_host::{env, paths};
+use elenchos_host::env;
 use elenchos_probes::auth::Profiles;
-use elenchos_probes::scope::{Endpoints, PathScope, SCOPE_REFUSED, SystemResolver};
+use elenchos_probes::scope::{Endpoints, PathScope, SystemResolver};
 use elenchos_project::{Isolation, LOCAL_SETTINGS};
 use elenchos_verifier::live::Live;
 use elenchos_verifier::{Bounds, redactor_for};
@@ -42,7 +42,7 @@ pub(super) async fn begin(server: Arc<Server>, args: Args, _: Call) -> Result<Va
     let paths = PathScope::grant(&workspace, &args.scope_paths)?;
     if paths.granted().iter().any(|path| project.root.starts_with(path)) {
         let message = "a scope path is the project's root or lies above it";
-        return Err(Problem::new(SCOPE_REFUSED, message, "name the files or folders that the application writes"));
+        return Err(Problem::new(Code::ScopeRefused, message, "name the files or folders that the application writes"));
     }
     let may_repin = env::switch("ALLOW_ENDPOINT_REPIN");
     let endpoints =
@@ -93,8 +93,9 @@ pub(super) async fn begin(server: Arc<Server>, args: Args, _: Call) -> Result<Va
 
 fn workspace(server: &Server, written: Option<&str>) -> Result<PathBuf, Problem> {
     let Some(written) = written else { return Ok(server.root().to_owned()) };
-    let refuse =
-        |why: &str| Problem::new(SCOPE_REFUSED, format!("the workspace {why}"), "leave it out to use the project root");
+    let refuse = |why: &str| {
+        Problem::new(Code::ScopeRefused, format!("the workspace {why}"), "leave it out to use the project root")
+    };
     let folder = paths::resolve(&server.root().join(written)).ok().filter(|folder| folder.is_dir());
     let folder = folder.ok_or_else(|| refuse("is not a folder"))?;
     let home = std::env::home_dir().and_then(|home| paths::resolve(&home).ok());

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use elenchos_contract::{DEFAULT_WAIT, Problem};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::DEFAULT_WAIT;
 use elenchos_evidence::Finding;
 use elenchos_verifier::Needs;
 use elenchos_verifier::live::{ActionStatus, Checked, Launch, TargetKind};
@@ -51,7 +52,7 @@ pub(super) async fn assert_evaluate(server: Arc<Server>, args: AssertArgs, call:
         (Some(check), None, auth) => open.live.check(&check, auth, &call.cancel).await,
         (None, Some(id), None) => evaluate(&server, open, &id, &call).await,
         _ => Err(Problem::new(
-            "INVALID_ARGUMENTS",
+            Code::InvalidArguments,
             "assert_evaluate takes `check`, or `criterion` alone",
             "pass one of the two",
         )),
@@ -73,7 +74,7 @@ async fn evaluate(server: &Server, open: &mut Open, id: &str, call: &Call) -> Re
         let receipt = driving::start(server, &mut open.live, launch, call).await?;
         if receipt.status != ActionStatus::Executed {
             return Err(Problem::new(
-                "APP_START_FAILED",
+                Code::AppStartFailed,
                 receipt.reason.unwrap_or_default(),
                 "mend that, then call target_launch",
             ));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Happening, Tier};
 use elenchos_project::CommandLine;
 use elenchos_runner::Sealed;
@@ -102,7 +102,11 @@ pub(super) async fn inspect(server: Arc<Server>, args: InspectArgs, call: Call) 
     let mut turn = server.sessions.turn(&args.run_id, "ui_inspect").await?;
     let reply = match args.settle_gap_ms.unwrap_or(DEFAULT_GAP_MS) {
         gap @ ..=LONGEST_GAP_MS => view(turn.live()?, args.max_nodes, Duration::from_millis(gap), &call).await,
-        _ => Err(Problem::new("INVALID_ARGUMENTS", "`settle_gap_ms` is over 5000", "use wait_until for a longer wait")),
+        _ => Err(Problem::new(
+            Code::InvalidArguments,
+            "`settle_gap_ms` is over 5000",
+            "use wait_until for a longer wait",
+        )),
     };
     turn.answer(reply)
 }
@@ -184,7 +188,7 @@ pub(super) async fn act(server: Arc<Server>, args: ActArgs, call: Call) -> Resul
             Err(problem) => Err(problem),
         },
         _ => Err(Problem::new(
-            "INVALID_ARGUMENTS",
+            Code::InvalidArguments,
             "ui_act takes `step` alone, or `ref` with `action`",
             "pass one of the two",
         )),

@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use elenchos_contract::{Problem, is_test};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::is_test;
 use elenchos_evidence::{
     Authority, Companion, Ending, Journal, LinkedRun, Outcome, RunRecord, RunState, SessionEvent, SessionJudgement,
     storage_problem,
@@ -90,7 +91,11 @@ async fn verify(server: &Server, task: &ReadTask, call: &Call) -> Result<RunReco
     let record = task.sealed.verify(server.launcher(), &call.cancel, &watcher).await?;
     // The agent goes on running meanwhile, and a script that it edited before the snapshot would be in no digest.
     if task.sealed.approval(server.launcher()).await != task.approval {
-        return Err(Problem::new("CONTRACT_CHANGED", "what the user approved changed during the run", "begin again"));
+        return Err(Problem::new(
+            Code::ContractChanged,
+            "what the user approved changed during the run",
+            "begin again",
+        ));
     }
     Ok(record)
 }
@@ -139,7 +144,7 @@ fn verdict_files(record: &RunRecord, judgement: &SessionJudgement) -> Vec<Compan
 
 fn export_path(server: &Server, written: &str) -> Result<PathBuf, Problem> {
     let refuse = |why: &str| {
-        Problem::new("EXPORT_REFUSED", format!("`export_test` {why}"), "name a new file such as tests/order_test.md")
+        Problem::new(Code::ExportRefused, format!("`export_test` {why}"), "name a new file such as tests/order_test.md")
     };
     let path = server.repository_path(written)?;
     let inside = path.strip_prefix(server.repository()).unwrap_or(&path);

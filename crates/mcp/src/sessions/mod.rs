@@ -10,7 +10,7 @@ mod open;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::Ending;
 use elenchos_host::Locked;
 use elenchos_verifier::live::Pool;
@@ -41,7 +41,7 @@ impl Sessions {
         if self.slots().len() < MOST_SESSIONS {
             return Ok(());
         }
-        Err(Problem::new("TOO_MANY_SESSIONS", format!("{MOST_SESSIONS} sessions are open"), "finalize one first"))
+        Err(Problem::new(Code::TooManySessions, format!("{MOST_SESSIONS} sessions are open"), "finalize one first"))
     }
 
     fn add(&self, open: Open) {
@@ -76,7 +76,7 @@ impl Sessions {
 
 fn not_open(name: &str) -> Problem {
     let message = format!("`{}` names no open session", elenchos_evidence::clip(name, 60));
-    Problem::new("RUN_NOT_FOUND", message, "pass the `run_id` that verify_begin gave; a finalized session is over")
+    Problem::new(Code::RunNotFound, message, "pass the `run_id` that verify_begin gave; a finalized session is over")
 }
 
 pub(crate) fn tools() -> Vec<Tool> {

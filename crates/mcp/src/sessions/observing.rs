@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::interrupted;
 use elenchos_verifier::live::Observation;
 use schemars::JsonSchema;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Authority, Event, OpenRun, SessionEvent};
 use elenchos_project::Approval;
 use elenchos_runner::Sealed;
@@ -58,7 +58,7 @@ impl Open {
 
     /// Read again before each use, since the agent can edit its files.
     pub async fn read_task(&mut self, server: &Server) -> Result<ReadTask, Problem> {
-        let missing = || Problem::new("NO_TASK", "this session has no task", "pass `task` to verify_begin");
+        let missing = || Problem::new(Code::NoTask, "this session has no task", "pass `task` to verify_begin");
         let task = ReadTask::at(server, self.task.as_deref().ok_or_else(missing)?).await?;
         self.note_task(&task);
         Ok(task)

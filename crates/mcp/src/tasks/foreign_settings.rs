@@ -1,6 +1,6 @@
 //! A settings file that the agent names is the agent's word, so it must not widen what the user allowed.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_project::{IsolationMode, Project, Settings, VerifierKind};
 
 use crate::Consent;
@@ -11,7 +11,11 @@ pub fn permit(named: &Project, own: Option<&Project>, consent: &Consent) -> Resu
     let usual = own.map_or(&defaults, |own| &own.settings);
     if named.settings.application.allow_remote_url && !usual.application.allow_remote_url {
         let message = "a `configPath` cannot turn `application.allowRemoteUrl` on";
-        return Err(Problem::new("CONSENT_REQUIRED", message, "ask the user to set it in the project's own settings"));
+        return Err(Problem::new(
+            Code::ConsentRequired,
+            message,
+            "ask the user to set it in the project's own settings",
+        ));
     }
     let is_stricter = matches!(
         (usual.isolation.mode, named.settings.isolation.mode),
@@ -19,7 +23,7 @@ pub fn permit(named: &Project, own: Option<&Project>, consent: &Consent) -> Resu
     );
     if !is_stricter && named.settings.isolation != usual.isolation {
         let hint = "give that file the same `isolation` as the project's own settings";
-        return Err(Problem::new("CONSENT_REQUIRED", "a `configPath` cannot change `isolation`", hint));
+        return Err(Problem::new(Code::ConsentRequired, "a `configPath` cannot change `isolation`", hint));
     }
     let is_moved = own.is_none_or(|own| own.root != named.root);
     let Some(key) = launch_difference(&named.settings, usual).or(is_moved.then_some("repository")) else {

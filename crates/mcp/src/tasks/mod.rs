@@ -5,7 +5,8 @@ mod summary;
 
 use std::sync::Arc;
 
-use elenchos_contract::{Problem, Task};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::Task;
 use elenchos_evidence::{Journal, RunStore};
 use elenchos_project::{AppUrl, CommandLine, Detection, Project};
 use elenchos_report::RunProgress;
@@ -146,7 +147,7 @@ async fn verify(server: Arc<Server>, args: VerifyArgs, call: Call) -> Result<Val
     consent.require_verify()?;
     if !args.confirm {
         let message = "elenchos_verify starts the application, so it needs `confirm: true`";
-        return Err(Problem::new("INVALID_ARGUMENTS", message, "call it again with that"));
+        return Err(Problem::new(Code::InvalidArguments, message, "call it again with that"));
     }
     let project = project_for(&server, args.config_path.as_deref())?;
     if args.config_path.is_some() {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use credential::Credential;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::http::is_loopback;
 use elenchos_host::{Command, Launcher};
 use profile::{Profile, Source};
@@ -41,7 +41,7 @@ struct Printed {
 impl Profiles {
     /// Those in the data folder.
     pub fn new(launcher: Launcher) -> Self {
-        let path = elenchos_host::paths::data_folder().map(|folder| folder.join(FILE_NAME));
+        let path = elenchos_base::paths::data_folder().map(|folder| folder.join(FILE_NAME));
         Self { path, launcher, printed: Arc::default() }
     }
 
@@ -66,11 +66,11 @@ impl Profiles {
         let written = all.get(name).ok_or_else(|| {
             // What was passed as a name may be a secret, so it is not repeated.
             let hint = format!("pass a profile's name, never a value; `elenchos doctor` shows where {FILE_NAME} is");
-            Problem::new("AUTH_UNKNOWN", format!("{FILE_NAME} has no profile of that name"), hint)
+            Problem::new(Code::AuthUnknown, format!("{FILE_NAME} has no profile of that name"), hint)
         })?;
         let Profile { header, source, endpoint } = Profile::parse(name, written)?;
         let refuse =
-            |why: &str, hint: &str| Problem::new("AUTH_REFUSED", format!("the profile \"{name}\" {why}"), hint);
+            |why: &str, hint: &str| Problem::new(Code::AuthRefused, format!("the profile \"{name}\" {why}"), hint);
         if !endpoint.covers(url) {
             return Err(refuse(
                 &format!("goes only to {endpoint}"),
@@ -114,5 +114,5 @@ impl Profiles {
 
 fn command_failed(name: &str, how: &str) -> Problem {
     let hint = "the user can run it in a terminal to see why";
-    Problem::new("AUTH_COMMAND_FAILED", format!("the `secret_command` of the profile \"{name}\" {how}"), hint)
+    Problem::new(Code::AuthCommandFailed, format!("the `secret_command` of the profile \"{name}\" {how}"), hint)
 }

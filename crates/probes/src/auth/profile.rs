@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use elenchos_contract::{Place, Problem, text};
+use elenchos_base::{Code, Place, Problem, text};
 use elenchos_host::UrlPrefix;
 use reqwest::header::HeaderName;
 use serde_json::{Map, Value};
@@ -29,7 +29,7 @@ pub enum Source {
 pub fn read_all(path: Option<&Path>) -> Result<Map<String, Value>, Problem> {
     let text = match path.map(|path| text::read(path, &format!("file {FILE_NAME}"))) {
         Some(Ok(file)) if !file.text.trim().is_empty() => file.text,
-        Some(Err(problem)) if problem.code != "FILE_NOT_FOUND" => return Err(problem.at(Place::file(FILE_NAME))),
+        Some(Err(problem)) if problem.code != Code::FileNotFound => return Err(problem.at(Place::file(FILE_NAME))),
         _ => return Ok(Map::new()),
     };
     match serde_json::from_str(&text) {
@@ -43,7 +43,7 @@ pub fn read_all(path: Option<&Path>) -> Result<Map<String, Value>, Problem> {
 }
 
 fn invalid(message: String) -> Problem {
-    Problem::new("AUTH_INVALID", message, format!("write it as {SHAPE}")).at(Place::file(FILE_NAME))
+    Problem::new(Code::AuthInvalid, message, format!("write it as {SHAPE}")).at(Place::file(FILE_NAME))
 }
 
 impl Profile {

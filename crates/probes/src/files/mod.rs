@@ -6,8 +6,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use elenchos_base::sha256_hex;
+use elenchos_base::text::decode_lossy;
 use elenchos_contract::sentence::FileTest;
-use elenchos_contract::sha256_hex;
 use elenchos_evidence::Outcome;
 
 use crate::output::Output;
@@ -39,14 +40,14 @@ pub fn check(
     test: &FileTest,
     before: Option<&Fingerprint>,
     siblings: Siblings,
-) -> Result<Outcome, Outcome> {
+) -> Result<String, Outcome> {
     let subject = format!("the file \"{name}\"");
     let not = |wanted: bool| if wanted { "" } else { "not " };
-    Ok(match test {
+    let outcome = match test {
         FileTest::Exists(wanted) => {
             let seen = match fs::metadata(path) {
                 Ok(found) if found.is_dir() && *wanted => {
-                    return Ok(Outcome::violated(subject, "a folder of that name"));
+                    return Err(Outcome::violated(subject, "a folder of that name"));
                 }
                 Ok(found) => Some(format!("a file of {} bytes", found.len())),
                 Err(error) if is_missing(&error) => None,
@@ -66,10 +67,13 @@ pub fn check(
             }
         }
         FileTest::Content(comparison) => match read(path)? {
-            Some(bytes) => Output { text: decode(&bytes), is_cut: false }.check(&subject, comparison),
+            Some(bytes) => {
+                Output { text: decode_lossy(&bytes).into_owned(), is_cut: false }.check(&subject, comparison)
+            }
             None => Outcome::violated(format!("{subject} to be {}", comparison.expectation()), lack(path, siblings)),
         },
-    })
+    };
+    outcome.into_result()
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>, Outcome> {
@@ -93,17 +97,6 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Outcome> {
         )));
     }
     Ok(Some(bytes))
-}
-
-fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    }
 }
 
 fn is_missing(error: &io::Error) -> bool {

@@ -4,11 +4,12 @@ use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 use std::path::Path;
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::text::decode_lossy;
+use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_evidence::Redactor;
 use serde::Serialize;
 
-use super::{LARGEST_FILE, decode, is_missing};
+use super::{LARGEST_FILE, is_missing};
 use crate::excerpt::Excerpt;
 
 const LONGEST_TEXT: usize = 8000;
@@ -75,7 +76,7 @@ pub fn observe(path: &Path, redactor: &Redactor) -> Result<Observation, Problem>
         Err(error) if is_missing(&error) => Ok(Observation::default()),
         result => result.map_err(|error| {
             let name = path.file_name().unwrap_or_default().display();
-            Problem::new("FILE_UNREADABLE", format!("\"{name}\" cannot be read: {error}"), "check its permissions")
+            Problem::new(Code::FileUnreadable, format!("\"{name}\" cannot be read: {error}"), "check its permissions")
         }),
     }
 }
@@ -104,9 +105,9 @@ fn read_file(path: &Path, redactor: &Redactor) -> io::Result<Observation> {
     let size = if is_hashed { bytes.len() as u64 } else { found.len() };
     let sha256 = is_hashed.then(|| sha256_hex(&bytes));
     bytes.truncate(BYTES_DECODED as usize);
-    let text = decode(&bytes);
+    let text = decode_lossy(&bytes);
     let excerpt = if size > BYTES_DECODED { Excerpt::of_start } else { Excerpt::of };
-    let excerpt = (!text.contains('\0')).then(|| excerpt(text.trim_start_matches('\u{feff}'), LONGEST_TEXT, redactor));
+    let excerpt = (!text.contains('\0')).then(|| excerpt(&text, LONGEST_TEXT, redactor));
     let truncated = excerpt.as_ref().is_some_and(|excerpt| excerpt.is_cut);
     Ok(Observation { size: Some(size), sha256, text: excerpt.map(|it| it.text), truncated, ..Observation::default() })
 }

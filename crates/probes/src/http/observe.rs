@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{REDACTED, Redactor};
 use reqwest::{Method, Response};
 use serde::Serialize;
@@ -46,12 +46,12 @@ pub async fn observe(
 ) -> Result<Observation, Problem> {
     let verb = [Method::GET, Method::HEAD].into_iter().find(|verb| verb.as_str().eq_ignore_ascii_case(method));
     let verb = verb.ok_or_else(|| {
-        Problem::new("METHOD_REFUSED", "only GET and HEAD can be observed", "change data through the application")
+        Problem::new(Code::MethodRefused, "only GET and HEAD can be observed", "change data through the application")
     })?;
     redactor.add(credential.iter().flat_map(|credential| credential.spellings()));
     let failed = |why: String| {
         let message = redactor.scrub(&format!("{verb} {} got no reply: {why}", route.url));
-        Problem::new("HTTP_FAILED", message, "check that the server is running at that address")
+        Problem::new(Code::HttpFailed, message, "check that the server is running at that address")
     };
     let request = request(verb.clone(), &route.url, Some(route), credential).map_err(failed)?;
     let mut response = request.send().await.map_err(|error| {

@@ -5,13 +5,13 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::http::is_loopback;
 use elenchos_host::{Locked, UrlPrefix};
 use serde::Serialize;
 use url::{Host, Url};
 
-use super::{OUT_OF_SCOPE, Resolver, SCOPE_REFUSED};
+use super::Resolver;
 
 const LOOKUP_LIMIT: Duration = Duration::from_secs(10);
 
@@ -78,7 +78,7 @@ impl Endpoints {
             let place = format!("{}{}", url.origin().ascii_serialization(), url.path());
             let shown = if url.has_host() { place } else { format!("a {}: address", url.scheme()) };
             let hint = "begin a session whose `declared_endpoints` hold it, and put no login in the address";
-            return Err(Problem::new(OUT_OF_SCOPE, format!("{shown} is outside the session's scope"), hint));
+            return Err(Problem::new(Code::OutOfScope, format!("{shown} is outside the session's scope"), hint));
         }
         let Some(name) = name_to_pin(url) else { return Ok(Route { url: url.clone(), addresses: Vec::new() }) };
         let found = look_up(self.resolver.as_ref(), name).await?;
@@ -89,7 +89,7 @@ impl Endpoints {
             pins.moves.push(Move { host: name.to_owned(), from, to, repinned: self.allow_repin });
             if !self.allow_repin {
                 return Err(Problem::new(
-                    "ENDPOINT_MOVED",
+                    Code::EndpointMoved,
                     format!("{name} no longer has the addresses that it had when scope was granted"),
                     "begin a new session; for a name that moves often, the user can set ELENCHOS_ALLOW_ENDPOINT_REPIN=1",
                 ));
@@ -133,7 +133,7 @@ fn grantable(written: &str, allow_hosts: &[String]) -> Result<Vec<UrlPrefix>, Pr
     let refuse = |why: &str, hint: &str| {
         // What stands before an `@` may be a password.
         let shown = written.rsplit_once('@').map_or(written.to_owned(), |(_, rest)| format!("…@{rest}"));
-        Problem::new(SCOPE_REFUSED, format!("the endpoint \"{shown}\" {why}"), hint)
+        Problem::new(Code::ScopeRefused, format!("the endpoint \"{shown}\" {why}"), hint)
     };
     let mut prefixes = prefixes_of(written)
         .map_err(|why| refuse(why, "name one server, as in `localhost:3000` or `http://127.0.0.1:3000/api`"))?;
@@ -185,7 +185,7 @@ async fn look_up(resolver: &dyn Resolver, name: &str) -> Result<Addresses, Probl
         Err(_) => format!("no answer in {} s", LOOKUP_LIMIT.as_secs()),
     };
     Err(Problem::new(
-        "ENDPOINT_UNRESOLVED",
+        Code::EndpointUnresolved,
         format!("{name} cannot be looked up: {why}"),
         "check the name and the network",
     ))

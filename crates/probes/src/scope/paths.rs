@@ -2,10 +2,8 @@
 
 use std::path::{Component, Path, PathBuf, Prefix};
 
-use elenchos_contract::Problem;
-use elenchos_host::paths::{data_folder, resolve};
-
-use super::{OUT_OF_SCOPE, SCOPE_REFUSED};
+use elenchos_base::paths::{data_folder, resolve};
+use elenchos_base::{Code, Problem};
 
 #[derive(Debug, Clone)]
 pub struct PathScope {
@@ -29,14 +27,14 @@ impl PathScope {
         data: Option<PathBuf>,
     ) -> Result<Self, Problem> {
         let workspace = resolve(workspace).map_err(|error| {
-            Problem::new(SCOPE_REFUSED, format!("the workspace cannot be found: {error}"), "check its path")
+            Problem::new(Code::ScopeRefused, format!("the workspace cannot be found: {error}"), "check its path")
         })?;
         let [home, data] = [home, data].map(|folder| resolve(&folder?).ok());
         let mut scope = Self { workspace, home, data, granted: Vec::new() };
         for written in paths {
             let path = scope.grantable(written).map_err(|why| {
                 let hint = "name the files or folders that the application writes, such as `data` or `data/app.db`";
-                Problem::new(SCOPE_REFUSED, format!("the scope path \"{written}\" {why}"), hint)
+                Problem::new(Code::ScopeRefused, format!("the scope path \"{written}\" {why}"), hint)
             })?;
             if !scope.granted.contains(&path) {
                 scope.granted.push(path);
@@ -66,7 +64,7 @@ impl PathScope {
         let refuse = |why: &str| {
             let shown = path.strip_prefix(&self.workspace).unwrap_or(path).display();
             let hint = "begin a session whose `scope_paths` hold it; a link counts as the place that it leads to";
-            Problem::new(OUT_OF_SCOPE, format!("\"{shown}\" {why}"), hint)
+            Problem::new(Code::OutOfScope, format!("\"{shown}\" {why}"), hint)
         };
         let is_granted = |real: &PathBuf| self.granted.iter().any(|granted| real.starts_with(granted));
         let real = self.locate(path).filter(is_granted).ok_or_else(|| refuse("is outside the session's scope"))?;
@@ -112,7 +110,7 @@ mod tests {
     use std::fs;
     use std::os::unix::fs::symlink;
 
-    use elenchos_host::paths::Canonical;
+    use elenchos_base::paths::Canonical;
 
     use super::*;
 
@@ -144,7 +142,7 @@ mod tests {
         let wide = ["/", "", ".", "..", "data/..", "new/..", "up", "~", "~/", "../../users", "data/*", "a?.db", "a\0"];
         let own = [".elenchos", "web/.Elenchos/runs", "~/share/elenchos", "~/share/elenchos/http-auth.json", "/proc/1"];
         for path in wide.into_iter().chain(own) {
-            assert_eq!(machine.grant(path).unwrap_err().code, SCOPE_REFUSED, "{path}");
+            assert_eq!(machine.grant(path).unwrap_err().code, Code::ScopeRefused, "{path}");
         }
         for path in ["data", "not/yet.db", "pages/[id]", "../other", "~/share/elenchos/workspaces/one/data"] {
             assert!(machine.grant(path).is_ok(), "{path}");
@@ -162,7 +160,7 @@ mod tests {
             assert_eq!(scope.admit(Path::new(inside)).unwrap(), data.join("a"));
         }
         for outside in ["data2", "data/../a", "data/up/a", "data/dangling", "data/loop", "data/.elenchos/a"] {
-            assert_eq!(scope.admit(Path::new(outside)).unwrap_err().code, OUT_OF_SCOPE, "{outside}");
+            assert_eq!(scope.admit(Path::new(outside)).unwrap_err().code, Code::OutOfScope, "{outside}");
         }
         assert_eq!(
             scope.admit(&machine.workspace.join("a")).unwrap_err().message,

@@ -7,9 +7,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use elenchos_base::paths::Canonical;
 use elenchos_contract::sentence::{Comparison, Operator};
 use elenchos_evidence::Outcome;
-use elenchos_host::paths::Canonical;
 use elenchos_host::scratch::Scratch;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;

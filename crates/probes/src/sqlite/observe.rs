@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::Redactor;
-use elenchos_host::paths::Canonical;
 use rusqlite::Statement;
 use rusqlite::types::ValueRef;
 use serde::Serialize;
@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 
 use super::{Failure, ONLY_READS, is_refusal, read};
 use crate::excerpt::Excerpt;
-use crate::scope::OUT_OF_SCOPE;
 
 const MOST_ROWS: usize = 200;
 const LONGEST_CELL: usize = 2000;
@@ -40,15 +39,17 @@ pub fn observe(database: &Path, sql: &str, redactor: &Redactor) -> Result<Observ
     let Some(real) = database.canonical().ok().filter(|path| path.is_file()) else {
         let name = database.file_name().unwrap_or_default().display();
         let hint = "check the path, and that the application has made its database";
-        return Err(Problem::new("FILE_NOT_FOUND", format!("there is no database \"{name}\""), hint));
+        return Err(Problem::new(Code::FileNotFound, format!("there is no database \"{name}\""), hint));
     };
     read(&real, sql, &|statement| collect(statement, redactor)).map_err(|failure| match &failure {
         Failure::Sql(error) if is_refusal(error) || starts_as_write(sql) => {
-            Problem::new("SQL_REFUSED", ONLY_READS, "send one SELECT; change data through the application")
+            Problem::new(Code::SqlRefused, ONLY_READS, "send one SELECT; change data through the application")
         }
-        Failure::SideFile(_) => Problem::new(OUT_OF_SCOPE, failure.to_string(), "remove it, or make it a plain file"),
+        Failure::SideFile(_) => {
+            Problem::new(Code::OutOfScope, failure.to_string(), "remove it, or make it a plain file")
+        }
         Failure::Sql(_) | Failure::Unreadable(_) => Problem::new(
-            "SQL_FAILED",
+            Code::SqlFailed,
             redactor.scrub(&failure.to_string().replace(&*real.to_string_lossy(), "the database")),
             "`SELECT sql FROM sqlite_master` shows the tables and their columns",
         ),
@@ -140,7 +141,7 @@ mod tests {
         let wide = ask(&path, &endless("hex(zeroblob(2000))")).unwrap();
         assert!(wide.truncated && wide.truncated_cells == wide.rows.len());
         assert!(json!(wide).to_string().len() < MOST_BYTES + LONGEST_CELL);
-        assert_eq!(ask(&path, "SELECT zeroblob(1e9)").unwrap_err().code, "SQL_FAILED");
+        assert_eq!(ask(&path, "SELECT zeroblob(1e9)").unwrap_err().code, Code::SqlFailed);
     }
 
     #[test]
@@ -160,12 +161,12 @@ mod tests {
             &format!("/**/ VACUUM INTO '{}'", other.display()),
         ];
         for sql in refused {
-            assert_eq!(ask(&path, sql).unwrap_err().code, "SQL_REFUSED", "{sql}");
+            assert_eq!(ask(&path, sql).unwrap_err().code, Code::SqlRefused, "{sql}");
         }
         for sql in ["SELEKT 1", "SELECT * FROM missing"] {
-            assert_eq!(ask(&path, sql).unwrap_err().code, "SQL_FAILED", "{sql}");
+            assert_eq!(ask(&path, sql).unwrap_err().code, Code::SqlFailed, "{sql}");
         }
-        assert_eq!(ask(&other, "SELECT 1").unwrap_err().code, "FILE_NOT_FOUND");
+        assert_eq!(ask(&other, "SELECT 1").unwrap_err().code, Code::FileNotFound);
         assert!(fs::read(&path).unwrap() == before && !other.exists());
     }
 
@@ -175,7 +176,7 @@ mod tests {
         for suffix in ["-wal", "-shm", "-journal"] {
             let (folder, path) = shop();
             std::os::unix::fs::symlink("elsewhere", folder.path().join(format!("shop.db{suffix}"))).unwrap();
-            assert_eq!(ask(&path, "SELECT 1").unwrap_err().code, OUT_OF_SCOPE);
+            assert_eq!(ask(&path, "SELECT 1").unwrap_err().code, Code::OutOfScope);
             assert!(crate::sqlite::query(&path, "SELECT 1", crate::files::Siblings::Named).is_err());
         }
     }

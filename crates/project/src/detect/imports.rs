@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use elenchos_host::paths::relative_within;
+use elenchos_base::paths::relative_within;
 
 use super::{Folder, code_lines, python};
 

@@ -13,7 +13,7 @@ mod variables;
 
 use std::path::Path;
 
-use elenchos_contract::text;
+use elenchos_base::text;
 use serde::Serialize;
 
 use crate::CommandLine;

@@ -1,6 +1,6 @@
 //! The variables that a project's `.env*` files and its settings give to the application.
 
-use elenchos_contract::env_file;
+use elenchos_base::env_file;
 use elenchos_host::http::is_loopback;
 use url::Url;
 

@@ -1,20 +1,19 @@
 //! Isolation: whether this machine has the one that the settings ask for, and what it grants to whom.
 
 mod agent_state;
-mod settings;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Lock, Problem};
+use elenchos_base::{Code, Problem, paths};
+use elenchos_contract::Lock;
 use elenchos_evidence::{IsolationRecord, signing_key_file};
 use elenchos_host::git::Git;
-use elenchos_host::{Access, Confinement, Container, Guard, GuardMeans, Isolator, LaunchError, Launcher, paths};
-pub use settings::{IsolationMode, IsolationSettings};
+use elenchos_host::{Access, Confinement, Container, Guard, GuardMeans, Isolator, LaunchError, Launcher};
 
 use crate::project::LOCAL_FOLDER;
-use crate::{AGENT_PRESETS, AgentKind, Project};
+use crate::{AGENT_PRESETS, AgentKind, IsolationMode, IsolationSettings, Project};
 
 /// Whom a confinement is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -251,11 +250,11 @@ fn reason(error: LaunchError) -> String {
 }
 
 fn unavailable(mode: IsolationMode, why: impl std::fmt::Display, hint: &str) -> Problem {
-    Problem::new("ISOLATION_UNAVAILABLE", format!("the isolation `{}` is not available: {why}", mode.name()), hint)
+    Problem::new(Code::IsolationUnavailable, format!("the isolation `{mode}` is not available: {why}"), hint)
 }
 
 /// Through its display and session bus, a program could type into other windows and have commands run.
 pub fn desktop_cannot_be_isolated() -> Problem {
     let hint = "set `isolation.mode` to \"guard\" for tests of desktop programs";
-    Problem::new("ISOLATION_UNAVAILABLE", "a desktop program cannot be isolated", hint)
+    Problem::new(Code::IsolationUnavailable, "a desktop program cannot be isolated", hint)
 }

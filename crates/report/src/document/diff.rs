@@ -1,6 +1,6 @@
 //! A git patch as files and numbered lines.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use elenchos_evidence::{Redactor, clip};
 
 const HEADER: &str = "diff --git ";

@@ -3,19 +3,19 @@
 use std::path::Path;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{CriterionStatus, Finding, RunState, Status, TestVerdict};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::summary::Criterion;
 use super::{Document, ReportedRun};
-use crate::junit::{problem_case, test_case};
+use crate::junit::{problem_case, test_case, unmet_case};
 use crate::style::one_line;
 
 pub(super) fn xml(document: &Document) -> Result<String, Problem> {
     let missing = document.missing.iter().map(|what| {
         let mut suite = TestSuite::new("missing");
-        suite.add_test_case(problem_case(what, NonSuccessKind::Error, &Problem::new("INCOMPLETE", what, "")));
+        suite.add_test_case(problem_case(what, NonSuccessKind::Error, &Problem::new(Code::Incomplete, what, "")));
         suite
     });
     crate::junit::xml(document.runs.iter().map(suite).chain(missing))
@@ -61,8 +61,8 @@ fn verdict_case(run: &ReportedRun, cases: &[TestCase]) -> Option<TestCase> {
         RunState::Failed => NonSuccessKind::Failure,
         _ => NonSuccessKind::Error,
     };
-    let code = run.record.error.as_ref().map_or_else(|| run.verdict().word, |error| error.code.clone());
-    Some(problem_case("the run", kind, &Problem::new(&code, run.why(), run.hint().unwrap_or_default())))
+    let code = run.record.error.as_ref().map_or_else(|| run.verdict().word, |error| error.code.to_string());
+    Some(unmet_case("the run", kind, &code, &run.why(), &run.hint().unwrap_or_default()))
 }
 
 fn criterion_case(criterion: &Criterion) -> TestCase {
@@ -84,5 +84,5 @@ fn case(name: &str, status: Status, observed: &str) -> TestCase {
         Status::Fail => NonSuccessKind::Failure,
         Status::Inconclusive | Status::VerifierError => NonSuccessKind::Error,
     };
-    problem_case(&one_line(name), kind, &Problem::new(&status.to_string(), observed, observed))
+    unmet_case(&one_line(name), kind, &status.to_string(), observed, observed)
 }

@@ -1,6 +1,6 @@
 //! Runs as a comment on a pull request. Agents read those, so of a hidden test it has only the result.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use elenchos_evidence::{HunkResult, Proof, Status, TestVerdict, clip};
 
 use super::comparison::{Comparison, Overview};

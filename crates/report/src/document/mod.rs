@@ -11,8 +11,8 @@ mod summary;
 
 use std::fmt;
 
-use elenchos_contract::Problem;
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{CriterionStatus, RunKind, RunState, Status, StepStatus};
 pub use run::ReportedRun;
 use serde_json::json;
@@ -83,7 +83,7 @@ impl Document {
         match self.status() {
             RunState::Verified if are_tests => Status::Pass.into(),
             RunState::Failed if are_tests => Status::Fail.into(),
-            RunState::Error if !self.missing.is_empty() => Verdict::new(Tone::Unsure, "INCOMPLETE"),
+            RunState::Error if !self.missing.is_empty() => Verdict::new(Tone::Unsure, Code::Incomplete),
             state => Verdict::new(state.into(), state),
         }
     }
@@ -95,7 +95,7 @@ impl Document {
 }
 
 fn unwritable(error: impl fmt::Display) -> Problem {
-    Problem::new("OUTPUT", format!("the report cannot be written: {error}"), "ask for another format")
+    Problem::new(Code::Output, format!("the report cannot be written: {error}"), "ask for another format")
 }
 
 /// A colour. It only repeats what a word says.

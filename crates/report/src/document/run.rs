@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::paths::relative_within;
+use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_evidence::{
     Artifact, Entry, JOURNAL_FILE, Redactor, RunRecord, RunState, RunVerdict, judge_run, read_journal,
 };
-use elenchos_host::paths::relative_within;
 
 use super::diff::Diff;
 
@@ -56,7 +56,7 @@ impl ReportedRun {
             return record.warnings.push(why);
         }
         let message = format!("the record claims a pass, but {why}");
-        record.error = Some(Problem::new("RUN_ALTERED", message, "`elenchos audit` checks the whole run").into());
+        record.error = Some(Problem::new(Code::RunAltered, message, "`elenchos audit` checks the whole run").into());
         (record.status, record.verified_tree, record.session) = (RunState::Error, None, None);
     }
 

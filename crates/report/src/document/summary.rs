@@ -1,6 +1,6 @@
 //! What every format says of a run. None of it gives a hidden test away.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use elenchos_evidence::{
     Attempt, CriterionStatus, HEALED, HunkResult, Proof, RunKind, RunState, Status, TestVerdict, Verification, clip,
 };

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::text::count;
-use elenchos_contract::{Problem, Task};
+use elenchos_base::text::count;
+use elenchos_base::{Code, Problem};
+use elenchos_contract::Task;
 use elenchos_evidence::{RunError, RunId, RunKind, RunRecord, RunState, Shard, clip};
 use serde::Serialize;
 
@@ -77,13 +78,13 @@ impl TaskResult {
         if self.skipped {
             return "skipped: already verified".to_owned();
         }
-        let code = self.error.as_ref().map(|error| error.code.clone());
+        let code = self.error.as_ref().map(|error| error.code.to_string());
         let parts = [code, self.duration_ms.map(duration), self.cost_usd.map(dollars)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
     fn explanation(&self) -> Option<String> {
-        let error = self.error.as_ref().filter(|error| error.code != "INTERRUPTED");
+        let error = self.error.as_ref().filter(|error| error.code != Code::Interrupted);
         let error = error.map(|error| format!("{}\nhint: {}", clip(&error.message, REASON_SHOWN), error.hint));
         let text = error.or_else(|| Some(clip(self.reason.as_ref()?, REASON_SHOWN)))?;
         Some(format!("    {}", hanging(&plain(text), 4)))

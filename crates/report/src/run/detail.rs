@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use elenchos_contract::Problem;
-use elenchos_contract::text::count;
+use elenchos_base::Problem;
+use elenchos_base::text::count;
 use elenchos_evidence::{CriterionStatus, HEALED, RunKind, RunRecord, RunState, Status, Verification};
 
 use super::proof::{baseline_remark, hunks_text};
@@ -33,7 +33,7 @@ pub fn run_text(record: &RunRecord, cwd: &Path) -> String {
     let kane = record.attempts.last().and_then(|attempt| attempt.verification.kane.as_ref());
     blocks.extend(kane.filter(|kane| kane.healed).map(|_| warning_text(HEALED)));
     if let Some(error) = record.error.as_ref().filter(|_| record.session.is_none()) {
-        let problem = Problem::new(&error.code, &error.message, &error.hint);
+        let problem = Problem::new(error.code.clone(), &error.message, &error.hint);
         blocks.push(problem_text(&problem, cwd));
     }
     let has_change = record.snapshot.as_ref().is_some_and(|snapshot| !snapshot.changed_files.is_empty());

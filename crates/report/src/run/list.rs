@@ -39,7 +39,7 @@ impl From<RunRecord> for RunSummary {
             attempts: record.attempts.len(),
             repairs: record.repairs.len(),
             verified_tree: record.verified_tree,
-            error_code: record.error.map(|error| error.code),
+            error_code: record.error.map(|error| error.code.to_string()),
         }
     }
 }

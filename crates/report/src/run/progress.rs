@@ -1,6 +1,6 @@
 //! A run's journal as lines of progress.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use elenchos_evidence::{Entry, Event, Outcome, RunEvent, RunState, Status, StepStatus, Tally};
 
 use super::proof::{baseline_line, hunk_line};
@@ -25,8 +25,8 @@ impl RunProgress {
         }
         match &entry.event {
             Event::Run(event) => self.run_line(event),
-            Event::Performed { test, step, sentence, performance } => {
-                self.step_line(*test, *step, *sentence, &performance.outcome)
+            Event::Performed { test, step, sentence, result } => {
+                self.step_line(*test, *step, *sentence, &result.outcome)
             }
             Event::KaneAtStep { heading, .. } => Some(paint(FAINT, format!("  Kane is at: {}", one_line(heading)))),
             Event::TestHalted { outcome, .. } => Some(format!("  {}", hanging(&plain(outcome.summary()), 2))),

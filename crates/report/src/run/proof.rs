@@ -1,6 +1,6 @@
 //! What `run --prove` found, on the terminal.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use elenchos_evidence::{Baseline, CriterionStatus, Hunk, HunkResult, Proof};
 
 use crate::style::{FAINT, GOOD, STRONG, UNSURE, paint, plain};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use elenchos_contract::{sha256_hex, sha256_of_file};
+use elenchos_base::{sha256_hex, sha256_of_file};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

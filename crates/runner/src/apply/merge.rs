@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::git::{Git, GitError};
 
 use crate::workspace::{Change, Checkout, OrProblem, ScratchIndex, name_some};
@@ -50,7 +50,7 @@ async fn apply(git: &Git, flags: &[&str], patch: Vec<u8>) -> Result<(), Problem>
 
 pub(super) fn conflict(place: &str) -> Problem {
     let message = format!("the change conflicts with your files, so nothing was changed: {place}");
-    Problem::new("APPLY_CONFLICT", message, "use `--branch NAME`, and merge that branch")
+    Problem::new(Code::ApplyConflict, message, "use `--branch NAME`, and merge that branch")
 }
 
 /// From `U path` or `error: path: why`.

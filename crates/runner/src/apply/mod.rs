@@ -13,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use content::Content;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{RunKind, RunRecord, RunState, RunVerdict, judge_run, read_journal};
 use elenchos_host::Launcher;
 use elenchos_host::git::GitError;
@@ -46,12 +46,12 @@ impl VerifiedChange {
         let id = &record.id;
         if record.kind != RunKind::Run {
             let message = format!("{id} only checked files that were there already, so it has no change to apply");
-            return Err(Problem::new("NOTHING_TO_APPLY", message, "name a run that `elenchos run` made"));
+            return Err(Problem::new(Code::NothingToApply, message, "name a run that `elenchos run` made"));
         }
         if record.status == RunState::Verified && record.verified_tree.is_none() {
             let message = format!("{id} was verified by Elenchos 0.1, which did not keep the files that it verified");
             let hint = format!("run the task again; `elenchos status {id}` shows what that run left");
-            return Err(Problem::new("NOTHING_TO_APPLY", message, hint));
+            return Err(Problem::new(Code::NothingToApply, message, hint));
         }
         let (RunState::Verified, Some(tree), Some(repository)) =
             (record.status, &record.verified_tree, &record.repository)
@@ -61,12 +61,12 @@ impl VerifiedChange {
                 None => format!("`elenchos status {id}` shows what happened"),
             };
             return Err(Problem::new(
-                "NOT_VERIFIED",
+                Code::NotVerified,
                 format!("{id} has no verified tree: it is {}", record.status),
                 hint,
             ));
         };
-        let altered = |what: String| Problem::new("RUN_ALTERED", what, "run the task again");
+        let altered = |what: String| Problem::new(Code::RunAltered, what, "run the task again");
         let entries = read_journal(&record.directory).map_err(|error| altered(format!("{id}: {error}")))?;
         if judge_run(&entries) != (RunVerdict::Verified { tree: Some(tree.clone()) }) {
             return Err(altered(format!("the journal of {id} does not bear out its record")));
@@ -92,7 +92,11 @@ impl VerifiedChange {
         match self.checkout.git.call(["branch", "--no-track", "--", name, self.commit()]).run().await {
             Err(GitError::Failed { stderr, .. }) => {
                 let cause = stderr.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-                Err(Problem::new("BRANCH_REFUSED", format!("the branch was not made: {cause}"), "choose another name"))
+                Err(Problem::new(
+                    Code::BranchRefused,
+                    format!("the branch was not made: {cause}"),
+                    "choose another name",
+                ))
             }
             result => result.or_problem(),
         }
@@ -169,7 +173,7 @@ async fn stage(checkout: &Checkout, tree: &str, changes: &[Change], folder: &Pat
     let written = changes.iter().filter(|change| change.kind != ChangeKind::Deleted).map(|change| &change.path);
     call.stdin(nul_separated(written)).run().await.map_err(|error| {
         let message = format!("the new files cannot be written, so nothing was changed: {error}");
-        Problem::new("APPLY_FAILED", message, "mend that, then apply again")
+        Problem::new(Code::ApplyFailed, message, "mend that, then apply again")
     })
 }
 
@@ -183,12 +187,12 @@ async fn refuse_uncommittable(checkout: &Checkout, changes: &[Change]) -> Result
         return Ok(());
     }
     Err(Problem::new(
-        "APPLY_OUTSIDE_CHECKOUT",
+        Code::ApplyOutsideCheckout,
         format!("the change has files that your checkout leaves out, so nothing was changed: {}", name_some(&outside)),
         "use `--branch NAME` and merge that branch, or take them in with `git sparse-checkout add` and apply again",
     ))
 }
 
 fn interrupted() -> Problem {
-    Problem::new("INTERRUPTED", "`apply` was interrupted, so nothing was changed", "apply again")
+    Problem::new(Code::Interrupted, "`apply` was interrupted, so nothing was changed", "apply again")
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::content::{Content, files_in, has_real_parents, is_real_folder, parents};
@@ -232,18 +232,18 @@ fn adopt(_: &fs::File, old: &fs::Metadata, _: After) -> fs::Permissions {
 fn in_the_way(paths: &[PathBuf]) -> Problem {
     let message =
         format!("files of yours that git does not track are in the way, so nothing was changed: {}", name_some(paths));
-    Problem::new("APPLY_CONFLICT", message, "move or delete them and apply again, or use `--branch NAME`")
+    Problem::new(Code::ApplyConflict, message, "move or delete them and apply again, or use `--branch NAME`")
 }
 
 fn edited_meanwhile(path: &Path) -> Problem {
     let message = format!("{} was edited while `apply` worked, so nothing was changed", path.display());
-    Problem::new("APPLY_CONFLICT", message, "apply again")
+    Problem::new(Code::ApplyConflict, message, "apply again")
 }
 
 /// For an error before the first move.
 pub(super) fn failure(path: &Path, error: &io::Error) -> Problem {
     let message = format!("{}: {error}, so nothing was changed", path.display());
-    Problem::new("APPLY_FAILED", message, "check the free space and the permissions, then apply again")
+    Problem::new(Code::ApplyFailed, message, "check the free space and the permissions, then apply again")
 }
 
 /// A path need not be UTF-8, as JSON must be.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
 use elenchos_host::scratch::Scratch;

@@ -5,6 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
+use elenchos_base::Code;
 use fastrand::Rng;
 use tempfile::TempDir;
 
@@ -249,11 +250,11 @@ fn an_edit_that_is_saved_at_any_write_stays() {
 #[test]
 fn a_plan_in_a_newer_format_is_left_alone() {
     let is_stuck =
-        |(case, kill): &(Case, usize)| case.apply(&killed_at(*kill)).is_err_and(|it| it.code == "APPLY_UNFINISHED");
+        |(case, kill): &(Case, usize)| case.apply(&killed_at(*kill)).is_err_and(|it| it.code == Code::ApplyUnfinished);
     let (case, _) = (0..100).map(|kill| (Case::new(1), kill)).filter(is_stuck).nth(1).unwrap();
     let (plan, files) = (case.folder.path().join("git/elenchos-apply.json"), read(&case.top()));
     fs::write(&plan, fs::read_to_string(&plan).unwrap().replace(r#""formatVersion":1"#, r#""formatVersion":2"#))
         .unwrap();
-    assert_eq!(case.transaction(&|| Ok(())).recover().unwrap_err().code, "APPLY_UNFINISHED");
+    assert_eq!(case.transaction(&|| Ok(())).recover().unwrap_err().code, Code::ApplyUnfinished);
     assert_eq!(read(&case.top()), files);
 }

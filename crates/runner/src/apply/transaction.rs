@@ -11,8 +11,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use elenchos_contract::Problem;
-use elenchos_host::paths::{create_private_folder, remove_tree};
+use elenchos_base::paths::{create_private_folder, remove_tree};
+use elenchos_base::{Code, Problem};
 
 use super::content::{Content, has_real_parents};
 use super::plan::{Direction, FORMAT_VERSION, Plan, Step, failure};
@@ -125,10 +125,10 @@ impl Transaction<'_> {
                 return Ok(());
             }
             Err(Halt::Edited(path)) => {
-                ("APPLY_CONFLICT", format!("{} was edited while `apply` worked", path.display()), "apply again")
+                (Code::ApplyConflict, format!("{} was edited while `apply` worked", path.display()), "apply again")
             }
             Err(Halt::Failed(path, error)) => (
-                "APPLY_FAILED",
+                Code::ApplyFailed,
                 format!("{}: {error}", path.display()),
                 "check the free space and the permissions, then apply again",
             ),
@@ -300,7 +300,7 @@ impl Transaction<'_> {
 
     fn stuck(&self, path: &Path, cause: &dyn fmt::Display) -> Problem {
         Problem::new(
-            "APPLY_UNFINISHED",
+            Code::ApplyUnfinished,
             format!("a change is partly applied, and cannot be taken back yet: {}: {cause}", path.display()),
             format!("mend that, and run `elenchos status`; until then {} holds your files", self.folder().display()),
         )

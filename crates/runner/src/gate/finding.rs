@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Attempt, RunRecord, RunState, clip};
 use elenchos_host::Launcher;
 use elenchos_project::{APPLICATION_NAME, Approval, ApprovalSlot, Project};
@@ -12,21 +12,21 @@ use tokio_util::sync::CancellationToken;
 
 use super::State;
 use crate::prompt::{self, Setback};
-use crate::run::{IGNORED_SOURCES, is_start_failure};
+use crate::run::is_start_failure;
 use crate::workspace::name_some;
 use crate::{Sealed, Watcher, recover_quietly};
 
 /// In characters.
 const SUMMARY: usize = 600;
 /// The causes of a run without a result that an agent may have brought about, and can remove.
-const MENDABLE: [&str; 7] = [
-    "PORT_IN_USE",
-    "TREE_CHANGED",
-    "LINK_OUTSIDE",
-    "HIDDEN_EDIT",
-    "SUBMODULE_MISSING",
-    "CONTRACT_CHANGED",
-    "INCONCLUSIVE",
+const MENDABLE: [Code; 7] = [
+    Code::PortInUse,
+    Code::TreeChanged,
+    Code::LinkOutside,
+    Code::HiddenEdit,
+    Code::SubmoduleMissing,
+    Code::ContractChanged,
+    Code::Inconclusive,
 ];
 
 pub(super) enum Finding {
@@ -144,7 +144,7 @@ impl Trial<'_> {
                 let summary = format!("The application does not start (run {}).", record.id);
                 Finding::Wanting { summary, account: self.account(record, &prompt::failure_to_start(&error.message)) }
             }
-            (_, Some(error)) if MENDABLE.contains(&&*error.code) => {
+            (_, Some(error)) if MENDABLE.contains(&error.code) => {
                 let summary = format!("There is no result ({}): {}.", error.code, clip(&error.message, SUMMARY));
                 Finding::Wanting { summary, account: self.account(record, &prompt::no_result(error)) }
             }
@@ -154,8 +154,13 @@ impl Trial<'_> {
     }
 
     fn account(&self, record: &RunRecord, failure: &str) -> String {
-        let ignored = record.warnings.iter().find(|warning| warning.starts_with(IGNORED_SOURCES));
-        let ignored = ignored.map(|it| format!("\nVerification uses a copy of the files, and {it}.\n"));
+        let ignored: Vec<PathBuf> = record.ignored_sources.iter().map(PathBuf::from).collect();
+        let ignored = (!ignored.is_empty()).then(|| {
+            format!(
+                "\nVerification uses a copy of the files, and git ignores these source files: {}.\n",
+                name_some(&ignored)
+            )
+        });
         let text = format!(
             "Elenchos verified your work against the contract that the user approved, and it failed. Find the cause \
              and fix it. Leave the task, its test and Elenchos's settings alone.\n\n{}\n{failure}{}",
@@ -183,7 +188,7 @@ fn unreadable(problem: &Problem, root: &Path) -> String {
     file.map(|file| format!("{}: ", file.display())).unwrap_or_default() + &clip(&problem.message, SUMMARY)
 }
 
-fn no_result(code: &str, message: &str, hint: &str) -> Finding {
+fn no_result(code: &Code, message: &str, hint: &str) -> Finding {
     Finding::NoResult(format!("There is no result ({code}): {}\nNext: {hint}", clip(message, SUMMARY)))
 }
 

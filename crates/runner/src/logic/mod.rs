@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use elenchos_contract::{self as contract, Place, Problem, text};
-use elenchos_host::paths::resolve;
+use elenchos_base::paths::resolve;
+use elenchos_base::{Code, Place, Problem, text};
+use elenchos_contract as contract;
 use elenchos_logic::{Failure, Files, Invalid, Limits, Source};
 pub(crate) use sealed::TaskLogic;
 use tokio_util::sync::CancellationToken;
@@ -37,7 +38,7 @@ impl<'a> Disk<'a> {
         let real = resolve(&path).unwrap_or(path);
         if self.within.is_some_and(|within| !real.starts_with(within)) {
             let hint = "give a path inside the repository; links are followed";
-            return Err(Problem::new("OUTSIDE_REPOSITORY", "the logic file lies outside the repository", hint));
+            return Err(Problem::new(Code::OutsideRepository, "the logic file lies outside the repository", hint));
         }
         let text::TextFile { text, sha256 } = text::read_up_to(LARGEST_FILE, &real, "logic file")?;
         let source = Source { name: name.to_owned(), identity: real.to_string_lossy().into_owned(), text };
@@ -69,7 +70,7 @@ pub fn cancellably<T>(limits: Limits, cancel: &CancellationToken, check: impl Fn
 /// `folder` is where the names of sources start.
 fn problem_of(failure: &Failure, folder: &Path) -> Problem {
     let Invalid { code, message, hint, place } = failure.summary();
-    let problem = Problem::new(if code == "LOGIC_LIMIT" { code } else { "LOGIC_INVALID" }, message, hint);
+    let problem = Problem::new(if code == Code::LogicLimit { code } else { Code::LogicInvalid }, message, hint);
     match place {
         Some((source, line)) => problem.at(Place { line: line as usize, ..Place::file(folder.join(source)) }),
         None => problem,

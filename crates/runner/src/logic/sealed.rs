@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{self as contract, Criterion, Problem};
+use elenchos_base::Problem;
+use elenchos_base::paths::resolve;
+use elenchos_contract::{self as contract, Criterion};
 use elenchos_evidence::{CriterionStatus, LogicFinding};
-use elenchos_host::paths::resolve;
 use elenchos_logic::{Binding, Input, Limits, Source, check, fold_path, ports};
 use tokio_util::sync::CancellationToken;
 

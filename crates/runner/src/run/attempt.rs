@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{ApplicationRecord, Revision, RunEvent, RunState, Status};
 use elenchos_project::Role;
-use elenchos_verifier::Application;
+use elenchos_verifier::{Application, TestEnvironment};
 
-use super::stand::Stand;
 use super::tree_watch::TreeWatch;
 use super::{Run, Runner, setup};
 use crate::workspace::{Files, History, Snapshot, Worktree};
@@ -41,12 +40,12 @@ pub(super) async fn make_in(
     outputs: Vec<PathBuf>,
 ) -> Result<Tried, Problem> {
     let lease = run.databases.lease(run.runner, worktree, Role::Application).await?;
-    let stand = run.stand(worktree.top(), lease.launcher.clone());
+    let env = run.environment(worktree.top(), lease.launcher.clone());
     let attempt = async {
-        run.runner.warm_up_during(setup::run_if_needed(&stand, worktree, revision, &outputs)).await?;
+        run.runner.warm_up_during(setup::run_if_needed(run.runner, &env, worktree, revision, &outputs)).await?;
         let head = Some(Snapshot { commit: revision.commit.clone(), tree: revision.tree.clone() });
         let (files, history, more_head_files) = (worktree.files(), worktree.history(), worktree.private_head_files());
-        make(run, &stand, Subject { revision, files, history, head, more_head_files, outputs }).await
+        make(run, env, Subject { revision, files, history, head, more_head_files, outputs }).await
     };
     let tried = Box::pin(attempt).await;
     run.warn_of(&lease.end().await);
@@ -62,7 +61,7 @@ pub(super) fn fail_for_secret(run: &mut Run<'_>, revision: &Revision, reason: &s
     Ok(Tried { status: Status::Fail, application_log: String::new() })
 }
 
-pub(super) async fn make(run: &mut Run<'_>, stand: &Stand<'_>, subject: Subject<'_>) -> Result<Tried, Problem> {
+pub(super) async fn make(run: &mut Run<'_>, mut env: TestEnvironment, subject: Subject<'_>) -> Result<Tried, Problem> {
     let Runner { project, cancel, .. } = run.runner;
     let number = run.open.record.attempts.len() as u32 + 1;
     let tree = &subject.revision.tree;
@@ -72,8 +71,8 @@ pub(super) async fn make(run: &mut Run<'_>, stand: &Stand<'_>, subject: Subject<
     run.seal.check()?;
     let watch = TreeWatch::begin(run, &subject).await?;
     run.open.note(RunEvent::AttemptStarted { number, tree: tree.clone() });
-    let application = stand.start_application().await?;
-    let record = application.as_ref().map(Application::record);
+    run.runner.start_application(&mut env).await?;
+    let record = env.application().map(Application::record);
     if let Some(ApplicationRecord { pid, url, .. }) = record.clone() {
         run.open.note(RunEvent::ApplicationReady { pid, url });
     }
@@ -84,7 +83,7 @@ pub(super) async fn make(run: &mut Run<'_>, stand: &Stand<'_>, subject: Subject<
     }
     run.open.enter(RunState::Verifying, &format!("attempt {number}"))?;
 
-    let listener = stand.verify(application.as_ref()).await;
+    let listener = run.runner.run_tests(&env).await;
 
     let attempt = run.open.add_attempt(record, Some(subject.revision.clone()))?;
     attempt.verification.cancelled = cancel.is_cancelled();
@@ -105,7 +104,12 @@ pub(super) async fn make(run: &mut Run<'_>, stand: &Stand<'_>, subject: Subject<
     run.check_logic(&results)?;
     let tree = tree.clone();
     run.open.note(RunEvent::AttemptEnded { number, digest: run.runner.digest(), tree, effects });
-    Ok(Tried { status, application_log: application.as_ref().map(Application::open_log).unwrap_or_default() })
+    Ok(Tried { status, application_log: env.application().map(Application::open_log).unwrap_or_default() })
+}
+
+/// Whether the files themselves are the likely reason that no test could run.
+pub(crate) fn is_start_failure(code: &Code) -> bool {
+    matches!(code, Code::AppExited | Code::AppNotReady | Code::AppStartFailed | Code::SetupFailed)
 }
 
 /// JSON cannot hold a name that is not UTF-8.

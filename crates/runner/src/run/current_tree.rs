@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Repository, Revision, RunKind, RunState, RunStore, Status, WorkspaceKind};
 use elenchos_project::Globs;
 
@@ -54,9 +54,9 @@ async fn in_place(run: &mut Run<'_>, current: Current) -> Result<Status, Problem
     }
     let Current { revision, outputs, .. } = current;
     let (files, history, head) = (run.checkout.files(), run.checkout.history(), run.checkout.head.clone());
-    let stand = run.stand(run.checkout.top(), run.runner.isolation.in_checkout()?);
+    let env = run.environment(run.checkout.top(), run.runner.isolation.in_checkout()?);
     let subject = Subject { revision: &revision, files, history, head, more_head_files: Vec::new(), outputs };
-    Ok(attempt::make(run, &stand, subject).await?.status)
+    Ok(attempt::make(run, env, subject).await?.status)
 }
 
 async fn in_new_worktree(run: &mut Run<'_>, current: Current) -> Result<Status, Problem> {
@@ -101,7 +101,7 @@ async fn refuse_hidden_edits(run: &Run<'_>, tree: &str) -> Result<(), Problem> {
         if edits.is_empty() {
             Ok(())
         } else {
-            Err(Problem::new("HIDDEN_EDIT", format!("{what}: {}", name_some(&edits)), hint))
+            Err(Problem::new(Code::HiddenEdit, format!("{what}: {}", name_some(&edits)), hint))
         }
     };
     refuse(

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use elenchos_contract::{Problem, env_file};
+use elenchos_base::paths::resolve;
+use elenchos_base::{Code, Problem, env_file};
 use elenchos_databases::{Choice, Copies, Mentions, Seeds, Stores, Variable};
 use elenchos_evidence::RunEvent;
 use elenchos_host::Launcher;
-use elenchos_host::paths::resolve;
 use elenchos_project::{Environment, Role, SHARE_DATABASE, Settings};
 
 use super::{Run, Runner};
@@ -42,7 +42,7 @@ impl Run<'_> {
             let hint = format!(
                 "to let the agent and the tests change it, set `workspace.databases` to {{\"*\": \"{SHARE_DATABASE}\"}}"
             );
-            return Err(Problem::new("DATABASE_NOT_COPIED", message, hint));
+            return Err(Problem::new(Code::DatabaseNotCopied, message, hint));
         }
         let are_copied = !names.is_empty();
         if are_copied {

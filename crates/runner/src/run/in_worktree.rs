@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::RunEvent;
 use elenchos_verifier::secrets_in;
 
 use super::Run;
 use crate::workspace::{Snapshot, Worktree, name_some};
 
-/// How the warning about source files that git ignores begins.
-pub(crate) const IGNORED_SOURCES: &str = "git ignores these source files, so they were not verified or delivered";
+const MOST_IGNORED_SOURCES: usize = 100;
 
 impl Run<'_> {
     /// Fills a new worktree with the files of `start`, and extends the seal and the secrets to it.
@@ -35,7 +34,11 @@ impl Run<'_> {
 
     pub(super) fn warn_of_ignored(&mut self, files: &[PathBuf]) {
         if !files.is_empty() {
-            self.open.warn(&format!("{IGNORED_SOURCES}: {}", name_some(files)));
+            let message = "git ignores these source files, so they were not verified or delivered";
+            self.open.warn(&format!("{message}: {}", name_some(files)));
+            let names =
+                files.iter().take(MOST_IGNORED_SOURCES).map(|file| self.redactor().scrub(&file.to_string_lossy()));
+            self.open.record.ignored_sources = names.collect();
         }
     }
 
@@ -43,7 +46,7 @@ impl Run<'_> {
     pub(super) fn leave_worktree(&mut self, worktree: Worktree, problem: Option<&Problem>, has_unsaved_work: bool) {
         let retain = has_unsaved_work || self.runner.project.settings.verification.retain_workspace;
         // Files that were not what they seemed must not reach another run.
-        let is_suspect = problem.is_some_and(|it| matches!(&*it.code, "TREE_CHANGED" | "GIT_FAILED"));
+        let is_suspect = problem.is_some_and(|it| matches!(it.code, Code::TreeChanged | Code::GitFailed));
         let left = match (retain, is_suspect) {
             (true, _) => worktree.hand_over(),
             (false, true) => worktree.remove(),

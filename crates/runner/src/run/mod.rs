@@ -7,28 +7,26 @@ mod in_worktree;
 mod outset;
 mod prover;
 mod setup;
-mod stand;
 mod task_loop;
 mod tree_watch;
 mod turn;
 
 use std::path::Path;
 
+pub(crate) use attempt::is_start_failure;
 use databases::Databases;
 use elenchos_agents::Agent;
-use elenchos_contract::{Contract, Place, Problem, TestFile};
+use elenchos_base::{Code, Place, Problem};
+use elenchos_contract::{Contract, TestFile};
 use elenchos_evidence::{
     ContractRecord, CriterionStatus, Journal, LogicFinding, OpenRun, Redactor, Revision, RunEvent, RunKind, RunRecord,
     RunStore, ShardRecord, SnapshotRecord, WorkspaceKind, interrupted,
 };
 use elenchos_host::Launcher;
 use elenchos_project::{Isolation, Project, desktop_cannot_be_isolated};
-use elenchos_verifier::{Needs, Verifier, secrets_of};
-pub(crate) use in_worktree::IGNORED_SOURCES;
+use elenchos_verifier::{Needs, TestEnvironment, TestInput, TestSet, Verifier, secrets_of};
 use outset::Outset;
 pub use outset::RunOptions;
-use stand::Stand;
-pub(crate) use stand::is_start_failure;
 use tokio_util::sync::CancellationToken;
 
 use crate::leaks::Secrets;
@@ -49,7 +47,7 @@ pub(crate) struct Runner<'a> {
     pub setup: Option<&'a TestFile>,
     pub logic: Option<&'a TaskLogic>,
     pub shard: Option<&'a ShardRecord>,
-    pub verifier: &'a dyn Verifier,
+    pub verifier: &'a Verifier,
     pub cancel: &'a CancellationToken,
     pub watcher: Watcher<'a>,
 }
@@ -121,6 +119,23 @@ impl<'a> Runner<'a> {
         self.verifier.warm_up_during(&self.tests().collect::<Vec<_>>(), self.cancel, work).await
     }
 
+    /// Starts the application, unless the project has none, as a library has not.
+    async fn start_application(self, env: &mut TestEnvironment) -> Result<(), Problem> {
+        let settings = &self.project.settings.application;
+        let has_server = settings.start.is_some() || settings.is_external() || !settings.services.is_empty();
+        Ok(env.start(has_server.then(|| settings.clone()), &self.tests().collect::<Vec<_>>()).await?)
+    }
+
+    /// Runs the contract's tests and stops the application. Fails if that was not the one that answered.
+    async fn run_tests(self, env: &TestEnvironment) -> Result<(), Problem> {
+        let Contract { task, test, hidden, .. } = self.contract;
+        let setup = self.setup.cloned().map(TestInput::Read);
+        let tests = [TestInput::Read(test.clone())].into_iter().chain(hidden.iter().cloned().map(TestInput::Hidden));
+        let tests: Vec<TestInput> = tests.collect();
+        env.verify(TestSet { setup: setup.as_ref(), tests: &tests, criteria: &task.acceptance_criteria }).await;
+        Ok(env.finish().await?)
+    }
+
     fn go_on(self) -> Result<(), Problem> {
         if self.cancel.is_cancelled() { Err(interrupted()) } else { Ok(()) }
     }
@@ -164,7 +179,7 @@ impl<'a> Runner<'a> {
     }
 }
 
-impl<'a> Run<'a> {
+impl Run<'_> {
     async fn conclude(mut self, result: Result<(), Problem>) -> Result<RunRecord, Problem> {
         let leftovers = std::mem::take(&mut self.databases).discard().await;
         self.warn_of(&leftovers);
@@ -187,14 +202,10 @@ impl<'a> Run<'a> {
     }
 
     /// Where the next attempt on the files at `top` is made.
-    fn stand(&self, top: &Path, launcher: Launcher) -> Stand<'a> {
-        Stand {
-            runner: self.runner,
-            launcher,
-            journal: self.open.journal().clone(),
-            folder: self.checkout.project_in(top),
-            artifacts: self.open.attempt_folder(self.open.record.attempts.len() as u32 + 1),
-        }
+    fn environment(&self, top: &Path, launcher: Launcher) -> TestEnvironment {
+        let Runner { verifier, cancel, .. } = self.runner;
+        let artifacts = self.open.attempt_folder(self.open.record.attempts.len() as u32 + 1);
+        TestEnvironment::new(verifier, launcher, self.checkout.project_in(top), self.open.journal(), artifacts, cancel)
     }
 
     fn redactor(&self) -> &Redactor {
@@ -226,7 +237,7 @@ impl<'a> Run<'a> {
         let Some(first) = ids.first() else { return Ok(()) };
         let message = format!("no required step checks {}", ids.join(", "));
         let hint = format!("name each criterion in a step that verifies something, as in `## Save a note ({first})`");
-        Err(Problem::new("CRITERION_UNCOVERED", message, hint).at(Place::file(&contract.test.path)))
+        Err(Problem::new(Code::CriterionUncovered, message, hint).at(Place::file(&contract.test.path)))
     }
 
     fn commit_message(&self, remark: &str) -> String {

@@ -1,6 +1,7 @@
 //! Where a run starts from: HEAD, the user's uncommitted work, or what an earlier run left.
 
-use elenchos_contract::{Problem, Task};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::Task;
 use elenchos_evidence::{RunKind, RunRecord, RunState};
 
 use crate::Base;
@@ -47,7 +48,7 @@ impl Outset {
 async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &RunRecord) -> Result<Snapshot, Problem> {
     let id = &earlier.id;
     let refusal =
-        |why: String, hint: &str| Problem::new("CANNOT_CONTINUE", format!("{id} cannot be continued: {why}"), hint);
+        |why: String, hint: &str| Problem::new(Code::CannotContinue, format!("{id} cannot be continued: {why}"), hint);
     if earlier.kind != RunKind::Run || !matches!(earlier.status, RunState::Failed | RunState::Error) {
         let why = if earlier.kind == RunKind::Run {
             format!("it is {}", earlier.status)
@@ -69,11 +70,14 @@ async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &Run
     if repository.baseline.commit == base.commit {
         return Ok(work);
     }
-    let tree = merged_tree(checkout, &base.tree, &repository.baseline.tree, &work.tree).await.map_err(|problem| {
-        match &*problem.code {
-            "APPLY_CONFLICT" => refusal(problem.message, "undo your changes to those files, or run the task afresh"),
-            _ => problem,
-        }
-    })?;
+    let tree =
+        merged_tree(checkout, &base.tree, &repository.baseline.tree, &work.tree).await.map_err(
+            |problem| match problem.code {
+                Code::ApplyConflict => {
+                    refusal(problem.message, "undo your changes to those files, or run the task afresh")
+                }
+                _ => problem,
+            },
+        )?;
     history.commit(tree, Some(base), &format!("{} (work of {id})\n", task.title)).await
 }

@@ -5,18 +5,18 @@
 use std::path::PathBuf;
 use std::pin::pin;
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::create_private_folder;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{
     Baseline, Event, Hunk, HunkResult, Journal, Judgement, RunEvent, RunVerdict, Status, judge, judge_run,
     storage_problem,
 };
-use elenchos_host::paths::create_private_folder;
 use elenchos_project::{Project, Role};
+use elenchos_verifier::TestEnvironment;
 use tokio_util::sync::CancellationToken;
 
 use super::databases::Databases;
-use super::stand::{Stand, is_start_failure};
-use super::{Run, Runner, setup};
+use super::{Run, Runner, is_start_failure, setup};
 use crate::workspace::{Checkout, Piece, Snapshot, Worktree};
 
 pub(super) struct Prover<'a> {
@@ -37,7 +37,7 @@ pub(super) fn require_own_application(project: &Project) -> Result<(), Problem> 
         return Ok(());
     }
     let message = "--prove starts the application on other files, so it cannot use an external one";
-    Err(Problem::new("CANNOT_PROVE", message, "set `application.start`, or leave --prove out"))
+    Err(Problem::new(Code::CannotProve, message, "set `application.start`, or leave --prove out"))
 }
 
 impl<'a> Prover<'a> {
@@ -63,7 +63,7 @@ impl<'a> Prover<'a> {
         let (done, mut result) = tokio::join!(work, self.try_on(&base, "baseline", &stop));
         let done = done?;
         // The agent may have had a server of its own at the application's port.
-        if result.as_ref().is_err_and(|problem| problem.code == "PORT_IN_USE") {
+        if result.as_ref().is_err_and(|problem| problem.code == Code::PortInUse) {
             result = self.try_on(&base, "baseline-again", &stop).await;
         }
         let baseline = match result {
@@ -144,17 +144,20 @@ impl<'a> Prover<'a> {
         let (top, runner) = (worktree.top().to_owned(), Runner { cancel: stop, ..self.runner });
         let (revision, _) = self.checkout.history().revision(&top, Some(&self.base), snapshot).await?;
         let lease = self.databases.lease(runner, worktree, Role::Application).await?;
-        let launcher = lease.launcher.clone();
-        let stand = Stand { runner, launcher, journal, folder: self.checkout.project_in(&top), artifacts };
+        let (launcher, folder) = (lease.launcher.clone(), self.checkout.project_in(&top));
+        let mut env = TestEnvironment::new(runner.verifier, launcher, folder, &journal, artifacts, stop);
         let trial = async {
-            setup::run_if_needed(&stand, worktree, &revision, &[]).await?;
+            setup::run_if_needed(runner, &env, worktree, &revision, &[]).await?;
             let _turn = super::turn::take(runner).await?;
-            stand.verify(stand.start_application().await?.as_ref()).await
+            runner.start_application(&mut env).await?;
+            runner.run_tests(&env).await
         };
         let tried = trial.await;
+        // The application must have let go of the databases before they are dropped.
+        drop(env);
         lease.end().await.into_iter().for_each(|problem| self.note(RunEvent::Warned { message: problem.message }));
         tried?;
-        Ok(judge(&stand.journal.entries().map_err(|error| storage_problem(&stand.artifacts, error))?))
+        Ok(judge(&journal.entries().map_err(|error| storage_problem(journal.folder(), error))?))
     }
 
     pub fn clean_up(mut self) {

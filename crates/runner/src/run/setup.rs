@@ -3,13 +3,14 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::create_private_folder;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Event, Revision, RunEvent, clip, interrupted, storage_problem};
-use elenchos_host::paths::create_private_folder;
 use elenchos_host::{Command, Outcome};
 use elenchos_project::{CommandLine, Globs, fill_ports};
+use elenchos_verifier::TestEnvironment;
 
-use super::stand::Stand;
+use super::Runner;
 use crate::workspace::{Worktree, name_some};
 
 const OUTPUT_KEPT: usize = 4 * 1024 * 1024;
@@ -30,12 +31,13 @@ const MANIFESTS: [&str; 9] = [
 
 /// The worktree has just been restored to `revision`, of whose files only the `outputs` may change.
 pub(super) async fn run_if_needed(
-    stand: &Stand<'_>,
+    runner: Runner<'_>,
+    env: &TestEnvironment,
     worktree: &mut Worktree,
     revision: &Revision,
     outputs: &[PathBuf],
 ) -> Result<(), Problem> {
-    let settings = &stand.runner.project.settings.workspace;
+    let settings = &runner.project.settings.workspace;
     let manifests = Globs::lenient(MANIFESTS);
     let is_stale = revision.changed_files.iter().any(|file| manifests.matches(Path::new(""), Path::new(file)));
     let has_dependencies = worktree.carried().iter().any(|path| worktree.top().join(path).is_dir());
@@ -44,7 +46,7 @@ pub(super) async fn run_if_needed(
     if commands.is_empty() {
         return Ok(());
     }
-    execute(stand, &commands).await?;
+    execute(runner, env, &commands).await?;
 
     // By content, since installers write a lock file back as it was.
     worktree.forget_touched()?;
@@ -56,15 +58,15 @@ pub(super) async fn run_if_needed(
         return Ok(());
     }
     Err(Problem::new(
-        "TREE_CHANGED",
+        Code::TreeChanged,
         format!("a set-up command changed files of the snapshot: {}", name_some(&changed)),
         "`workspace.setup` and `workspace.prepare` must leave tracked files alone, as `npm ci` does",
     ))
 }
 
 /// Each command comes with the key that it has in the settings.
-async fn execute(stand: &Stand<'_>, commands: &[(&str, &CommandLine)]) -> Result<(), Problem> {
-    let Stand { runner, launcher, journal, folder, artifacts, .. } = stand;
+async fn execute(runner: Runner<'_>, env: &TestEnvironment, commands: &[(&str, &CommandLine)]) -> Result<(), Problem> {
+    let TestEnvironment { launcher, journal, folder, artifacts, .. } = env;
     let (settings, redactor) = (&runner.project.settings.workspace, journal.redactor());
     let (log_path, mut log) = (artifacts.join("setup.log"), String::new());
     // No port has been chosen yet, so a variable that needs one is left out.
@@ -90,7 +92,7 @@ async fn execute(stand: &Stand<'_>, commands: &[(&str, &CommandLine)]) -> Result
             let message =
                 format!("the set-up command `{line}` ({key}) {ending}\n{}", clip(output.trim(), OUTPUT_QUOTED));
             let hint = format!("its output is in {}", log_path.display());
-            return Err(Problem::new("SETUP_FAILED", message.trim_end(), hint));
+            return Err(Problem::new(Code::SetupFailed, message.trim_end(), hint));
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use elenchos_agents::{Agent, Assignment, Conversation};
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{
     AgentWork, Attempt, Repair, Repository, Revision, RunEvent, RunState, Status, WorkspaceKind, clip, record_time,
 };
@@ -13,9 +13,9 @@ use elenchos_host::Launcher;
 use elenchos_project::Role;
 
 use super::attempt::{self, Tried};
+use super::is_start_failure;
 use super::outset::Outset;
 use super::prover::Prover;
-use super::stand::is_start_failure;
 use super::{Run, RunOptions, turn};
 use crate::delivery::write_evidence;
 use crate::prompt::{self, Brief, Setback};
@@ -200,7 +200,7 @@ impl<'a> TaskLoop<'_, 'a> {
         if self.revision.tree == failed_tree {
             let message = format!("the agent changed nothing when asked to repair attempt {attempt}");
             let hint = "see what it said under `repairs` in run.json; it may lack permission to edit files";
-            return Err(Problem::new("NO_CHANGE", message, hint));
+            return Err(Problem::new(Code::NoChange, message, hint));
         }
         Ok(())
     }
@@ -336,7 +336,7 @@ impl<'a> TaskLoop<'_, 'a> {
         let message = format!("stopped early: the repair brought back the files that already failed attempt {attempt}");
         if earlier.verification.status != Status::Fail {
             return Err(Problem::new(
-                "APP_START_FAILED",
+                Code::AppStartFailed,
                 message + ", where they did not start",
                 "continue the run with a hint",
             ));

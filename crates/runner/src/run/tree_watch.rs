@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use super::Run;
 use super::attempt::Subject;
@@ -48,19 +48,19 @@ impl TreeWatch {
         let may_change = |path: &PathBuf| {
             writes.matches(&run.checkout.project, path)
                 || subject.outputs.contains(path)
-                || subject.files.is_kanes(path)
+                || subject.files.is_verifier_output(path)
         };
         let (written, changed): (Vec<_>, Vec<_>) = touched.into_iter().partition(may_change);
         if !changed.is_empty() {
             return Err(Problem::new(
-                "TREE_CHANGED",
+                Code::TreeChanged,
                 format!("files changed while they were being verified: {}", name_some(&changed)),
                 "if the application writes these files, list them under `application.writes`",
             ));
         }
         if subject.history.lookup("HEAD").await? != subject.head || !self.head.touched().is_empty() {
             let hint = "do not commit or switch branches until the run has ended";
-            return Err(Problem::new("TREE_CHANGED", "HEAD moved during verification", hint));
+            return Err(Problem::new(Code::TreeChanged, "HEAD moved during verification", hint));
         }
         Ok(written)
     }

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::interrupted;
-use elenchos_verifier::{Application, BuiltinOptions, Visibility};
+use elenchos_verifier::{Application, Visibility};
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::Runner;
@@ -36,7 +36,10 @@ pub(super) async fn await_vacancy(runner: Runner<'_>) -> Result<(), Problem> {
     loop {
         let may_be_agents = AGENTS_AT_WORK.load(Ordering::SeqCst) > 0;
         match Application::confirm_vacant(&runner.project.settings.application).await.map_err(Problem::from) {
-            Err(problem) if may_be_agents && problem.code == "PORT_IN_USE" => tokio::time::sleep(POLL).await,
+            Err(problem) if may_be_agents && problem.code == Code::PortInUse => {
+                tracing::debug!("waiting for the other agents, since {problem}");
+                tokio::time::sleep(POLL).await;
+            }
             result => return result,
         }
         runner.go_on()?;
@@ -59,7 +62,7 @@ fn shares_something(runner: Runner<'_>) -> bool {
     let shares_server = settings.application.servers().iter().any(|server| server.is_external());
     // Nothing says that the data which it resets lies in the worktree.
     let shares_data = settings.application.reset.is_some();
-    let desktop = BuiltinOptions::from(settings).desktop_for(runner.tests());
+    let desktop = runner.verifier.options().desktop_for(runner.tests());
     let shares_screen = desktop.is_some_and(|it| it == Visibility::Headed || !cfg!(target_os = "linux"));
-    shares_server || shares_data || shares_screen || runner.verifier.works_alone()
+    shares_server || shares_data || shares_screen || !runner.verifier.is_builtin()
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use elenchos_base::Problem;
+use elenchos_base::paths::resolve;
 use elenchos_contract::sentence::{Action, PageAction, Sentence};
-use elenchos_contract::{Lock, Meaning, Problem, Step, Task, TestFile, placeholders};
-use elenchos_host::paths::resolve;
+use elenchos_contract::{Lock, Meaning, Step, Task, TestFile, placeholders};
 use elenchos_project::{CommandLine, Globs, LOCAL_SETTINGS, Project, TEAM_SETTINGS};
 
 use super::scripts::{self, Script};

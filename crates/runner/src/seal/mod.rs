@@ -7,8 +7,9 @@ mod scripts;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Problem, Source, sha256_hex};
-use elenchos_host::paths::resolve;
+use elenchos_base::paths::resolve;
+use elenchos_base::{Code, Problem, sha256_hex};
+use elenchos_contract::Source;
 
 /// How much of a file is sealed.
 #[derive(Clone, PartialEq)]
@@ -122,7 +123,7 @@ fn require_unchanged<'a>(watched: impl Iterator<Item = &'a Watched>) -> Result<(
     } else {
         "if the task needs this change, list the file or the script's name under `verification.allowChanges` in the task"
     };
-    Err(Problem::new("CONTRACT_CHANGED", format!("the contract changed during the run: {names}"), hint))
+    Err(Problem::new(Code::ContractChanged, format!("the contract changed during the run: {names}"), hint))
 }
 
 impl Part {
@@ -132,7 +133,7 @@ impl Part {
             return None;
         }
         match self {
-            Self::Whole => elenchos_contract::sha256_of_file(path).ok(),
+            Self::Whole => elenchos_base::sha256_of_file(path).ok(),
             Self::Script(name) => scripts::Package::parse(&std::fs::read(path).ok()?).scripts.remove(name),
             Self::ScriptShell => {
                 let bytes = std::fs::read(path).ok()?;

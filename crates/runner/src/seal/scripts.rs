@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use elenchos_host::paths::relative_within;
+use elenchos_base::paths::relative_within;
 use elenchos_project::Globs;
 use serde_json::Value;
 

@@ -4,7 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Contract, LoadOptions, Place, Problem, TestFile, find_tests};
+use elenchos_base::{Code, Place, Problem};
+use elenchos_contract::{Contract, LoadOptions, TestFile, find_tests};
 use elenchos_project::Project;
 
 use super::Sealed;
@@ -29,14 +30,14 @@ pub(super) fn load(project: &Project, options: &LoadOptions) -> Result<Vec<TestF
 
 fn missing(path: &Path) -> Problem {
     let hint = "correct `verification.hiddenTests`, whose paths start at the project's root";
-    Problem::new("HIDDEN_TEST_INVALID", format!("there is no hidden test at {}", path.display()), hint)
+    Problem::new(Code::HiddenTestInvalid, format!("there is no hidden test at {}", path.display()), hint)
 }
 
 /// Takes the place of `problem` in the hidden test at `path`.
 pub(crate) fn unusable(path: &Path, problem: Problem) -> Problem {
     let Some(place) = problem.place else { return problem };
     let message = format!("a hidden test cannot be run as it is written ({}, line {})", problem.code, place.line);
-    Problem::new("HIDDEN_TEST_INVALID", message, "`elenchos lint` on that file says why").at(Place::file(path))
+    Problem::new(Code::HiddenTestInvalid, message, "`elenchos lint` on that file says why").at(Place::file(path))
 }
 
 impl Sealed {
@@ -54,7 +55,7 @@ impl Sealed {
             let hint = "move it under .elenchos/ or out of the repository; git's history still holds this version";
             let message = "this hidden test is in git, where an agent can read it";
             return Err(
-                Problem::new("HIDDEN_TEST_EXPOSED", message, hint).at(Place::file(checkout.top().join(exposed)))
+                Problem::new(Code::HiddenTestExposed, message, hint).at(Place::file(checkout.top().join(exposed)))
             );
         }
         checkout.hidden = files.into_iter().filter(|file| !tracked.contains(file)).collect();

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use elenchos_contract::{Problem, TestFile, sha256_hex};
+use elenchos_base::{Problem, sha256_hex};
+use elenchos_contract::TestFile;
 use elenchos_host::Launcher;
 use elenchos_project::{Approval, ApprovalSlot, Terms};
 use serde_json::{Value, json};
@@ -41,7 +42,8 @@ impl Sealed {
             values.dedup();
             (format!("the variable `{name}`"), json!(values))
         });
-        let settings = self.project.settings.deciding().into_iter().map(|(key, value)| (format!("`{key}`"), value));
+        let settings =
+            self.project.settings.covered_by_approval().into_iter().map(|(key, value)| (format!("`{key}`"), value));
         // The same bytes can be read differently: a variable may bring a placeholder syntax of its own.
         let clauses = steps().flat_map(|step| &step.clauses).map(|it| json!([it.text, it.meaning.reading()]));
         let readings: Value = clauses.chain(self.tests().map(|test| json!(test.settings.url))).collect();

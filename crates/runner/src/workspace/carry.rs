@@ -8,9 +8,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::{Canonical, remove_tree, resolve};
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{interrupted, storage_problem};
-use elenchos_host::paths::{Canonical, remove_tree, resolve};
 use elenchos_project::Globs;
 use tokio_util::sync::CancellationToken;
 
@@ -187,7 +187,7 @@ impl Copier {
             return Ok(());
         }
         Err(Problem::new(
-            "TREE_CHANGED",
+            Code::TreeChanged,
             format!("{} changed in your checkout during the run, so it cannot be carried as it was", path.display()),
             "check that the change is yours, then run again",
         ))

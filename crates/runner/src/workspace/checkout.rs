@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, path_from_bytes};
+use elenchos_verifier::is_verifier_output;
 
-use super::{Files, History, OrProblem, Snapshot, Submodule, is_kanes, is_ours, name_some};
+use super::{Files, History, OrProblem, Snapshot, Submodule, is_ours, name_some};
 
 #[derive(Clone)]
 pub(crate) struct Checkout {
@@ -32,12 +33,12 @@ impl Checkout {
         let top = Git::new(launcher, project_root).top_level().await.or_problem()?.ok_or_else(|| {
             let message = format!("{} is not in a git repository", project_root.display());
             Problem::new(
-                "NOT_A_REPOSITORY",
+                Code::NotARepository,
                 message,
                 "run `git init` and commit, or use `elenchos test`, which needs no git",
             )
         })?;
-        let project = elenchos_host::paths::relative_within(&top, project_root).unwrap_or_default();
+        let project = elenchos_base::paths::relative_within(&top, project_root).unwrap_or_default();
         let git = plain_git(launcher, &top);
         let head = History::new(git.clone()).lookup("HEAD").await?;
         Ok(Self { launcher: launcher.clone(), git, project, head, hidden: Vec::new() })
@@ -82,7 +83,7 @@ impl Checkout {
     pub async fn clean_head(&self) -> Result<Snapshot, Problem> {
         let head = self.head.clone().ok_or_else(|| {
             Problem::new(
-                "NO_COMMITS",
+                Code::NoCommits,
                 "the repository has no commit to start from",
                 "commit the project, task and test",
             )
@@ -94,13 +95,13 @@ impl Checkout {
         let dirty: Vec<PathBuf> = status
             .split(|byte| *byte == 0)
             .filter_map(|line| line.get("XY ".len()..).map(path_from_bytes))
-            .filter(|path| !is_ours(path) && !is_kanes(self.top(), path) && !self.hidden.contains(path))
+            .filter(|path| !is_ours(path) && !is_verifier_output(self.top(), path) && !self.hidden.contains(path))
             .collect();
         if dirty.is_empty() {
             return Ok(head);
         }
         Err(Problem::new(
-            "DIRTY_TREE",
+            Code::DirtyTree,
             format!("the working tree has uncommitted changes: {}", name_some(&dirty)),
             "commit or stash them, or pass --include-dirty to start from the files as they are",
         ))

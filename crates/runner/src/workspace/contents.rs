@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_host::git::Git;
 
 use super::OrProblem;
@@ -51,7 +51,7 @@ impl Conversions {
             return Ok(());
         };
         Err(Problem::new(
-            "CONTRACT_CHANGED",
+            Code::ContractChanged,
             format!("a git setting that alters checked-out files changed during the run: {name}"),
             "your checkout shares this setting with the worktree; undo the change if it is not yours, then run again",
         ))

@@ -9,7 +9,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_host::git::{Git, path_from_bytes};
 use elenchos_host::parallel;
 use futures_util::future::try_join_all;
@@ -17,7 +17,9 @@ use futures_util::future::try_join_all;
 use super::contents::Contents;
 use super::ledger::Ledger;
 use super::listing::{Entry, Listing, is_among};
-use super::{History, OrProblem, ScratchIndex, Stamps, is_kanes, is_ours, nul_separated, verbatim};
+use elenchos_verifier::is_verifier_output;
+
+use super::{History, OrProblem, ScratchIndex, Stamps, is_ours, nul_separated, verbatim};
 
 /// Hashing fewer files than this is not worth a git of its own.
 const FEWEST_IN_A_SHARE: usize = 1000;
@@ -26,8 +28,8 @@ pub(crate) struct Files {
     git: Git,
     /// Carried paths and hidden tests. They are never part of a snapshot, ignored or not.
     left_out: Vec<PathBuf>,
-    /// Only there does Kane run, and only there may files be left out. In a worktree, a file with a name like one of
-    /// Kane's is the agent's work, and a missing file was deleted.
+    /// Only there does a verifier write, and only there may files be left out. In a worktree, a file with a name like one of
+    /// a verifier's is the agent's work, and a missing file was deleted.
     is_checkout: bool,
     written: Option<Arc<Contents>>,
 }
@@ -46,8 +48,8 @@ impl Files {
         Self { written: contents.tree.is_some().then(|| Arc::clone(contents)), ..self }
     }
 
-    pub fn is_kanes(&self, path: &Path) -> bool {
-        self.is_checkout && is_kanes(self.git.folder(), path)
+    pub fn is_verifier_output(&self, path: &Path) -> bool {
+        self.is_checkout && is_verifier_output(self.git.folder(), path)
     }
 
     /// Stores every tracked file and every new one that is not ignored. Returns their tree.
@@ -202,7 +204,7 @@ impl Files {
     async fn others(&self, git: &Git, flags: &[&str]) -> Result<Vec<PathBuf>, Problem> {
         let call = git.call(["ls-files", "--others", "--exclude-standard", "-z"].iter().chain(flags));
         let mut paths = call.paths().await.or_problem()?;
-        paths.retain(|path| !is_ours(path) && !self.is_left_out(path) && !self.is_kanes(path));
+        paths.retain(|path| !is_ours(path) && !self.is_left_out(path) && !self.is_verifier_output(path));
         Ok(paths)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::{Problem, sha256_hex};
 use elenchos_evidence::Revision;
 use elenchos_host::git::{Call, Git, path_from_bytes};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::clip;
 
 use super::objects::put;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_host::git::Git;
 
 use super::OrProblem;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use elenchos_contract::Problem;
-use elenchos_host::paths::{relative_within, resolve};
+use elenchos_base::paths::{relative_within, resolve};
+use elenchos_base::{Code, Problem};
 
 use super::listing::Listing;
 use super::{Change, ChangeKind, Stamps, name_some};
@@ -22,7 +22,7 @@ pub(crate) fn refuse_links_out(top: &Path, changes: &[Change]) -> Result<(), Pro
             let message =
                 format!("{} is a new link that leaves the project: {}", link.path.display(), target.display());
             return Err(Problem::new(
-                "LINK_OUTSIDE",
+                Code::LinkOutside,
                 message,
                 "the files belong in the repository; say so in the task",
             ));
@@ -78,7 +78,7 @@ impl BehindLinks {
             return Ok(());
         }
         let message = format!("files behind a link changed while the agent worked: {}", name_some(&touched));
-        Err(Problem::new("LINK_OUTSIDE", message, "they are outside the repository, so no commit can deliver them"))
+        Err(Problem::new(Code::LinkOutside, message, "they are outside the repository, so no commit can deliver them"))
     }
 }
 

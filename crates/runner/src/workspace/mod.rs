@@ -8,7 +8,6 @@ mod files;
 mod history;
 mod hunks;
 mod ignored;
-mod kane_files;
 mod ledger;
 mod links;
 mod listing;
@@ -25,13 +24,12 @@ mod worktree;
 use std::path::{Path, PathBuf};
 
 pub(crate) use checkout::Checkout;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::git::GitError;
 pub(crate) use files::Files;
 pub(crate) use history::{Change, ChangeKind, History, Snapshot};
 pub(crate) use hunks::Piece;
 pub(crate) use ignored::may_be_built;
-use kane_files::is_kanes;
 pub(crate) use ledger::Ledger;
 pub(crate) use links::refuse_links_out;
 use listing::Listing;
@@ -56,8 +54,8 @@ impl<T> OrProblem<T> for Result<T, GitError> {
 
 pub fn git_problem(error: GitError) -> Problem {
     match error {
-        GitError::NotInstalled => Problem::new("GIT_NOT_FOUND", error.to_string(), "install git 2.32 or newer"),
-        _ => Problem::new("GIT_FAILED", error.to_string(), "mend what git reports, then try again"),
+        GitError::NotInstalled => Problem::new(Code::GitNotFound, error.to_string(), "install git 2.32 or newer"),
+        _ => Problem::new(Code::GitFailed, error.to_string(), "mend what git reports, then try again"),
     }
 }
 

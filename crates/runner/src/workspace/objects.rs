@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use super::{Change, History, OrProblem, ScratchIndex, Snapshot, nul_separated};
 
@@ -26,7 +26,7 @@ impl History {
             let mut rest = &printed[..];
             for id in batch {
                 let cut_short =
-                    || Problem::new("GIT_FAILED", format!("git cannot read the object {id}"), "run `git fsck`");
+                    || Problem::new(Code::GitFailed, format!("git cannot read the object {id}"), "run `git fsck`");
                 let (content, after) = next_object(rest).ok_or_else(cut_short)?;
                 visit(id, content);
                 rest = after;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
 
@@ -110,7 +110,7 @@ pub(super) async fn adopt_commits(git: &Git, agent: &Launcher, start: &Snapshot)
         let pack = theirs.call(["pack-objects", "--revs", "--local", "--stdout", "--quiet"]);
         Ok(Some((pack.stdin(wanted).bytes().await?, head, staged)))
     };
-    let late = |_| Problem::new("GIT_FAILED", "git did not answer in time", "try again");
+    let late = |_| Problem::new(Code::GitFailed, "git did not answer in time", "try again");
     let Some((pack, head, staged)) = tokio::time::timeout(PATIENCE, export).await.map_err(late)?.or_problem()? else {
         return Ok(());
     };

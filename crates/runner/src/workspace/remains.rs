@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Problem, paths};
 use elenchos_evidence::{RunId, storage_problem};
 use elenchos_host::git::{Git, path_from_bytes};
-use elenchos_host::paths::Canonical;
-use elenchos_host::{Launcher, leftovers, paths};
+use elenchos_host::{Launcher, leftovers};
 
 use super::checkout::plain_git;
 use super::private_git;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_evidence::storage_problem;
 use elenchos_host::git::Git;
 use elenchos_host::scratch::Scratch;

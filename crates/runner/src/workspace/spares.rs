@@ -5,8 +5,8 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use elenchos_contract::sha256_hex;
-use elenchos_host::paths::{cache_folder, create_private_folder, remove_tree, resolve};
+use elenchos_base::paths::{cache_folder, create_private_folder, remove_tree, resolve};
+use elenchos_base::sha256_hex;
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;

@@ -48,7 +48,7 @@ impl Stamp {
 
     #[cfg(windows)]
     pub fn of(path: &Path) -> Option<Self> {
-        let status = elenchos_host::paths::FileStatus::of(path).ok()?;
+        let status = elenchos_host::FileStatus::of(path).ok()?;
         Some(Self {
             identity: (status.length, status.id, status.written, 0),
             changed: (status.changed, 0),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::git::Git;
 
 use super::checkout::plain_git;
@@ -67,5 +67,5 @@ impl Submodule {
 
 fn missing(path: &Path, commit: &str) -> Problem {
     let message = format!("your copy of the submodule {} does not have the commit {commit}", path.display());
-    Problem::new("SUBMODULE_MISSING", message, "run `git fetch` in that submodule; Elenchos fetches nothing")
+    Problem::new(Code::SubmoduleMissing, message, "run `git fetch` in that submodule; Elenchos fetches nothing")
 }

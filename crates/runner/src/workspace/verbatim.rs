@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use elenchos_contract::sha256_hex;
+use elenchos_base::sha256_hex;
 use elenchos_host::git::path_from_bytes;
 use elenchos_host::parallel;
 use sha1::{Digest, Sha1};

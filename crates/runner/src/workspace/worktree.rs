@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Problem, paths};
 use elenchos_evidence::{RunId, storage_problem};
+use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
-use elenchos_host::paths::Canonical;
-use elenchos_host::{Launcher, paths};
 use elenchos_project::WorkspaceSettings;
 use tokio_util::sync::CancellationToken;
 
@@ -56,7 +56,7 @@ impl Worktree {
         settings: &WorkspaceSettings,
     ) -> Result<Self, Problem> {
         let cache = paths::cache_folder().ok_or_else(|| {
-            Problem::new("STORAGE_FAILED", "there is no cache folder for worktrees", "set ELENCHOS_HOME to a folder")
+            Problem::new(Code::StorageFailed, "there is no cache folder for worktrees", "set ELENCHOS_HOME to a folder")
         })?;
         let holder = cache.join("workspaces").join(name);
         let holder = paths::create_private_folder(&holder)

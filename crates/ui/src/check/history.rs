@@ -8,20 +8,20 @@ use crate::surface::{Exchange, History};
 use crate::view::View;
 
 /// A browser's console lists failed requests among its errors, so they count here too.
-pub fn no_console_errors(view: &View, history: &History) -> Result<Outcome, Outcome> {
+pub fn no_console_errors(view: &View, history: &History) -> Result<String, Outcome> {
     none_of(view, history, "no console errors", Happening::is_error)
 }
 
-pub fn no_failed_requests(view: &View, history: &History) -> Result<Outcome, Outcome> {
+pub fn no_failed_requests(view: &View, history: &History) -> Result<String, Outcome> {
     none_of(view, history, "no failed requests", |happening| matches!(happening, Happening::FailedRequest { .. }))
 }
 
-fn none_of(view: &View, history: &History, expected: &str, is_one: fn(&Happening) -> bool) -> Result<Outcome, Outcome> {
+fn none_of(view: &View, history: &History, expected: &str, is_one: fn(&Happening) -> bool) -> Result<String, Outcome> {
     let found: Vec<String> = history.happenings.iter().filter(|it| is_one(it)).map(Happening::summary).collect();
     match found.len() {
-        0 => require_working_page(view, expected).map(|()| Outcome::held(expected)),
-        1 => Ok(Outcome::violated(expected, found.concat())),
-        count => Ok(Outcome::violated(expected, format!("{count}, the first being {}", found[0]))),
+        0 => require_working_page(view, expected).map(|()| expected.into()),
+        1 => Err(Outcome::violated(expected, found.concat())),
+        count => Err(Outcome::violated(expected, format!("{count}, the first being {}", found[0]))),
     }
 }
 

@@ -59,19 +59,19 @@ pub fn evaluate(check: &PageCheck, observed: Observed<'_>) -> Outcome {
         PageCheck::Exists { quantity, exists } => quantity::exists(view, quantity, *exists),
         PageCheck::Order { first, second, scope } => order::appears_before(view, first, second, scope.as_ref()),
         PageCheck::Every { target, text } => presence::in_every(view, target, text),
-        PageCheck::Loaded => {
-            condition::require_working_page(view, "content").map(|()| Outcome::held(view.excerpt(&view.all())))
-        }
-        PageCheck::Background(shade) => Ok(has_background(view, *shade)),
+        PageCheck::Loaded => condition::require_working_page(view, "content").map(|()| view.excerpt(&view.all())),
+        PageCheck::Background(shade) => has_background(view, *shade).into_result(),
         PageCheck::NoConsoleErrors => history::no_console_errors(view, history),
         PageCheck::NoFailedRequests => history::no_failed_requests(view, history),
-        PageCheck::Request { method, url, status } => Ok(history::request_returned(history, method, url, *status)),
-        PageCheck::Downloaded { name } => Ok(history::was_downloaded(history, name)),
+        PageCheck::Request { method, url, status } => {
+            history::request_returned(history, method, url, *status).into_result()
+        }
+        PageCheck::Downloaded { name } => history::was_downloaded(history, name).into_result(),
     };
-    decided.unwrap_or_else(|unmet| unmet)
+    decided.into()
 }
 
-fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result<Outcome, Outcome> {
+fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result<String, Outcome> {
     let found = find_one(view, target)?;
     // A name may lead to the text of a control, or to a wrapper round one.
     let inside: Vec<usize> = found.nodes.clone().filter(|it| view.node(*it).kind.is_control()).take(2).collect();
@@ -104,15 +104,16 @@ fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result
     let expected = format!("{target} to be {}", word(wanted));
     let what = view.describe(found.node);
     if state == State::Enabled && wanted && view.node(control.unwrap_or(found.node)).read_only {
-        return Ok(Outcome::violated(expected, format!("{what}, read-only")));
+        return Err(Outcome::violated(expected, format!("{what}, read-only")));
     }
-    Ok(match state_of(found.node).or_else(|| state_of(control?)) {
+    let outcome = match state_of(found.node).or_else(|| state_of(control?)) {
         Some(holds) => Outcome::decided(holds == wanted, expected, format!("{what}, {}", word(holds))),
         None if wanted && state != State::Enabled => {
             Outcome::violated(expected, format!("{what}, not marked as {}", word(true)))
         }
         None => Outcome::undecided(format!("{what} has no state that says whether it is {}", word(wanted))),
-    })
+    };
+    outcome.into_result()
 }
 
 fn has_background(view: &View, wanted: Shade) -> Outcome {

@@ -10,7 +10,7 @@ use crate::view::{Occurrence, View};
 /// More places than this are not compared pair by pair.
 const MOST_PLACES: usize = 500;
 
-pub fn appears_before(view: &View, first: &str, second: &str, scope: Option<&Target>) -> Result<Outcome, Outcome> {
+pub fn appears_before(view: &View, first: &str, second: &str, scope: Option<&Target>) -> Result<String, Outcome> {
     let nodes = find_scope(view, scope)?;
     let expected = format!("\"{first}\" before \"{second}\"");
     let places = |text: &str| {
@@ -34,9 +34,9 @@ pub fn appears_before(view: &View, first: &str, second: &str, scope: Option<&Tar
         }
     };
     let in_order = firsts.iter().flat_map(|a| seconds.iter().filter(move |b| precedes(a, b))).count();
-    Ok(match in_order {
-        0 => Outcome::violated(expected, format!("\"{second}\" first")),
-        all if all == firsts.len() * seconds.len() => Outcome::held(expected),
-        _ => Outcome::undecided(format!("\"{first}\" stands both before and after \"{second}\"; add a scope")),
-    })
+    match in_order {
+        0 => Err(Outcome::violated(expected, format!("\"{second}\" first"))),
+        all if all == firsts.len() * seconds.len() => Ok(expected),
+        _ => Err(Outcome::undecided(format!("\"{first}\" stands both before and after \"{second}\"; add a scope"))),
+    }
 }

@@ -17,7 +17,7 @@ pub fn of_text(
     text: &str,
     scope: Option<&Target>,
     presence: Presence,
-) -> Result<Outcome, Outcome> {
+) -> Result<String, Outcome> {
     if fold(text).is_empty() {
         return Err(Outcome::undecided("the text to look for is empty"));
     }
@@ -43,7 +43,7 @@ pub fn of_text(
     })
 }
 
-pub fn of_element(observed: Observed<'_>, target: &Target, presence: Presence) -> Result<Outcome, Outcome> {
+pub fn of_element(observed: Observed<'_>, target: &Target, presence: Presence) -> Result<String, Outcome> {
     decide(observed, &target.to_string(), target.scope.as_deref(), presence, |view, claim| {
         let found = find_all(view, target, claim)?;
         let counts = |node: usize| match claim {
@@ -61,17 +61,17 @@ pub fn of_element(observed: Observed<'_>, target: &Target, presence: Presence) -
     })
 }
 
-pub fn in_every(view: &View, target: &Target, text: &str) -> Result<Outcome, Outcome> {
+pub fn in_every(view: &View, target: &Target, text: &str) -> Result<String, Outcome> {
     let all = find_all(view, target, Claim::Present)?;
     if all.is_empty() {
         return Err(missing(view, target));
     }
-    Ok(match all.iter().find(|it| readable(view, text, &it.nodes, true).is_empty()) {
+    match all.iter().find(|it| readable(view, text, &it.nodes, true).is_empty()) {
         Some(without) => {
-            Outcome::violated(format!("\"{text}\" in each of {}", all.len()), view.excerpt(&without.nodes))
+            Err(Outcome::violated(format!("\"{text}\" in each of {}", all.len()), view.excerpt(&without.nodes)))
         }
-        None => Outcome::held(format!("\"{text}\" in each of {}", all.len())),
-    })
+        None => Ok(format!("\"{text}\" in each of {}", all.len())),
+    }
 }
 
 /// The places where a person can read the text. In a scope, a part of a control's name does not count.
@@ -96,32 +96,32 @@ fn decide(
     scope: Option<&Target>,
     presence: Presence,
     look: impl Fn(&View, Claim) -> Result<Sighting, Outcome>,
-) -> Result<Outcome, Outcome> {
+) -> Result<String, Outcome> {
     let was_there =
         || observed.earlier.iter().rev().any(|view| matches!(look(view, Claim::Absent), Ok(Sighting::Seen(_))));
     if matches!(presence, Presence::Visible | Presence::StillVisible) {
-        return Ok(match look(observed.view, Claim::Present)? {
+        return match look(observed.view, Claim::Present)? {
             Sighting::Seen(_) if presence == Presence::StillVisible && !observed.earlier.is_empty() && !was_there() => {
-                Outcome::undecided(format!("{subject} is visible, but was never seen earlier in the test"))
+                Err(Outcome::undecided(format!("{subject} is visible, but was never seen earlier in the test")))
             }
-            Sighting::Seen(seen) => Outcome::held(seen),
-            Sighting::Unseen(seen) => Outcome::violated(format!("{subject} to be visible"), seen),
-        });
+            Sighting::Seen(seen) => Ok(seen),
+            Sighting::Unseen(seen) => Err(Outcome::violated(format!("{subject} to be visible"), seen)),
+        };
     }
     let expected = format!("{subject} not to be visible");
     require_working_page(observed.view, &expected)?;
     if let Sighting::Seen(seen) = look(observed.view, Claim::Absent)? {
-        return Ok(Outcome::violated(expected, seen));
+        return Err(Outcome::violated(expected, seen));
     }
     if let Some(notice) = loading_notice(observed.view, scope) {
-        return Ok(Outcome::violated(format!("{expected}, once all is loaded"), notice));
+        return Err(Outcome::violated(format!("{expected}, once all is loaded"), notice));
     }
     if presence == Presence::NoLongerVisible && !was_there() {
-        return Ok(Outcome::undecided(format!(
+        return Err(Outcome::undecided(format!(
             "{subject} was never seen earlier in the test, so its going proves nothing"
         )));
     }
-    Ok(Outcome::held(format!("no {subject}")))
+    Ok(format!("no {subject}"))
 }
 
 /// The name of a target that has nothing but a name, and its scope.

@@ -16,16 +16,17 @@ pub fn read_quantity(view: &View, quantity: &Quantity) -> Result<String, Outcome
     look_up(view, quantity)?.ok_or_else(|| Outcome::violated(format!("{quantity} to exist"), "none"))
 }
 
-pub fn exists(view: &View, quantity: &Quantity, wanted: bool) -> Result<Outcome, Outcome> {
+pub fn exists(view: &View, quantity: &Quantity, wanted: bool) -> Result<String, Outcome> {
     let expected = format!("{quantity} {}", if wanted { "to exist" } else { "not to exist" });
     if !wanted {
         require_working_page(view, &expected)?;
     }
     let exists = look_up(view, quantity)?.is_some();
-    Ok(Outcome::decided(exists == wanted, expected, if exists { "that it exists" } else { "that it does not exist" }))
+    Outcome::decided(exists == wanted, expected, if exists { "that it exists" } else { "that it does not exist" })
+        .into_result()
 }
 
-pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Result<Outcome, Outcome> {
+pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Result<String, Outcome> {
     let expected = format!("{quantity} to be {}", comparison.expectation());
     if comparison.claim() == Claim::Absent {
         require_working_page(view, &expected)?;
@@ -51,7 +52,7 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
         Quantity::Value(target) if is_secret(target) => format!("{} hidden characters", value.chars().count()),
         _ => format!("\"{}\"", value.replace('\n', " ")),
     };
-    Ok(Outcome::decided(holds && !is_padded, expected, seen))
+    Outcome::decided(holds && !is_padded, expected, seen).into_result()
 }
 
 /// `None` for a cookie, key or attribute that is not set.

@@ -216,9 +216,9 @@ impl Surface for Desktop {
         Pulse::new(Heart { backend: Arc::clone(&self.backend), program: self.program.clone() })
     }
 
-    fn blind_spot(&self) -> Option<String> {
+    fn blind_spot(&self) -> Option<Outcome> {
         let mute = || Some(format!("the toolkit does not tell what its {} shows", self.backend.mute_widget()?));
-        self.state().is_lazy.then(|| LAZY_TREE.to_owned()).or_else(mute)
+        self.state().is_lazy.then(|| LAZY_TREE.to_owned()).or_else(mute).map(Outcome::undecided)
     }
 
     fn keep_to_tier(&self, tier: Option<Tier>) {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
 
 use super::backend::Backend;
@@ -44,5 +44,5 @@ pub(super) async fn connect(display: &Display) -> Result<Arc<dyn Backend>, Strin
 }
 
 fn unsupported() -> Problem {
-    Problem::new("NO_DESKTOP", UNSUPPORTED, "run this test on one of those")
+    Problem::new(Code::NoDesktop, UNSUPPORTED, "run this test on one of those")
 }

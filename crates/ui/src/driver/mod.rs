@@ -53,6 +53,9 @@ pub struct Driver {
     spares_dialog: bool,
 }
 
+/// What kept a check from being judged at all, such as a crash or a page that never settles.
+struct PageLost(Outcome);
+
 impl Driver {
     pub fn new(surface: Box<dyn Surface>) -> Self {
         Self {
@@ -77,11 +80,11 @@ impl Driver {
     pub async fn check(&mut self, check: &PageCheck, wait: Duration) -> Outcome {
         match self.try_check(check, wait).await {
             Ok(outcome) => self.within_scope(outcome, Some(check)).await,
-            Err(stop) => stop,
+            Err(PageLost(outcome)) => outcome,
         }
     }
 
-    async fn try_check(&mut self, check: &PageCheck, wait: Duration) -> Result<Outcome, Outcome> {
+    async fn try_check(&mut self, check: &PageCheck, wait: Duration) -> Result<Outcome, PageLost> {
         let mut request = needs::of_check(check);
         let is_momentary = lifespan_of(check) == Lifespan::Momentary;
         if let Some(glimpse) = self.glimpse.take().filter(|_| is_momentary && request.selectors.is_empty()) {
@@ -96,7 +99,7 @@ impl Driver {
         loop {
             // Under load a read can take long. Only one that began after the deadline may be the last.
             let is_last = deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            let view = self.settled_watching(&request, wait, is_momentary).await?;
+            let view = self.settled_watching(&request, wait, is_momentary).await.map_err(PageLost)?;
             let outcome = self.evaluate(check, &view);
             if !outcome.is_held() {
                 if is_last {
@@ -107,7 +110,7 @@ impl Driver {
                 continue;
             }
             let must_last = !is_momentary || self.may_be_withdrawn(check);
-            match self.linger(&view, settle::FOR_CHECKS, must_last).await? {
+            match self.linger(&view, settle::FOR_CHECKS, must_last).await.map_err(PageLost)? {
                 Lingered::NotAtAll => {}
                 Lingered::Quietly if !must_last => {}
                 Lingered::Quietly => continue,
@@ -143,9 +146,13 @@ impl Driver {
     }
 
     /// Whether a check holds once the page is at rest, with no retry.
-    pub async fn holds_now(&mut self, check: &PageCheck, wait: Duration) -> Result<Outcome, Outcome> {
+    pub async fn holds_now(&mut self, check: &PageCheck, wait: Duration) -> Result<bool, Outcome> {
         let view = self.at_rest(&needs::of_check(check), wait, settle::FOR_CHECKS).await?;
-        Ok(self.evaluate(check, &view))
+        match self.evaluate(check, &view) {
+            Outcome::Held { .. } => Ok(true),
+            Outcome::Violated { .. } => Ok(false),
+            unknown => Err(unknown),
+        }
     }
 
     /// Reads a value off the settled page, waiting until there is one.
@@ -259,7 +266,7 @@ impl Driver {
     }
 
     pub fn blind_spot(&self) -> Option<String> {
-        self.surface.blind_spot()
+        self.surface.blind_spot().map(|lack| lack.summary())
     }
 
     pub fn keep_to_tier(&self, tier: Option<Tier>) {

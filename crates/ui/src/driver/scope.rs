@@ -23,7 +23,7 @@ impl Driver {
         }
         let Some(lack) = self.surface.blind_spot() else { return outcome };
         doubt(&lack, &outcome, check).unwrap_or_else(|| {
-            self.notes.push(lack);
+            self.notes.push(lack.summary());
             outcome
         })
     }
@@ -32,7 +32,7 @@ impl Driver {
 /// As [`Driver::within_scope`], given what this one view lacks.
 pub(super) fn within_view(view: &View, outcome: Outcome, check: Option<&PageCheck>) -> Outcome {
     let lack = view.blind_spot(view.all()).filter(|_| check.is_none_or(reads_content));
-    lack.and_then(|lack| doubt(lack, &outcome, check)).unwrap_or(outcome)
+    lack.and_then(|lack| doubt(&Outcome::undecided(lack), &outcome, check)).unwrap_or(outcome)
 }
 
 /// As [`within_view`], for a value that is read to be stored.
@@ -51,16 +51,16 @@ pub(super) fn value_within_view(
 }
 
 /// What takes the place of an outcome that may be due to `lack`.
-fn doubt(lack: &str, outcome: &Outcome, check: Option<&PageCheck>) -> Option<Outcome> {
-    match outcome {
-        Outcome::Violated { .. } => {
-            Some(Outcome::undecided(format!("{lack}, which may be why this failed: {}", outcome.summary())))
-        }
+fn doubt(lack: &Outcome, outcome: &Outcome, check: Option<&PageCheck>) -> Option<Outcome> {
+    let Outcome::Undecided { reason, is_out_of_scope } = lack else { return None };
+    let reason = match outcome {
+        Outcome::Violated { .. } => format!("{reason}, which may be why this failed: {}", outcome.summary()),
         Outcome::Held { .. } if check.is_some_and(rests_on_absence) => {
-            Some(Outcome::undecided(format!("{lack}, so what it does not show proves nothing")))
+            format!("{reason}, so what it does not show proves nothing")
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some(Outcome::Undecided { reason, is_out_of_scope: *is_out_of_scope })
 }
 
 /// Whether a check is about elements or text, as opposed to the address, the stores or what has happened.

@@ -133,6 +133,7 @@ impl Driver {
                     LONGEST_WORK.as_secs()
                 )));
             } else {
+                tracing::debug!("waiting for {}", work.label);
                 self.surface.traffic_change(traffic.generation, left(&work)).await;
                 if self.surface.has_dialog() {
                     self.dismiss_dialog().await?;

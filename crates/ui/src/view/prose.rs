@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use elenchos_base::text::single_spaced;
 use elenchos_contract::matching::{fold_characters, is_word_character};
-use elenchos_contract::text::single_spaced;
 
 use super::{Join, Kind, Node};
 

@@ -1,21 +1,21 @@
 //! A running browser, in which each test gets a context of its own.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use elenchos_contract::Viewport;
-use elenchos_host::{Child, Command, Launcher, Stream};
-use serde_json::json;
+use elenchos_host::{Child, Command, Launcher, Locked, Stream};
 use tokio::task::JoinHandle;
 use url::Url;
 
-use super::cdp::{BROWSER, CallError, Connection};
+use super::devtools::commands::HOLD_NEW_TARGETS;
+use super::devtools::{BROWSER, CallError, Connection};
 use super::fence::Fence;
 use super::sandbox::{self, NO_SANDBOX, Sandbox};
 use super::screen::{Drawing, Screen};
 use super::socket::Socket;
-use super::storage::{Seeder, Storage, Stores};
+use super::storage::{Storage, Stores};
 use super::tabs::{TabOptions, Tabs};
 use crate::Surface;
 
@@ -195,10 +195,8 @@ impl Browser {
                 None => self.open_tabs(options.viewport, options.fence.clone()).await?,
             };
             tabs.set_hang_limit(options.hang_limit);
-            let seeder = Seeder::listening(&self.connection);
             let stores = Stores::of(&tabs);
-            stores.import(storage, &seeder).await?;
-            // Only now, since the import holds requests in its own way and then lets go of them.
+            stores.import(storage).await?;
             if let Some(fence) = options.fence {
                 tabs.raise_fence(fence).await?;
             }
@@ -210,7 +208,7 @@ impl Browser {
 
     /// Starts on the context of the next [`Self::open`].
     pub fn prepare(&self, viewport: Viewport) {
-        let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spare = self.spare.locked();
         spare.get_or_insert_with(|| Spare { viewport, opening: tokio::spawn(self.open_tabs(viewport, None)) });
     }
 
@@ -228,7 +226,7 @@ impl Browser {
     }
 
     async fn take_spare(&self, viewport: Viewport) -> Option<Tabs> {
-        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+        let spare = self.spare.locked().take()?;
         let tabs = spare.opening.await.ok()?.ok()?;
         if spare.viewport == viewport && tabs.is_sound() {
             return Some(tabs);
@@ -242,7 +240,7 @@ impl Browser {
     }
 
     pub async fn close(&self) {
-        if let Some(spare) = self.spare.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(spare) = self.spare.locked().take() {
             spare.opening.abort();
         }
         self.connection.close("the browser was closed".to_owned());
@@ -255,10 +253,8 @@ impl Browser {
     }
 }
 
-/// Holds every new tab until we listen to it, so that nothing it does is missed.
 async fn watch_targets(connection: &Connection) -> Result<(), BrowserError> {
-    let params = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
-    let reply = tokio::time::timeout(START_LIMIT, connection.call(BROWSER, "Target.setAutoAttach", params)).await;
+    let reply = tokio::time::timeout(START_LIMIT, connection.call(BROWSER, HOLD_NEW_TARGETS)).await;
     reply.map_err(|_| BrowserError(format!("it did not answer within {} s", START_LIMIT.as_secs())))??;
     Ok(())
 }

@@ -1,14 +1,16 @@
 //! Our scripts in each document. They run in an isolated world, so the page's own scripts cannot change what they read.
 
 use std::collections::HashMap;
-use std::sync::{MutexGuard, PoisonError};
 
 use elenchos_evidence::Outcome;
+use elenchos_host::Locked;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::cdp::{text, without_lone_surrogates};
+use super::devtools::commands::{CallFunctionOn, CreateIsolatedWorld, Evaluate, Evaluated};
+use super::devtools::types::{Argument, RemoteObject};
+use super::devtools::without_lone_surrogates;
 use super::tabs::{Tabs, Trouble};
 use crate::view::Handle;
 
@@ -70,10 +72,6 @@ enum Readiness<T> {
 }
 
 impl Tabs {
-    fn documents(&self) -> MutexGuard<'_, Documents> {
-        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Calls a script in whatever document the frame holds now. Only a failed call can tell of one that has just come.
     pub(super) async fn run_in_frame<T: DeserializeOwned>(
         &self,
@@ -83,7 +81,7 @@ impl Tabs {
         name: &str,
         values: Value,
     ) -> Result<(Document, T), Trouble> {
-        let known = self.documents().by_frame.get(frame).cloned();
+        let known = self.documents.locked().by_frame.get(frame).cloned();
         if let Some(document) = known {
             match self.run(&document, name, values.clone()).await {
                 Err(Trouble::Changed(_)) => {}
@@ -98,19 +96,17 @@ impl Tabs {
     /// Puts the scripts into the current tab's document, if that is new. Any trouble is left for the next call to find.
     pub(super) async fn enter_new_document(&self) {
         let Ok(tab) = self.tab() else { return };
-        if self.documents().by_frame.get(&tab.target).is_none_or(|known| known.arrivals != tab.arrivals) {
+        if self.documents.locked().by_frame.get(&tab.target).is_none_or(|known| known.arrivals != tab.arrivals) {
             let _ = self.install(&tab.target, &tab.session, None).await;
         }
     }
 
     async fn install(&self, frame: &str, session: &str, owner: Option<Handle>) -> Result<Document, Trouble> {
-        let world = self
-            .call(session, "Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": "elenchos" }))
-            .await?;
-        let params = json!({ "expression": READER, "contextId": world["executionContextId"], "silent": true });
-        let api = text(&result_of(self.call(session, "Runtime.evaluate", params).await?)?["objectId"]);
+        let world = self.call(session, CreateIsolatedWorld { frame_id: frame.into(), world_name: "elenchos" }).await?;
+        let install = Evaluate { expression: READER, context_id: Some(world.execution_context_id), silent: true };
+        let api = result_of(self.call(session, install).await?)?.object_id;
         let arrivals = self.tab()?.arrivals;
-        let mut documents = self.documents();
+        let mut documents = self.documents.locked();
         documents.installed += 1;
         let document = Document { number: documents.installed, session: session.to_owned(), api, owner, arrivals };
         documents.by_frame.insert(frame.to_owned(), document.clone());
@@ -129,21 +125,15 @@ impl Tabs {
         name: &str,
         values: Value,
     ) -> Result<T, Trouble> {
-        let params = json!({
-            "objectId": document.api,
-            "functionDeclaration": CALL,
-            "arguments": [{ "value": name }, { "value": values }],
-            "awaitPromise": true,
-            "silent": true,
-        });
-        let result = result_of(self.call(&document.session, "Runtime.callFunctionOn", params).await?)?;
-        serde_json::from_str(&without_lone_surrogates(result["value"].as_str().unwrap_or_default())).map_err(|error| {
+        let result = self.call_api(document, CALL, [name.into(), values]).await?;
+        serde_json::from_str(&without_lone_surrogates(result.value.as_str().unwrap_or_default())).map_err(|error| {
             Trouble::Stop(Outcome::fault(format!("the page reader's answer to `{name}` is unreadable: {error}")))
         })
     }
 
     pub(super) fn document_of(&self, Handle(handle): Handle) -> Result<Document, Trouble> {
-        let document = self.documents().by_frame.values().find(|document| document.number == handle >> 32).cloned();
+        let document =
+            self.documents.locked().by_frame.values().find(|document| document.number == handle >> 32).cloned();
         document.ok_or_else(|| Trouble::Changed("its document has gone".to_owned()))
     }
 
@@ -156,22 +146,28 @@ impl Tabs {
     }
 
     /// The session and object id by which the protocol knows a node.
-    pub(super) async fn remote_object(&self, node: Handle) -> Result<(String, Value), Trouble> {
-        let Document { session, api, .. } = self.document_of(node)?;
-        let function = "function (id) { return this.nodeOf(id); }";
-        let params =
-            json!({ "objectId": api, "functionDeclaration": function, "arguments": [{ "value": local_id(node) }] });
-        let mut result = result_of(self.call(&session, "Runtime.callFunctionOn", params).await?)?;
-        Ok((session, result["objectId"].take()))
+    pub(super) async fn remote_object(&self, node: Handle) -> Result<(String, String), Trouble> {
+        let document = self.document_of(node)?;
+        let object =
+            self.call_api(&document, "function (id) { return this.nodeOf(id); }", [local_id(node).into()]).await?;
+        Ok((document.session, object.object_id))
+    }
+
+    /// Calls a function with the object that `api.js` makes as its `this`.
+    async fn call_api<const N: usize>(
+        &self,
+        document: &Document,
+        function_declaration: &'static str,
+        values: [Value; N],
+    ) -> Result<RemoteObject, Trouble> {
+        let (object_id, arguments) = (document.api.clone(), values.map(|value| Argument { value }).into());
+        let call = CallFunctionOn { object_id, function_declaration, arguments, await_promise: true, silent: true };
+        result_of(self.call(&document.session, call).await?)
     }
 }
 
-fn result_of(mut reply: Value) -> Result<Value, Trouble> {
-    match reply.get("exceptionDetails") {
-        Some(details) => {
-            let why = text(&details["exception"]["description"]);
-            Err(Trouble::Stop(Outcome::fault(format!("the page could not be read: {why}"))))
-        }
-        None => Ok(reply["result"].take()),
-    }
+fn result_of(reply: Evaluated) -> Result<RemoteObject, Trouble> {
+    let Some(details) = reply.exception_details else { return Ok(reply.result) };
+    let why = details.exception.and_then(|exception| exception.description).unwrap_or_default();
+    Err(Trouble::Stop(Outcome::fault(format!("the page could not be read: {why}"))))
 }

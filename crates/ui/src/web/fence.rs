@@ -1,4 +1,4 @@
-//! Keeps a context on the addresses that it may visit. Every request is held until it has been judged here.
+//! Keeps a context on the addresses that it may visit. `intercept` holds every request until it is judged here.
 //!
 //! A document, in a tab or a frame, and whatever a script can read, such as a `fetch`, must lie inside the fence.
 //! Scripts, styles, fonts, pictures and media may be fetched from anywhere, or a page that uses a CDN would look
@@ -12,16 +12,17 @@ use std::time::{Duration, Instant};
 use elenchos_evidence::Outcome;
 use elenchos_host::UrlPrefix;
 use elenchos_host::ports::{self, Holder};
-use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
 
 use super::BrowserError;
-use super::cdp::{Connection, Message, text};
+use super::devtools::commands::{Navigate, PING_PAGE};
+use super::devtools::types::Request;
+use super::devtools::{Connection, Event};
+use super::intercept::{self, Answer};
 use super::navigation::NAVIGATION_LIMIT;
 use super::state::State;
 use super::tabs::{LONGEST_SILENCE, Tabs, Trouble};
-use crate::OUT_OF_SCOPE;
 
 const ASSETS: &[&str] = &["Script", "Stylesheet", "Font", "Image", "Media", "TextTrack", "Manifest"];
 
@@ -99,29 +100,13 @@ impl State {
     }
 }
 
-/// Holds the requests of a tab, frame or worker.
-pub fn hold_requests(connection: &Connection, session: &str) {
-    connection.tell(session, "Fetch.enable", json!({}));
-}
-
 /// Takes an event of `tab` or of one of its frames or workers.
-pub fn hear(connection: &Connection, state: &mut State, event: &Message, tab: &str) {
+pub fn hear(connection: &Connection, state: &mut State, session: &str, event: &Event, tab: &str) {
     let Some(guard) = &mut state.guard else { return };
-    let params = &event.params;
-    match event.method.as_str() {
-        "Fetch.requestPaused" => {
-            let id = &params["requestId"];
-            let Some(reason) = guard.refusal(params, tab) else {
-                return connection.tell(&event.session_id, "Fetch.continueRequest", json!({ "requestId": id }));
-            };
-            connection.tell(&event.session_id, "Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
-            if params["resourceType"] == "Document" {
-                state.network.arrive(&text(&params["frameId"]));
-            }
-        }
-        "Page.windowOpen" if text(&params["url"]).starts_with("http") => guard.popup_since = Some(Instant::now()),
-        "Log.entryAdded" => {
-            if let Some(url) = text(&params["entry"]["text"]).strip_prefix(LOCAL_REFUSAL) {
+    match event {
+        Event::WindowOpen { url } if url.starts_with("http") => guard.popup_since = Some(Instant::now()),
+        Event::LogEntryAdded { entry } => {
+            if let Some(url) = entry.text.strip_prefix(LOCAL_REFUSAL) {
                 // The log does not say whether it was a link or a picture.
                 if guard.has_input {
                     guard.stray = Some(url.to_owned());
@@ -130,17 +115,16 @@ pub fn hear(connection: &Connection, state: &mut State, event: &Message, tab: &s
                 }
             }
         }
-        "Page.downloadWillBegin" => guard.popup_since = None,
-        "Page.frameNavigated" => {
-            let (frame, url) = (&params["frame"]["id"], text(&params["frame"]["url"]));
-            if frame == tab && url != "about:blank" {
+        Event::FrameDownloads { .. } => guard.popup_since = None,
+        Event::FrameNavigated { frame } => {
+            if frame.id == tab && frame.url != "about:blank" {
                 guard.withheld.retain(|(owner, _)| owner != tab);
                 (guard.popup_since, guard.has_input) = (None, false);
             }
             // A service worker or a prefetch can supply a document with no request for us to hold.
-            if guard.fence.is_crossed_by(&url) {
-                connection.tell(&event.session_id, "Page.navigate", json!({ "url": "about:blank", "frameId": frame }));
-                guard.stop_document(frame == tab, tab, url);
+            if guard.fence.is_crossed_by(&frame.url) {
+                connection.tell(session, Navigate { url: "about:blank".into(), frame_id: Some(frame.id.clone()) });
+                guard.stop_document(frame.id == tab, tab, frame.url.clone());
             }
         }
         _ => {}
@@ -148,22 +132,20 @@ pub fn hear(connection: &Connection, state: &mut State, event: &Message, tab: &s
 }
 
 impl Guard {
-    /// How to fail a held request, or `None` to let it go.
-    fn refusal(&mut self, held: &Value, tab: &str) -> Option<&'static str> {
-        let (url, kind) = (text(&held["request"]["url"]), held["resourceType"].as_str().unwrap_or_default());
-        let is_asset = ASSETS.contains(&kind) && held["request"]["method"] == "GET" && url.starts_with("http");
-        if is_asset || !self.fence.is_crossed_by(&url) {
-            return None;
+    /// What becomes of a request of this `kind`, which a `frame` of `tab` makes.
+    pub(super) fn judge(&mut self, Request { method, url }: &Request, kind: &str, frame: &str, tab: &str) -> Answer {
+        let is_asset = ASSETS.contains(&kind) && method == "GET" && url.starts_with("http");
+        if is_asset || !self.fence.is_crossed_by(url) {
+            return Answer::Continue;
         }
         if kind == "Document" {
-            self.stop_document(held["frameId"] == tab, tab, url);
-            // Unlike any other failure, this leaves the old document in place.
-            return Some("Aborted");
+            self.stop_document(frame == tab, tab, url.clone());
+            return Answer::Abort;
         }
         if !REPORTS.contains(&kind) {
-            self.withhold(tab, &url);
+            self.withhold(tab, url);
         }
-        Some("BlockedByClient")
+        Answer::Block
     }
 
     fn stop_document(&mut self, is_top: bool, tab: &str, url: String) {
@@ -195,7 +177,7 @@ fn shown(url: &str) -> String {
 }
 
 fn out_of_scope(url: &str) -> Outcome {
-    Outcome::undecided(format!("{OUT_OF_SCOPE}the browser was kept from going to {}", shown(url)))
+    Outcome::out_of_scope(format!("the browser was kept from going to {}", shown(url)))
 }
 
 impl Tabs {
@@ -207,8 +189,7 @@ impl Tabs {
             state.tab().map(|tab| tab.session.clone())
         };
         let session = session.ok_or_else(|| BrowserError("the tab has closed".to_owned()))?;
-        self.connection.call(&session, "Fetch.enable", json!({})).await?;
-        Ok(())
+        Ok(intercept::update(&self.connection, &self.watcher, &session).await?)
     }
 
     /// An address that we type is not a page's request: `file:`, `data:` and `javascript:` would all be obeyed.
@@ -234,7 +215,7 @@ impl Tabs {
     async fn follow_input(&self) {
         // Its reply comes after every event of the input. Whatever goes wrong with it, the next read reports.
         if let Ok(tab) = self.tab() {
-            let _ = self.call(&tab.session, "Runtime.evaluate", json!({ "expression": "0" })).await;
+            let _ = self.call(&tab.session, PING_PAGE).await;
         }
         let is_over = |state: &mut State| {
             let guard = state.guard.as_ref()?;

@@ -5,10 +5,14 @@ use std::time::Duration;
 
 use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, Modifier};
 use elenchos_evidence::{Happening, Outcome};
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use super::devtools::commands::{
+    DispatchDrag, DispatchKey, DispatchMouse, HandleDialog, InsertText, Reload, SetFileInputFiles,
+};
 use super::keys;
 use super::tabs::{Tabs, Trouble};
 use crate::surface::{Delivery, Input};
@@ -39,22 +43,24 @@ struct Typing {
     is_selected: bool,
 }
 
-type Event = (&'static str, Value);
+enum Event {
+    Mouse(DispatchMouse),
+    Key(DispatchKey),
+    Text(InsertText),
+    Drag(DispatchDrag),
+}
 
-fn mouse(kind: &str, Point { x, y }: Point, button: &str, clicks: u32) -> Event {
+fn mouse(kind: &'static str, Point { x, y }: Point, button: &'static str, click_count: u32) -> Event {
     let buttons = match (kind, button) {
         ("mouseReleased", _) | (_, "none") => 0,
         (_, "right") => 2,
         _ => 1,
     };
-    (
-        "Input.dispatchMouseEvent",
-        json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": clicks }),
-    )
+    Event::Mouse(DispatchMouse { r#type: kind, x, y, button, buttons, click_count })
 }
 
-fn key_events(events: impl IntoIterator<Item = Value>) -> impl Iterator<Item = Event> {
-    events.into_iter().map(|params| ("Input.dispatchKeyEvent", params))
+fn key_events(events: impl IntoIterator<Item = DispatchKey>) -> impl Iterator<Item = Event> {
+    events.into_iter().map(Event::Key)
 }
 
 fn stroke(modifiers: &[Modifier], key: &str) -> Vec<Event> {
@@ -68,7 +74,7 @@ impl Tabs {
         }
         match input {
             Input::GoTo(url) => self.go_to(url).await?,
-            Input::Reload => self.navigate("Page.reload", json!({})).await.map(drop)?,
+            Input::Reload => self.navigate(Reload {}).await.map(drop)?,
             Input::Back => self.travel(-1).await?,
             Input::Forward => self.travel(1).await?,
             Input::Click(kind, node) => self.click(kind, self.point_at(node).await?).await?,
@@ -110,8 +116,13 @@ impl Tabs {
     /// answers with a dialog or by going away: sending them again would do the thing twice.
     async fn send(&self, events: Vec<Event>) -> Result<(), Trouble> {
         let session = self.tab()?.session;
-        let calls: Vec<_> =
-            events.into_iter().map(|(method, params)| self.connection.call(&session, method, params)).collect();
+        let call = |event| match event {
+            Event::Mouse(command) => self.connection.call(&session, command).boxed(),
+            Event::Key(command) => self.connection.call(&session, command).boxed(),
+            Event::Text(command) => self.connection.call(&session, command).boxed(),
+            Event::Drag(command) => self.connection.call(&session, command).boxed(),
+        };
+        let calls: Vec<_> = events.into_iter().map(call).collect();
         for call in calls {
             if let Err(stop @ Trouble::Stop(_)) = self.reply_to(call).await {
                 return Err(stop);
@@ -173,7 +184,7 @@ impl Tabs {
         if text.is_empty() && !before.value.is_empty() {
             events.extend(stroke(&[], "Backspace"));
         }
-        let insert = |text: &str| ("Input.insertText", json!({ "text": text }));
+        let insert = |text: &str| Event::Text(InsertText { text: text.into() });
         let (pasted, typed) = text.split_at(text.char_indices().rev().nth(MOST_KEYSTROKES).map_or(0, |(at, _)| at));
         events.extend((!pasted.is_empty()).then(|| insert(pasted)));
         for character in typed.chars() {
@@ -217,20 +228,20 @@ impl Tabs {
     }
 
     async fn upload(&self, path: &Path, node: Handle) -> Result<(), Trouble> {
-        let files = [path.to_string_lossy()];
-        let (session, params) = if self.ask("isFileField", node, Value::Null).await? {
+        let files = vec![path.to_string_lossy().into_owned()];
+        let (session, command) = if self.ask("isFileField", node, Value::Null).await? {
             self.point_at(node).await?;
             let (session, object) = self.remote_object(node).await?;
-            (session, json!({ "files": files, "objectId": object }))
+            (session, SetFileInputFiles { files, object_id: Some(object), backend_node_id: None })
         } else {
             self.watcher.state().file_chooser = None;
             self.click(ClickKind::Single, self.point_at(node).await?).await?;
             let chooser = timeout(FILE_CHOOSER_LIMIT, self.watcher.until(|state| state.file_chooser.take())).await;
             let (session, field) =
                 chooser.map_err(|_| Trouble::Stop(Outcome::violated("to be asked for a file", "no file chooser")))?;
-            (session, json!({ "files": files, "backendNodeId": field }))
+            (session, SetFileInputFiles { files, object_id: None, backend_node_id: field })
         };
-        match self.call(&session, "DOM.setFileInputFiles", params).await {
+        match self.call(&session, command).await {
             Ok(_) | Err(Trouble::Dialog) => Ok(()),
             Err(trouble) => Err(trouble),
         }
@@ -257,9 +268,8 @@ impl Tabs {
             }
         }
         let data = self.watcher.state().drag.take();
-        for kind in ["dragEnter", "dragOver", "dragOver", "drop"].into_iter().filter(|_| data.is_some()) {
-            self.send(vec![("Input.dispatchDragEvent", json!({ "type": kind, "x": end.x, "y": end.y, "data": data }))])
-                .await?;
+        for (kind, data) in ["dragEnter", "dragOver", "dragOver", "drop"].into_iter().zip(data.into_iter().cycle()) {
+            self.send(vec![Event::Drag(DispatchDrag { r#type: kind, x: end.x, y: end.y, data })]).await?;
         }
         self.send(vec![mouse("mouseReleased", end, "left", 1)]).await
     }
@@ -268,9 +278,9 @@ impl Tabs {
     async fn answer(&self, answer: &DialogAnswer) -> Option<String> {
         let dialog = self.watcher.state().dialog.take()?;
         let typed = if let DialogAnswer::Text(text) = answer { text } else { &dialog.default_answer };
-        let params = json!({ "accept": *answer != DialogAnswer::Dismiss, "promptText": typed });
+        let command = HandleDialog { accept: *answer != DialogAnswer::Dismiss, prompt_text: Some(typed.clone()) };
         // The next dialog may open at once, and is no failure of this answer.
-        let _ = self.call(&dialog.session, "Page.handleJavaScriptDialog", params).await;
+        let _ = self.call(&dialog.session, command).await;
         Some(dialog.message)
     }
 }

@@ -1,7 +1,8 @@
 //! Key events as a US keyboard sends them.
 
 use elenchos_contract::sentence::{Keys, Modifier};
-use serde_json::{Value, json};
+
+use super::devtools::commands::DispatchKey;
 
 /// The unshifted and shifted character of a key, its code, and its number.
 const PUNCTUATION: &[(char, char, &str, u32)] = &[
@@ -82,29 +83,35 @@ impl Key {
         (Self { code: format!("{name}Left"), number, ..Self::named(name) }, bit)
     }
 
-    fn event(&self, is_down: bool, held: u32) -> Value {
+    fn event(&self, is_down: bool, held: u32) -> DispatchKey {
         // With Control, Alt or Meta a key is a command, and types nothing.
         let text = if is_down && held & !SHIFT == 0 { self.text.as_str() } else { "" };
-        json!({
-            "type": if !is_down { "keyUp" } else if text.is_empty() { "rawKeyDown" } else { "keyDown" },
-            "key": self.key,
-            "code": self.code,
-            "windowsVirtualKeyCode": self.number,
-            "modifiers": held | if self.needs_shift { SHIFT } else { 0 },
-            "text": text,
-            "unmodifiedText": text,
-        })
+        DispatchKey {
+            r#type: if !is_down {
+                "keyUp"
+            } else if text.is_empty() {
+                "rawKeyDown"
+            } else {
+                "keyDown"
+            },
+            key: self.key.clone(),
+            code: self.code.clone(),
+            windows_virtual_key_code: self.number,
+            modifiers: held | if self.needs_shift { SHIFT } else { 0 },
+            text: text.into(),
+            unmodified_text: text.into(),
+        }
     }
 }
 
-/// The parameters of `Input.dispatchKeyEvent` that type one character.
-pub fn typing(character: char) -> [Value; 2] {
+/// The events that type one character.
+pub fn typing(character: char) -> [DispatchKey; 2] {
     let key = Key::of_character(character);
     [key.event(true, 0), key.event(false, 0)]
 }
 
-/// The parameters of `Input.dispatchKeyEvent` for a key with its modifiers, down and then up.
-pub fn pressing(keys: &Keys) -> Vec<Value> {
+/// The events of a key with its modifiers, down and then up.
+pub fn pressing(keys: &Keys) -> Vec<DispatchKey> {
     let is_shifted = keys.modifiers.contains(&Modifier::Shift);
     let key = match (keys.key.as_str(), keys.key.parse::<char>()) {
         ("Space", _) => Key::of_character(' '),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 const SHELLS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell", "headless_shell"];
 const BROWSERS: &[&str] =
@@ -32,7 +32,7 @@ pub fn locate_browser(configured: Option<&Path>, headless: bool) -> Result<PathB
         return which::which(path).map_err(|_| {
             let message =
                 format!("the browser `{}`, named by {source}, is not a program on this machine", path.display());
-            Problem::new("NO_BROWSER", message, format!("point {source} at Chromium, Chrome or Edge, or unset it"))
+            Problem::new(Code::NoBrowser, message, format!("point {source} at Chromium, Chrome or Edge, or unset it"))
         });
     }
     let shells = SHELLS.iter().filter(|_| headless);
@@ -44,7 +44,7 @@ pub fn locate_browser(configured: Option<&Path>, headless: bool) -> Result<PathB
         .find_map(|name| which::which(name).ok());
     installed.or_else(|| in_playwright_cache(shells.chain(&["chrome"]))).ok_or_else(|| {
         Problem::new(
-            "NO_BROWSER",
+            Code::NoBrowser,
             "no browser was found",
             "install Chromium, Chrome or Edge (on Debian: `apt-get install chromium`), or set ELENCHOS_BROWSER to its path",
         )

@@ -4,10 +4,11 @@
 //! has to follow cross-site frames and answer dialogs while a command is pending.
 
 mod browser;
-mod cdp;
+mod devtools;
 mod documents;
 mod fence;
 mod input;
+mod intercept;
 mod keys;
 mod locate;
 mod navigation;
@@ -25,7 +26,7 @@ mod tabs;
 mod vitals;
 
 pub use browser::{Browser, BrowserError};
-pub use cdp::Connection;
+pub use devtools::Connection;
 pub use fence::Fence;
 pub use locate::locate_browser;
 pub use sandbox::Sandbox;

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use elenchos_contract::sentence::TabChoice;
 use elenchos_evidence::Outcome;
-use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::cdp::{CallError, text};
+use super::devtools::commands::{BringToFront, GetNavigationHistory, Navigate, NavigateToHistoryEntry};
+use super::devtools::{CallError, Command};
 use super::tabs::{Tabs, Trouble};
 
 pub(super) const NAVIGATION_LIMIT: Duration = Duration::from_secs(30);
@@ -30,17 +30,17 @@ impl Tabs {
         };
         let tab = tab.ok_or_else(|| Trouble::Blocked(lack.to_owned()))?;
         tab.was_visited = true;
-        self.connection.tell(&tab.session, "Page.bringToFront", json!({}));
+        self.connection.tell(&tab.session, BringToFront {});
         let target = tab.target.clone();
         state.trail.push(target);
         Ok(())
     }
 
     /// Marks the navigation before asking for it, so that no check can see the old document.
-    pub(super) async fn navigate(&self, method: &str, params: Value) -> Result<Value, Trouble> {
+    pub(super) async fn navigate<C: Command>(&self, command: C) -> Result<C::Reply, Trouble> {
         let tab = self.tab()?;
         self.watcher.state().network.navigate(&tab.target, &tab.target, true);
-        let stop = match timeout(NAVIGATION_LIMIT, self.connection.call(&tab.session, method, params)).await {
+        let stop = match timeout(NAVIGATION_LIMIT, self.connection.call(&tab.session, command)).await {
             Ok(Ok(reply)) => return Ok(reply),
             Ok(Err(CallError::Refused(why))) => Outcome::undecided(format!("the browser would not go there: {why}")),
             Ok(Err(CallError::Closed(why))) => Outcome::fault(why),
@@ -52,8 +52,7 @@ impl Tabs {
 
     pub(super) async fn go_to(&self, url: &str) -> Result<(), Trouble> {
         self.may_go_to(url)?;
-        let reply = self.navigate("Page.navigate", json!({ "url": url })).await?;
-        let error = text(&reply["errorText"]);
+        let error = self.navigate(Navigate { url: url.into(), frame_id: None }).await?.error_text;
         // An error status with no body is still the application's answer, and a download leaves the page as it is.
         if error.is_empty() || error.contains("HTTP_RESPONSE_CODE_FAILURE") || error.contains("ABORTED") {
             return Ok(());
@@ -67,11 +66,10 @@ impl Tabs {
     }
 
     pub(super) async fn travel(&self, step: isize) -> Result<(), Trouble> {
-        let history = self.call(&self.tab()?.session, "Page.getNavigationHistory", json!({})).await?;
-        let index =
-            history["currentIndex"].as_u64().and_then(|index| usize::try_from(index).ok()?.checked_add_signed(step));
-        let entry = index.and_then(|index| history["entries"].get(index)).filter(|entry| entry["url"] != "about:blank");
+        let history = self.call(&self.tab()?.session, GetNavigationHistory {}).await?;
+        let index = usize::try_from(history.current_index.saturating_add(step)).ok();
+        let entry = index.and_then(|index| history.entries.get(index)).filter(|entry| entry.url != "about:blank");
         let entry = entry.ok_or_else(|| Trouble::Blocked("the tab's history has no such page".to_owned()))?;
-        self.navigate("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await.map(drop)
+        self.navigate(NavigateToHistoryEntry { entry_id: entry.id }).await.map(drop)
     }
 }

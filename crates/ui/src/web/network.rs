@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use elenchos_evidence::Happening;
-use serde_json::Value;
 
-use super::cdp::text;
+use super::devtools::Event;
+use super::devtools::types::{Initiator, Response, StackTrace};
 use crate::surface::{Exchange, Traffic, Work};
 
 /// These never end, or do not bear on what the page shows.
@@ -87,60 +87,69 @@ impl Habit {
 
 impl Network {
     /// Takes an event of `tab` or of one of its frames or workers.
-    pub fn hear(&mut self, method: &str, params: &Value, tab: &str) -> Option<Happening> {
-        let id = params["requestId"].as_str().unwrap_or_default();
-        let frame = params["frameId"].as_str().unwrap_or_default();
-        match method {
-            "Network.requestWillBeSent" => self.start(id, params, tab),
-            "Network.responseReceived" => return self.answer(id, &params["response"]),
-            "Network.loadingFinished" => drop(self.end(id)),
-            "Network.loadingFailed" => {
-                let request = self.end(id)?;
+    pub fn hear(&mut self, event: &Event, tab: &str) -> Option<Happening> {
+        match event {
+            Event::RequestWillBeSent { .. } => self.start(event, tab),
+            Event::ResponseReceived { request_id, response } => return self.answer(request_id, response),
+            Event::LoadingFinished { request_id } => drop(self.end(request_id)),
+            Event::LoadingFailed { request_id, error_text, canceled } => {
+                let request = self.end(request_id)?;
                 let is_reported = request.status.is_some_and(|status| status >= 400);
-                if params["canceled"] != true && !is_reported {
-                    return self.failure(&request.habit, &request.method, &request.url, text(&params["errorText"]));
+                if !canceled && !is_reported {
+                    return self.failure(&request.habit, &request.method, &request.url, error_text.clone());
                 }
             }
-            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab"
-                && params["url"].as_str().is_some_and(|url| url.starts_with("http")) => {
-                    self.navigate(frame, tab, false);
-                }
-            "Page.frameStartedLoading" => self.navigate(frame, tab, true),
-            "Page.frameStoppedLoading" | "Page.downloadWillBegin" => self.arrive(frame),
-            "Page.navigatedWithinDocument"
-                // A page may change its address while it is on its way to another.
-                if !self.requests.values().any(|request| request.is_document && request.frame == frame) => {
-                    self.arrive(frame);
-                }
-            "Page.frameNavigated" => {
-                let (frame, loader) = (text(&params["frame"]["id"]), text(&params["frame"]["loaderId"]));
-                self.arrive(&frame);
+            Event::FrameRequestedNavigation { frame_id, url, disposition }
+                if disposition == "currentTab" && url.starts_with("http") =>
+            {
+                self.navigate(frame_id, tab, false);
+            }
+            Event::FrameStartedLoading { frame_id } => self.navigate(frame_id, tab, true),
+            Event::FrameStoppedLoading { frame_id } | Event::FrameDownloads { frame_id } => self.arrive(frame_id),
+            // A page may change its address while it is on its way to another.
+            Event::NavigatedWithinDocument { frame_id }
+                if !self.requests.values().any(|request| request.is_document && request.frame == *frame_id) =>
+            {
+                self.arrive(frame_id);
+            }
+            Event::FrameNavigated { frame } => {
+                self.arrive(&frame.id);
                 // No event ends the old document's requests. That the new one is still arriving, its reader says.
-                let is_within = |request: &Request| request.frame == frame || (frame == tab && request.tab == tab);
-                self.forget(|request| is_within(request) && (request.loader != loader || request.is_document));
+                let is_within = |it: &Request| it.frame == frame.id || (frame.id == tab && it.tab == tab);
+                self.forget(|request| is_within(request) && (request.loader != frame.loader_id || request.is_document));
             }
-            "Page.frameDetached" => {
-                self.arrive(frame);
-                let has_moved = params["reason"] == "swap";
-                self.forget(|request| request.frame == frame && !(has_moved && request.is_document));
+            Event::FrameDetached { frame_id, reason } => {
+                self.arrive(frame_id);
+                self.forget(|request| request.frame == *frame_id && !(reason == "swap" && request.is_document));
             }
             _ => {}
         }
         None
     }
 
-    fn start(&mut self, id: &str, params: &Value, tab: &str) {
-        let (method, url) = (text(&params["request"]["method"]), text(&params["request"]["url"]));
-        if !url.starts_with("http") || params["type"] == "Preflight" {
+    fn start(&mut self, event: &Event, tab: &str) {
+        let Event::RequestWillBeSent {
+            request_id: id,
+            request,
+            r#type,
+            frame_id,
+            loader_id,
+            initiator,
+            redirect_response,
+        } = event
+        else {
+            return;
+        };
+        let (method, url, kind) = (request.method.clone(), request.url.clone(), r#type.as_str());
+        if !url.starts_with("http") || kind == "Preflight" {
             return;
         }
         // A redirect keeps the id.
-        let redirected = params.get("redirectResponse").and_then(|response| {
+        let redirected = redirect_response.as_ref().and_then(|response| {
             self.answer(id, response);
             self.end(id)
         });
-        let kind = params["type"].as_str().unwrap_or_default();
-        let origin = Origin::of(&params["initiator"]);
+        let origin = Origin::of(initiator);
         let key = format!("{method} {} {}", url.split('?').next().unwrap_or_default(), origin.code);
         let habit = self.habits.entry(key.clone()).or_default();
         habit.rounds += u32::from(habit.open == 0);
@@ -165,8 +174,8 @@ impl Network {
             method,
             url,
             tab: tab.to_owned(),
-            frame: text(&params["frameId"]),
-            loader: text(&params["loaderId"]),
+            frame: frame_id.clone(),
+            loader: loader_id.clone(),
             habit: key,
             since: Instant::now(),
             is_document: kind == "Document",
@@ -176,9 +185,9 @@ impl Network {
         self.requests.insert(id.to_owned(), request);
     }
 
-    fn answer(&mut self, id: &str, response: &Value) -> Option<Happening> {
+    fn answer(&mut self, id: &str, response: &Response) -> Option<Happening> {
         let request = self.requests.get_mut(id)?;
-        let status = u16::try_from(response["status"].as_u64()?).ok()?;
+        let status = u16::try_from(response.status?).ok()?;
         // The page may well ask again before it has read the body.
         if request.status.replace(status).is_none() {
             self.habits.entry(request.habit.clone()).or_default().close_round(request);
@@ -186,7 +195,7 @@ impl Network {
         if let Some(exchange) = self.exchanges.iter_mut().rfind(|exchange| exchange.number == request.number) {
             exchange.status = Some(status);
         }
-        if request.is_awaited && response["mimeType"] == "text/event-stream" {
+        if request.is_awaited && response.mime_type == "text/event-stream" {
             request.is_awaited = false;
             self.generation += 1;
         }
@@ -301,15 +310,18 @@ struct Origin {
 }
 
 impl Origin {
-    fn of(initiator: &Value) -> Self {
-        let places = |stack: &Value| -> String {
-            let frames = stack["callFrames"].as_array().into_iter().flatten();
-            frames.map(|it| format!("{}:{}:{} ", it["scriptId"], it["lineNumber"], it["columnNumber"])).collect()
+    fn of(initiator: &Initiator) -> Self {
+        let places = |stack: &StackTrace| -> String {
+            stack
+                .call_frames
+                .iter()
+                .map(|it| format!("{}:{}:{} ", it.script_id, it.line_number, it.column_number))
+                .collect()
         };
-        let stacks: Vec<&Value> = std::iter::successors(initiator.get("stack"), |stack| stack.get("parent")).collect();
+        let stacks: Vec<_> = std::iter::successors(initiator.stack.as_ref(), |stack| stack.parent.as_deref()).collect();
         let timers: Vec<String> =
-            stacks.iter().filter(|it| it["description"] == "setTimeout").map(|it| places(it)).collect();
-        let is_repeating = stacks.iter().any(|stack| stack["description"] == "setInterval")
+            stacks.iter().filter(|it| it.description == "setTimeout").map(|it| places(it)).collect();
+        let is_repeating = stacks.iter().any(|stack| stack.description == "setInterval")
             || timers.iter().enumerate().any(|(index, timer)| timers[..index].contains(timer));
         // The same function may serve a poll and a button, so how it was reached is part of the code.
         let code = stacks.iter().take(2).map(|stack| places(stack)).collect::<String>()
@@ -330,10 +342,14 @@ mod tests {
             json!({ "stack": { "callFrames": [], "parent": { "description": scheduled_by, "callFrames": [] } } });
         let request = json!({ "method": "GET", "url": "http://localhost/items" });
         let started = json!({ "requestId": "1", "type": "Fetch", "request": request, "initiator": initiator });
-        network.hear("Network.requestWillBeSent", &started, "tab");
+        let event = |method, params| Event::read(method, params).unwrap();
+        network.hear(&event("Network.requestWillBeSent", started), "tab");
         let is_awaited = !network.traffic("tab").pending.is_empty();
-        network.hear("Network.responseReceived", &json!({ "requestId": "1", "response": { "status": status } }), "tab");
-        network.hear("Network.loadingFinished", &json!({ "requestId": "1" }), "tab");
+        network.hear(
+            &event("Network.responseReceived", json!({ "requestId": "1", "response": { "status": status } })),
+            "tab",
+        );
+        network.hear(&event("Network.loadingFinished", json!({ "requestId": "1" })), "tab");
         is_awaited
     }
 

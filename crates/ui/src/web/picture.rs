@@ -7,9 +7,9 @@ use elenchos_evidence::{ImageFormat, ImageHeader, Redactor};
 use elenchos_host::Locked;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
 
-use super::cdp::CallError;
+use super::devtools::CallError;
+use super::devtools::commands::{CaptureScreenshot, Screenshot};
 use super::tabs::{Tabs, Trouble};
 use crate::cover;
 use crate::surface::Surface;
@@ -23,7 +23,7 @@ const MOST_TRIES: usize = 3;
 
 const JPEG_QUALITY: u8 = 90;
 
-type Capture = BoxFuture<'static, Result<Value, CallError>>;
+type Capture = BoxFuture<'static, Result<Screenshot, CallError>>;
 
 /// A screenshot that is under way before anyone has asked for it.
 pub(super) struct Early {
@@ -66,7 +66,7 @@ impl Tabs {
         format: ImageFormat,
         redactor: &Redactor,
     ) -> Result<(Option<Vec<u8>>, Vec<Rect>, Vec<Rect>), Trouble> {
-        let decoded = |reply: Value| BASE64_STANDARD.decode(reply["data"].as_str()?).ok();
+        let decoded = |reply: Screenshot| BASE64_STANDARD.decode(reply.data?).ok();
         let before = self.secret_areas(redactor).await?;
         if let Some(early) = early.filter(|_| before.is_empty())
             && self.affirms("isAsPictured").await
@@ -80,11 +80,13 @@ impl Tabs {
     }
 
     fn capture(&self, format: ImageFormat) -> Result<Capture, Trouble> {
-        let params = match format {
-            ImageFormat::Png => json!({ "format": "png", "optimizeForSpeed": true }),
-            ImageFormat::Jpeg => json!({ "format": "jpeg", "quality": JPEG_QUALITY }),
+        let command = match format {
+            ImageFormat::Png => CaptureScreenshot { format: "png", quality: None, optimize_for_speed: true },
+            ImageFormat::Jpeg => {
+                CaptureScreenshot { format: "jpeg", quality: Some(JPEG_QUALITY), optimize_for_speed: false }
+            }
         };
-        Ok(self.connection.call(&self.tab()?.session, "Page.captureScreenshot", params).boxed())
+        Ok(self.connection.call(&self.tab()?.session, command).boxed())
     }
 }
 

@@ -7,7 +7,8 @@ use elenchos_evidence::Outcome;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::cdp::{BROWSER, text};
+use super::devtools::BROWSER;
+use super::devtools::commands::{DescribeNode, GetCookies};
 use super::state::Tab;
 use super::tabs::{Tabs, Trouble};
 use crate::surface::ReadRequest;
@@ -139,10 +140,10 @@ impl Tabs {
         depth: usize,
     ) -> Result<Option<Frame>, Trouble> {
         let (session, object) = self.remote_object(element).await?;
-        let described = self.call(&session, "DOM.describeNode", json!({ "objectId": object })).await?;
-        Ok(described["node"]["frameId"].as_str().map(|id| Frame {
-            id: id.to_owned(),
-            session: self.watcher.state().session_of(id).map_or(session, str::to_owned),
+        let described = self.call(&session, DescribeNode { object_id: object }).await?;
+        Ok(described.node.frame_id.map(|id| Frame {
+            session: self.watcher.state().session_of(&id).map_or(session, str::to_owned),
+            id,
             owner: Some(element),
             backdrop,
             depth,
@@ -151,9 +152,8 @@ impl Tabs {
 
     /// Every cookie of the context, those of the page's own host winning over others of the same name.
     async fn cookies(&self, url: &str) -> Result<BTreeMap<String, String>, Trouble> {
-        let reply = self.call(BROWSER, "Storage.getCookies", json!({ "browserContextId": self.context })).await?;
-        let mut cookies: Vec<_> = reply["cookies"].as_array().into_iter().flatten().collect();
-        cookies.sort_by_key(|cookie| url.contains(text(&cookie["domain"]).trim_start_matches('.')));
-        Ok(cookies.into_iter().map(|cookie| (text(&cookie["name"]), text(&cookie["value"]))).collect())
+        let mut cookies = self.call(BROWSER, GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
+        cookies.sort_by_key(|cookie| url.contains(cookie.domain.trim_start_matches('.')));
+        Ok(cookies.into_iter().map(|cookie| (cookie.name, cookie.value)).collect())
     }
 }

@@ -4,9 +4,9 @@
 //! out and animated at its full size while one pixel of it is drawn. A screenshot makes the browser draw the rest.
 
 use elenchos_contract::Viewport;
-use serde_json::json;
 
-use super::cdp::Connection;
+use super::devtools::Connection;
+use super::devtools::commands::SetDeviceMetrics;
 
 const PIXEL: Viewport = Viewport { width: 1, height: 1 };
 
@@ -40,12 +40,7 @@ impl Screen {
 }
 
 fn emulate(connection: &Connection, session: &str, Viewport { width, height }: Viewport, is_drawn: bool) {
-    let metrics = json!({
-        "width": width,
-        "height": height,
-        "deviceScaleFactor": 1,
-        "mobile": false,
-        "dontSetVisibleSize": !is_drawn,
-    });
-    connection.tell(session, "Emulation.setDeviceMetricsOverride", metrics);
+    let metrics =
+        SetDeviceMetrics { width, height, device_scale_factor: 1, mobile: false, dont_set_visible_size: !is_drawn };
+    connection.tell(session, metrics);
 }

@@ -11,7 +11,7 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use url::{Position, Url};
 
-use super::cdp::{Connection, LARGEST_MESSAGE, text};
+use super::devtools::{Connection, LARGEST_MESSAGE};
 
 const LARGEST_VERSION_REPLY: usize = 64 << 10;
 
@@ -61,7 +61,8 @@ async fn socket_address(endpoint: &Url) -> Result<String, String> {
     };
     let body = asked.await.map_err(|error| root_cause(&error))?.unwrap_or_default();
     let version: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let named = Url::parse(&text(&version["webSocketDebuggerUrl"])).map_err(|_| "that is no DevTools port")?;
+    let named = Url::parse(version["webSocketDebuggerUrl"].as_str().unwrap_or_default())
+        .map_err(|_| "that is no DevTools port")?;
     // Only the path is taken, so that the reply cannot send us to another host.
     Ok(format!("ws://{server}{}", &named[Position::BeforePath..Position::AfterQuery]))
 }

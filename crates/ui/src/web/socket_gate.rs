@@ -6,12 +6,12 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, Weak};
 
 use elenchos_host::ports::Holder;
-use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{AbortHandle, JoinSet};
 use url::{Host, Url};
 
+use super::devtools::commands::CreateContext;
 use super::fence::Fence;
 use super::state::Watcher;
 
@@ -35,8 +35,8 @@ impl Drop for OpenGate {
 }
 
 impl SocketGate {
-    /// Adds itself to `context`, the parameters of `Target.createBrowserContext`.
-    pub async fn bind(fence: Fence, context: &mut Value) -> io::Result<Self> {
+    /// Adds itself to the command that will make the context.
+    pub async fn bind(fence: Fence, context: &mut CreateContext) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         // Sockets to an origin that is wholly inside need no judging.
         let straight = fence.prefixes().filter(|url| url.path() == "/").filter_map(|url| {
@@ -45,9 +45,9 @@ impl SocketGate {
             let (host, port) = (url.host_str().filter(is_plain)?, url.port_or_known_default()?);
             Some(format!(";{}://{host}:{port}", url.scheme().replace("http", "ws")))
         });
-        context["proxyServer"] = json!(format!("http://{}", listener.local_addr()?));
+        context.proxy_server = Some(format!("http://{}", listener.local_addr()?));
         // The first rule takes back the browser's own exception for loopback.
-        context["proxyBypassList"] = json!(format!("<-loopback>;http://*;https://*{}", straight.collect::<String>()));
+        context.proxy_bypass_list = Some(format!("<-loopback>;http://*;https://*{}", straight.collect::<String>()));
         Ok(Self { listener, fence })
     }
 

@@ -1,14 +1,21 @@
 //! What the browser's events have told us of one context.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use elenchos_evidence::{Happening, Outcome};
-use serde_json::{Value, json};
+use elenchos_host::Locked;
+use serde_json::Value;
 use tokio::sync::Notify;
 
-use super::cdp::{Connection, Listener, Message, text};
+use super::devtools::commands::{
+    AddScript, EnableLog, EnableNetwork, EnablePage, EnableRuntime, HOLD_NEW_TARGETS, HandleDialog, RunIfWaiting,
+    SetAsyncCallStackDepth, SetFocusEmulation, SetInterceptDrags, SetInterceptFileChooser,
+};
+use super::devtools::types::{RemoteObject, TargetInfo};
+use super::devtools::{Connection, Event, Listener};
 use super::fence::{self, Guard};
+use super::intercept;
 use super::network::Network;
 use super::screen::Screen;
 
@@ -48,6 +55,7 @@ pub struct Dialog {
     pub default_answer: String,
 }
 
+#[derive(Default)]
 pub struct State {
     /// In the order in which they were opened.
     pub tabs: Vec<Tab>,
@@ -62,12 +70,14 @@ pub struct State {
     /// We have closed the context, so its silence means nothing.
     pub is_closed: bool,
     pub guard: Option<Guard>,
+    /// Storage is being written, on pages that the application must not be asked for.
+    pub is_importing: bool,
     /// How often the reader has said that it is still at work.
     pub heartbeats: u64,
     /// The data of a drag that the browser has begun and handed to us.
     pub drag: Option<Value>,
     /// The session and node of a file field that wants files.
-    pub file_chooser: Option<(String, Value)>,
+    pub file_chooser: Option<(String, Option<i64>)>,
     /// Suggested names of the downloads under way.
     downloads: HashMap<String, String>,
     /// Frames that this context has loaded. Download events name nothing else that is ours.
@@ -99,27 +109,11 @@ impl State {
 
 impl Watcher {
     pub fn new(connection: Arc<Connection>, context: String, screen: Screen) -> Self {
-        let state = State {
-            tabs: Vec::new(),
-            trail: Vec::new(),
-            sessions: HashMap::new(),
-            network: Network::default(),
-            happenings: Vec::new(),
-            dialog: None,
-            breakdown: None,
-            is_closed: false,
-            guard: None,
-            heartbeats: 0,
-            drag: None,
-            file_chooser: None,
-            downloads: HashMap::new(),
-            frames: Vec::new(),
-        };
-        Self { connection, context, screen, state: Mutex::new(state), changed: Notify::new() }
+        Self { connection, context, screen, state: Mutex::default(), changed: Notify::new() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.locked()
     }
 
     /// Waits for the first event after which `find` has an answer.
@@ -133,31 +127,29 @@ impl Watcher {
         }
     }
 
-    fn attach(&self, state: &mut State, event: &Message) -> bool {
-        let (info, session) = (&event.params["targetInfo"], text(&event.params["sessionId"]));
-        let (target, kind) = (text(&info["targetId"]), text(&info["type"]));
-        let is_in_context = info["browserContextId"] == *self.context;
+    fn attach(&self, state: &mut State, parent: &str, session: String, info: &TargetInfo) -> bool {
+        let (connection, target, kind) = (&self.connection, info.target_id.clone(), info.r#type.as_str());
+        let is_in_context = info.browser_context_id == self.context;
         // A shared worker never starts if we let go of it at once.
         let is_lone_worker = kind == "shared_worker" || (kind == "service_worker" && state.guard.is_some());
-        let tab = match state.sessions.get(&event.session_id) {
+        let tab = match state.sessions.get(parent) {
             Some(parent) => parent.tab.clone(),
             None if is_in_context && (kind == "page" || is_lone_worker) => target.clone(),
             None => return false,
         };
-        // Sent without waiting: a target that is held for us answers nothing until the last of these.
-        let tell = |method, params| self.connection.tell(&session, method, params);
+        // No reply is waited for: a target that is held for us answers nothing until it is told to run.
         // A dedicated worker's requests are held with those of its page.
-        if state.guard.is_some() && kind != "worker" {
-            fence::hold_requests(&self.connection, &session);
+        if kind != "worker" {
+            intercept::attach(connection, state, &session);
         }
         if kind == "page" {
             if state.trail.is_empty() {
-                self.screen.fit_blank_tab(&self.connection, &session);
+                self.screen.fit_blank_tab(connection, &session);
             } else {
-                self.screen.draw_in_full(&self.connection, &session);
+                self.screen.draw_in_full(connection, &session);
             }
-            tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-            tell("Input.setInterceptDrags", json!({ "enabled": true }));
+            connection.tell(&session, SetFocusEmulation { enabled: true });
+            connection.tell(&session, SetInterceptDrags { enabled: true });
             state.tabs.push(Tab {
                 target: target.clone(),
                 session: session.clone(),
@@ -167,86 +159,83 @@ impl Watcher {
             state.trail.extend(state.trail.is_empty().then(|| target.clone()));
         }
         // The pointer finds a cross-site frame by what is drawn, and a worker's canvas stops while it is not.
-        if state.tabs.iter().any(|tab| tab.session == event.session_id) {
-            self.screen.draw_in_full(&self.connection, &event.session_id);
+        if state.tabs.iter().any(|tab| tab.session == parent) {
+            self.screen.draw_in_full(connection, parent);
         }
         if kind == "page" || kind == "iframe" {
-            tell("Page.enable", json!({}));
-            tell("Page.addScriptToEvaluateOnNewDocument", json!({ "source": IN_PAGE_WORLD }));
-            tell("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
-            tell("Log.enable", json!({}));
+            connection.tell(&session, EnablePage {});
+            connection.tell(&session, AddScript { source: IN_PAGE_WORLD });
+            connection.tell(&session, SetInterceptFileChooser { enabled: true });
+            connection.tell(&session, EnableLog {});
             state.frames.push(target.clone());
         }
         // The page's own events already cover what a service worker answers for it.
         if kind != "service_worker" && !is_lone_worker {
-            tell(
-                "Network.enable",
-                json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 }),
-            );
-            tell("Runtime.enable", json!({}));
-            tell("Runtime.setAsyncCallStackDepth", json!({ "maxDepth": 12 }));
-            tell(
-                "Target.setAutoAttach",
-                json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
-            );
+            let no_bodies =
+                EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 1 };
+            connection.tell(&session, no_bodies);
+            connection.tell(&session, EnableRuntime {});
+            connection.tell(&session, SetAsyncCallStackDepth { max_depth: 12 });
+            connection.tell(&session, HOLD_NEW_TARGETS);
         }
         if kind == "shared_worker" {
             // The request for its script has the worker's id, and the page is never told of its end.
             state.network.abandon(&target);
         }
-        tell("Runtime.runIfWaitingForDebugger", json!({}));
+        connection.tell(&session, RunIfWaiting {});
         state.sessions.insert(session, Attached { target, tab });
         true
     }
 
-    fn hear_of_page(&self, state: &mut State, event: &Message, tab: &str) {
-        let (params, session) = (&event.params, &event.session_id);
-        let happening = match event.method.as_str() {
-            "Runtime.consoleAPICalled" if params["type"] == "error" || params["type"] == "assert" => {
-                let parts: Vec<String> = params["args"].as_array().into_iter().flatten().map(describe).collect();
-                Some(Happening::ConsoleError { text: parts.join(" ") })
+    fn hear_of_page(&self, state: &mut State, session: &str, event: &Event, tab: &str) {
+        let happening = match event {
+            Event::ConsoleCalled { r#type, args } if r#type == "error" || r#type == "assert" => {
+                Some(Happening::ConsoleError { text: Vec::from_iter(args.iter().map(RemoteObject::printed)).join(" ") })
             }
-            "Runtime.exceptionThrown" => {
-                let details = &params["exceptionDetails"];
-                Some(Happening::UncaughtException {
-                    text: details.get("exception").map_or_else(|| text(&details["text"]), describe),
-                })
-            }
+            Event::ExceptionThrown { exception_details: details } => Some(Happening::UncaughtException {
+                text: details.exception.as_ref().map_or_else(|| details.text.clone(), RemoteObject::printed),
+            }),
             // Failed requests are reported by the network's events, and workers by their own sessions.
-            "Log.entryAdded" if params["entry"]["level"] == "error" => {
-                let is_new = !matches!(params["entry"]["source"].as_str(), Some("network" | "worker"));
-                is_new.then(|| Happening::ConsoleError { text: text(&params["entry"]["text"]) })
+            Event::LogEntryAdded { entry }
+                if entry.level == "error" && !["network", "worker"].contains(&&*entry.source) =>
+            {
+                Some(Happening::ConsoleError { text: entry.text.clone() })
             }
-            method => state.network.hear(method, params, tab),
+            Event::RequestWillBeSent { .. } if state.is_importing => None,
+            _ => state.network.hear(event, tab),
         };
         if let Some(happening) = happening {
             state.note(happening);
         }
-        fence::hear(&self.connection, state, event, tab);
-        match event.method.as_str() {
-            "Page.javascriptDialogOpening" if params["type"] == "beforeunload" => {
-                self.connection.tell(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
+        intercept::hear(&self.connection, state, session, event, tab);
+        fence::hear(&self.connection, state, session, event, tab);
+        match event {
+            Event::DialogOpening { r#type, .. } if r#type == "beforeunload" => {
+                self.connection.tell(session, HandleDialog { accept: true, prompt_text: None });
             }
-            "Page.javascriptDialogOpening" => {
-                let (message, default_answer) = (text(&params["message"]), text(&params["defaultPrompt"]));
-                state.dialog = Some(Dialog { session: session.clone(), message, default_answer });
+            Event::DialogOpening { message, default_prompt, .. } => {
+                let (message, default_answer) = (message.clone(), default_prompt.clone());
+                state.dialog = Some(Dialog { session: session.to_owned(), message, default_answer });
             }
-            "Runtime.consoleAPICalled" if params["args"][0]["value"] == "elenchos:reading" => state.heartbeats += 1,
+            Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:reading") => {
+                state.heartbeats += 1;
+            }
             // The worker may be attached before or after its script is asked for.
-            "Network.requestWillBeSent"
-                if state.sessions.values().any(|it| it.target == it.tab && params["requestId"] == *it.target) =>
+            Event::RequestWillBeSent { request_id, .. }
+                if state.sessions.values().any(|it| it.target == it.tab && it.target == *request_id) =>
             {
-                state.network.abandon(&text(&params["requestId"]));
+                state.network.abandon(request_id);
             }
-            "Page.javascriptDialogClosed" => state.dialog = None,
-            "Page.fileChooserOpened" => state.file_chooser = Some((session.clone(), params["backendNodeId"].clone())),
-            "Page.frameNavigated" => {
-                let tab = state.tabs.iter_mut().find(|tab| params["frame"]["id"] == *tab.target);
-                tab.into_iter().for_each(|tab| tab.arrivals += 1);
+            Event::DialogClosed {} => state.dialog = None,
+            Event::FileChooserOpened { backend_node_id } => {
+                state.file_chooser = Some((session.into(), *backend_node_id))
             }
-            "Page.frameAttached" => state.frames.push(text(&params["frameId"])),
-            "Input.dragIntercepted" => state.drag = Some(params["data"].clone()),
-            "Inspector.targetCrashed" if state.tab().is_some_and(|current| current.session == *session) => {
+            Event::FrameNavigated { frame } => {
+                state.tabs.iter_mut().filter(|tab| tab.target == frame.id).for_each(|tab| tab.arrivals += 1);
+            }
+            Event::FrameAttached { frame_id } => state.frames.push(frame_id.clone()),
+            Event::DragIntercepted { data } => state.drag = Some(data.clone()),
+            Event::TargetCrashed {} if state.tab().is_some_and(|current| current.session == session) => {
                 state.breakdown = Some(Outcome::violated("a working page", "that it crashed"));
             }
             _ => {}
@@ -255,23 +244,24 @@ impl Watcher {
 }
 
 impl Listener for Watcher {
-    fn hear(&self, event: &Message) -> bool {
+    fn hear(&self, session: &str, event: &Event) -> bool {
         let mut state = self.state();
-        let params = &event.params;
-        let is_ours = match event.method.as_str() {
-            "Target.attachedToTarget" => self.attach(&mut state, event),
-            "Target.detachedFromTarget" => detach(&mut state, &text(&params["sessionId"])),
-            "Browser.downloadWillBegin" if state.frames.contains(&text(&params["frameId"])) => {
-                state.downloads.insert(text(&params["guid"]), text(&params["suggestedFilename"]));
+        let is_ours = match event {
+            Event::Attached { session_id, target_info } => {
+                self.attach(&mut state, session, session_id.clone(), target_info)
+            }
+            Event::Detached { session_id } => detach(&mut state, session_id),
+            Event::DownloadWillBegin { frame_id, guid, suggested_filename } if state.frames.contains(frame_id) => {
+                state.downloads.insert(guid.clone(), suggested_filename.clone());
                 true
             }
-            "Browser.downloadProgress" if params["state"] == "completed" => {
-                let name = state.downloads.remove(&text(&params["guid"]));
+            Event::DownloadProgress { guid, state: progress } if progress == "completed" => {
+                let name = state.downloads.remove(guid);
                 name.map(|name| state.note(Happening::Download { name })).is_some()
             }
             _ => {
-                let tab = state.sessions.get(&event.session_id).map(|attached| attached.tab.clone());
-                tab.map(|tab| self.hear_of_page(&mut state, event, &tab)).is_some()
+                let tab = state.sessions.get(session).map(|attached| attached.tab.clone());
+                tab.map(|tab| self.hear_of_page(&mut state, session, event, &tab)).is_some()
             }
         };
         drop(state);
@@ -288,12 +278,4 @@ fn detach(state: &mut State, session: &str) -> bool {
     state.dialog.take_if(|dialog| dialog.session == session);
     state.network.close(&target);
     true
-}
-
-/// A value of the page's, as a console would print it.
-fn describe(object: &Value) -> String {
-    match (&object["value"], &object["description"]) {
-        (Value::String(text), _) | (_, Value::String(text)) => text.lines().take(4).collect::<Vec<_>>().join("\n"),
-        (value, _) => value.to_string(),
-    }
 }

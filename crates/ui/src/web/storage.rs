@@ -1,24 +1,24 @@
 //! Carries cookies, localStorage and sessionStorage from one context to another. They are never written to disk.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
-
 use super::BrowserError;
-use super::cdp::{BROWSER, Connection, Listener, Message, text};
+use super::devtools::commands::{
+    GetCookies, GetFrameTree, GetStorageItems, Navigate, ResetNavigationHistory, SetCookies, SetStorageItem,
+};
+use super::devtools::types::{Cookie, StorageId};
+use super::devtools::{BROWSER, Connection};
+use super::intercept;
 use super::state::Watcher;
 use super::tabs::Tabs;
 
 const EXPORT_LIMIT: Duration = Duration::from_secs(20);
-/// Its icon keeps the browser from asking the application for one.
-const EMPTY_PAGE: &str = "<!doctype html><link rel=icon href=data:,>";
 
 #[derive(Clone, Default)]
 pub struct Storage {
-    cookies: Vec<Value>,
+    cookies: Vec<Cookie>,
     /// By origin.
     items: BTreeMap<String, Vec<Item>>,
 }
@@ -53,9 +53,8 @@ impl Stores {
     }
 
     async fn read(&self) -> Result<Storage, BrowserError> {
-        let jar =
-            self.connection.call(BROWSER, "Storage.getCookies", json!({ "browserContextId": self.context })).await?;
-        let cookies = jar["cookies"].as_array().cloned().unwrap_or_default();
+        let cookies =
+            self.connection.call(BROWSER, GetCookies { browser_context_id: self.context.clone() }).await?.cookies;
         let mut storage = Storage { cookies, items: BTreeMap::new() };
         // The current tab comes last, so that its sessionStorage is the one that is kept.
         let sessions: Vec<String> = {
@@ -63,8 +62,7 @@ impl Stores {
             state.tabs.iter().chain(state.tab()).map(|tab| tab.session.clone()).collect()
         };
         for session in sessions {
-            let frames = self.connection.call(&session, "Page.getFrameTree", json!({})).await?;
-            let origin = text(&frames["frameTree"]["frame"]["securityOrigin"]);
+            let origin = self.connection.call(&session, GetFrameTree {}).await?.frame_tree.frame.security_origin;
             if origin.starts_with("http") {
                 let items = [self.items(&session, &origin, true).await?, self.items(&session, &origin, false).await?];
                 storage.items.insert(origin, items.concat());
@@ -75,74 +73,42 @@ impl Stores {
     }
 
     async fn items(&self, session: &str, origin: &str, is_local: bool) -> Result<Vec<Item>, BrowserError> {
-        let params = json!({ "storageId": storage_id(origin, is_local) });
-        let reply = self.connection.call(session, "DOMStorage.getDOMStorageItems", params).await?;
-        let entries = reply["entries"].as_array().into_iter().flatten();
-        Ok(entries.map(|entry| Item { is_local, key: text(&entry[0]), value: text(&entry[1]) }).collect())
+        let reply = self.connection.call(session, GetStorageItems { storage_id: storage_id(origin, is_local) }).await?;
+        Ok(reply.entries.into_iter().map(|(key, value)| Item { is_local, key, value }).collect())
     }
 
     /// Storage is written once, on an empty stand-in for each origin. A script on every page would undo a sign-out.
-    pub(super) async fn import(&self, storage: &Storage, seeder: &Seeder) -> Result<(), BrowserError> {
+    pub(super) async fn import(&self, storage: &Storage) -> Result<(), BrowserError> {
+        let Self { connection, context, watcher } = self;
         if !storage.cookies.is_empty() {
-            let params = json!({ "browserContextId": self.context, "cookies": storage.cookies });
-            self.connection.call(BROWSER, "Storage.setCookies", params).await?;
+            connection
+                .call(BROWSER, SetCookies { browser_context_id: context.clone(), cookies: storage.cookies.clone() })
+                .await?;
         }
         if storage.items.is_empty() {
             return Ok(());
         }
-        let session = seeder
-            .session
-            .get_or_init(|| self.watcher.state().tab().map(|tab| tab.session.clone()).unwrap_or_default());
-        let call = |method, params| self.connection.call(session, method, params);
-        call("Fetch.enable", json!({})).await?;
+        let session = &watcher.state().tab().map(|tab| tab.session.clone()).unwrap_or_default();
+        let go_to = |url: &str| connection.call(session, Navigate { url: url.into(), frame_id: None });
+        watcher.state().is_importing = true;
+        intercept::update(connection, watcher, session).await?;
         for (origin, items) in &storage.items {
-            call("Page.navigate", json!({ "url": origin })).await?;
-            for Item { is_local, key, value } in items {
-                let item = json!({ "storageId": storage_id(origin, *is_local), "key": key, "value": value });
-                call("DOMStorage.setDOMStorageItem", item).await?;
+            go_to(origin).await?;
+            for Item { is_local, key, value } in items.iter().cloned() {
+                connection
+                    .call(session, SetStorageItem { storage_id: storage_id(origin, is_local), key, value })
+                    .await?;
             }
         }
-        call("Page.navigate", json!({ "url": "about:blank" })).await?;
-        call("Page.getFrameTree", json!({})).await?;
-        call("Fetch.disable", json!({})).await?;
-        call("Page.resetNavigationHistory", json!({})).await?;
+        go_to("about:blank").await?;
+        connection.call(session, GetFrameTree {}).await?;
+        watcher.state().is_importing = false;
+        intercept::update(connection, watcher, session).await?;
+        connection.call(session, ResetNavigationHistory {}).await?;
         Ok(())
     }
 }
 
-fn storage_id(origin: &str, is_local: bool) -> Value {
-    json!({ "storageKey": format!("{origin}/"), "isLocalStorage": is_local })
-}
-
-/// Answers for the stand-in pages, so that neither the application nor the test's record of requests knows of them.
-pub(super) struct Seeder {
-    connection: Arc<Connection>,
-    session: OnceLock<String>,
-}
-
-impl Seeder {
-    /// Has to be made after the context, in order to hear its events first.
-    pub fn listening(connection: &Arc<Connection>) -> Arc<Self> {
-        let seeder = Arc::new(Self { connection: Arc::clone(connection), session: OnceLock::new() });
-        connection.listen(Arc::downgrade(&seeder) as Weak<dyn Listener>);
-        seeder
-    }
-}
-
-impl Listener for Seeder {
-    fn hear(&self, event: &Message) -> bool {
-        if self.session.get() != Some(&event.session_id) {
-            return false;
-        }
-        if event.method == "Fetch.requestPaused" {
-            let reply = json!({
-                "requestId": event.params["requestId"],
-                "responseCode": 200,
-                "responseHeaders": [{ "name": "Content-Type", "value": "text/html" }],
-                "body": BASE64_STANDARD.encode(EMPTY_PAGE),
-            });
-            self.connection.tell(&event.session_id, "Fetch.fulfillRequest", reply);
-        }
-        event.method.starts_with("Fetch.") || event.method.starts_with("Network.")
-    }
+fn storage_id(origin: &str, is_local_storage: bool) -> StorageId {
+    StorageId { storage_key: format!("{origin}/"), is_local_storage }
 }

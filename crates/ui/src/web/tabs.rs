@@ -8,12 +8,12 @@ use async_trait::async_trait;
 use elenchos_contract::Viewport;
 use elenchos_evidence::{ImageFormat, Outcome, Redactor};
 use elenchos_host::Locked;
-use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::time::timeout;
 
 use super::BrowserError;
-use super::cdp::{BROWSER, CallError, Connection, Listener, text};
+use super::devtools::commands::{CreateContext, CreateTarget, DisposeContext, GetFrameTree, SetDownloadBehavior};
+use super::devtools::{BROWSER, CallError, Command, Connection, Listener};
 use super::documents::Documents;
 use super::fence::Fence;
 use super::picture::Early;
@@ -70,28 +70,25 @@ impl Tabs {
         let downloads = tempfile::Builder::new().prefix("elenchos-downloads-").tempdir_in(scratch);
         let downloads =
             downloads.map_err(|error| BrowserError(format!("there is no folder for downloads: {error}")))?;
-        let (mut params, mut gate) = (json!({ "disposeOnDetach": true }), None);
+        let (mut create, mut gate) = (CreateContext { dispose_on_detach: true, ..CreateContext::default() }, None);
         if let Some(fence) = fence {
-            let bound = SocketGate::bind(fence, &mut params).await;
+            let bound = SocketGate::bind(fence, &mut create).await;
             gate = Some(bound.map_err(|error| BrowserError(format!("there is no port for its WebSockets: {error}")))?);
         }
-        let created = connection.call(BROWSER, "Target.createBrowserContext", params).await?;
-        let context = text(&created["browserContextId"]);
+        let context = connection.call(BROWSER, create).await?.browser_context_id;
         let watcher = Arc::new(Watcher::new(Arc::clone(&connection), context.clone(), screen));
         connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
-        let behaviour = json!({
-            "behavior": "allowAndName",
-            "browserContextId": context,
-            "downloadPath": downloads.path().to_string_lossy(),
-            "eventsEnabled": true,
-        });
-        connection.tell(BROWSER, "Browser.setDownloadBehavior", behaviour);
-        connection
-            .call(BROWSER, "Target.createTarget", json!({ "url": "about:blank", "browserContextId": context }))
-            .await?;
+        let behaviour = SetDownloadBehavior {
+            behavior: "allowAndName",
+            browser_context_id: context.clone(),
+            download_path: downloads.path().to_string_lossy().into(),
+            events_enabled: true,
+        };
+        connection.tell(BROWSER, behaviour);
+        connection.call(BROWSER, CreateTarget { url: "about:blank", browser_context_id: context.clone() }).await?;
         let session = watcher.until(|state| Some(state.tab()?.session.clone())).await;
         // Its reply means that the tab has taken in its whole set-up, and will miss no event of the first page.
-        connection.call(&session, "Page.getFrameTree", json!({})).await?;
+        connection.call(&session, GetFrameTree {}).await?;
         let vitals = PageVitals {
             connection: Arc::clone(&connection),
             watcher: Arc::clone(&watcher),
@@ -124,11 +121,11 @@ impl Tabs {
         self.watcher.state().tab().cloned().ok_or_else(closed)
     }
 
-    pub async fn call(&self, session: &str, method: &str, params: Value) -> Result<Value, Trouble> {
-        self.reply_to(self.connection.call(session, method, params)).await
+    pub async fn call<C: Command>(&self, session: &str, command: C) -> Result<C::Reply, Trouble> {
+        self.reply_to(self.connection.call(session, command)).await
     }
 
-    pub async fn reply_to(&self, call: impl Future<Output = Result<Value, CallError>>) -> Result<Value, Trouble> {
+    pub async fn reply_to<T>(&self, call: impl Future<Output = Result<T, CallError>>) -> Result<T, Trouble> {
         self.vitals.reply_to(call).await
     }
 }
@@ -212,14 +209,13 @@ impl Surface for Tabs {
         self.report_stray().await
     }
 
-    fn blind_spot(&self) -> Option<String> {
-        self.first_withheld().map(|address| format!("{}the page was kept from loading {address}", crate::OUT_OF_SCOPE))
+    fn blind_spot(&self) -> Option<Outcome> {
+        self.first_withheld().map(|address| Outcome::out_of_scope(format!("the page was kept from loading {address}")))
     }
 
     async fn close(&self) {
         self.watcher.state().is_closed = true;
-        let dispose =
-            self.connection.call(BROWSER, "Target.disposeBrowserContext", json!({ "browserContextId": self.context }));
+        let dispose = self.connection.call(BROWSER, DisposeContext { browser_context_id: self.context.clone() });
         let _ = timeout(BROWSER_LIMIT, dispose).await;
     }
 }

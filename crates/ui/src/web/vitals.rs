@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use elenchos_evidence::Outcome;
-use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::cdp::{BROWSER, CallError, Connection};
+use super::devtools::commands::{GetVersion, PING_PAGE};
+use super::devtools::{BROWSER, CallError, Connection};
 use super::state::Watcher;
 use super::tabs::{BROWSER_LIMIT, Trouble};
 use crate::surface::Vitals;
@@ -24,7 +24,7 @@ pub(super) struct PageVitals {
 
 impl PageVitals {
     /// Waits for a page's reply, or for the reason why none will come.
-    pub async fn reply_to(&self, call: impl Future<Output = Result<Value, CallError>>) -> Result<Value, Trouble> {
+    pub async fn reply_to<T>(&self, call: impl Future<Output = Result<T, CallError>>) -> Result<T, Trouble> {
         let interruption = self.watcher.until(|state| {
             state.breakdown.clone().map(Trouble::Stop).or_else(|| state.dialog.is_some().then_some(Trouble::Dialog))
         });
@@ -53,7 +53,7 @@ impl PageVitals {
     }
 
     async fn explain_silence(&self) -> Trouble {
-        let ping = timeout(BROWSER_LIMIT, self.connection.call(BROWSER, "Browser.getVersion", json!({}))).await;
+        let ping = timeout(BROWSER_LIMIT, self.connection.call(BROWSER, GetVersion {})).await;
         if !matches!(ping, Ok(Ok(_))) {
             return Trouble::Stop(Outcome::fault("the browser has stopped answering"));
         }
@@ -79,7 +79,7 @@ impl PageVitals {
             }
             state.tab()?.session.clone()
         };
-        let call = self.connection.call(&session, "Runtime.evaluate", json!({ "expression": "0" }));
+        let call = self.connection.call(&session, PING_PAGE);
         match self.reply_to(call).await {
             Err(Trouble::Stop(outcome)) => Some(outcome),
             _ => None,

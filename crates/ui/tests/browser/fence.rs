@@ -1,6 +1,5 @@
 use elenchos_contract::sentence::{DialogAnswer, TabChoice};
 use elenchos_host::UrlPrefix;
-use elenchos_ui::OUT_OF_SCOPE;
 
 use super::*;
 
@@ -11,10 +10,7 @@ async fn fenced(browser: &Browser, allowed: &[&str], storage: &Storage) -> (Driv
 
 #[track_caller]
 fn assert_out_of_scope(outcome: Outcome, what: &str) {
-    assert!(
-        matches!(&outcome, Outcome::Undecided { reason } if reason.starts_with(OUT_OF_SCOPE)),
-        "{what}: {outcome:?}"
-    );
+    assert!(matches!(&outcome, Outcome::Undecided { is_out_of_scope: true, .. }), "{what}: {outcome:?}");
 }
 
 #[tokio::test]

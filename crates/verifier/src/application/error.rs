@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::ports::Owner;
 use elenchos_host::{LaunchError, Outcome};
 
@@ -45,36 +45,36 @@ impl From<StartError> for Problem {
     fn from(error: StartError) -> Self {
         let (code, hint) = match &error {
             StartError::Launch { cause: LaunchError::Isolation(_) | LaunchError::Guard(_), .. } => {
-                ("ISOLATION_UNAVAILABLE", "check `isolation` in the settings")
+                (Code::IsolationUnavailable, "check `isolation` in the settings")
             }
             StartError::Launch { .. } => {
-                ("APP_START_FAILED", "install the program, or correct the start command; it is run without a shell")
+                (Code::AppStartFailed, "install the program, or correct the start command; it is run without a shell")
             }
             StartError::PortInUse { .. } => (
-                "PORT_IN_USE",
+                Code::PortInUse,
                 "stop that process, or write {{port}} in `start` and `url` to get a free port; for a container's port, set `external`",
             ),
             StartError::Stranger { .. } => (
-                "PORT_IN_USE",
+                Code::PortInUse,
                 "correct the address, or list that server in `application.services` with \"external\": true",
             ),
             StartError::HeldBySession { .. } => (
-                "PORT_IN_USE",
+                Code::PortInUse,
                 "finalize that session first, or write {{port}} in `start` and `url` to get a free port",
             ),
             StartError::Display(problem) => return problem.clone(),
-            StartError::NoPort(_) => ("SYSTEM", "close some programs, and try again"),
-            StartError::Exited { .. } => ("APP_EXITED", "run the start command yourself to see why it ends"),
+            StartError::NoPort(_) => (Code::System, "close some programs, and try again"),
+            StartError::Exited { .. } => (Code::AppExited, "run the start command yourself to see why it ends"),
             StartError::NotReady { .. } => (
-                "APP_NOT_READY",
+                Code::AppNotReady,
                 "check that the URL is the one that the application serves, or raise `application.readinessTimeoutMs`",
             ),
             StartError::Unreachable { .. } => {
-                ("APP_UNREACHABLE", "start the application first, or give Elenchos its start command")
+                (Code::AppUnreachable, "start the application first, or give Elenchos its start command")
             }
-            StartError::NotOurs => ("APP_START_FAILED", "give Elenchos the application's start command"),
-            StartError::Log(_) => ("STORAGE_FAILED", "check the free space and the permissions of `.elenchos`"),
-            StartError::Cancelled => ("INTERRUPTED", "run the command again"),
+            StartError::NotOurs => (Code::AppStartFailed, "give Elenchos the application's start command"),
+            StartError::Log(_) => (Code::StorageFailed, "check the free space and the permissions of `.elenchos`"),
+            StartError::Cancelled => (Code::Interrupted, "run the command again"),
         };
         Self::new(code, error.to_string(), hint)
     }

@@ -144,6 +144,7 @@ impl Server {
         let Some(endpoint) = &self.endpoint else { return Ok(()) };
 
         let (url, waited) = (endpoint.url().to_string(), self.spec.settings.readiness_timeout);
+        tracing::debug!("waiting up to {waited:?} for {url} to answer");
         let crash = async { Some(child.wait().await).filter(|ending| !self.may_end(*ending)) };
         let result = tokio::select! {
             biased;

@@ -1,29 +1,29 @@
 //! Kane as a verifier: which tests go to it, and whether it can take them.
 
+mod author;
 mod report;
+mod status;
 mod steps;
 mod test_run;
 
 use std::path::Path;
 
-use async_trait::async_trait;
-use elenchos_contract::{Place, Problem, Step, TestFile};
-use elenchos_evidence::{CriterionPlan, Event};
+pub use author::KaneAuthor;
+use elenchos_base::{Code, Place, Problem};
+use elenchos_contract::{Step, TestFile, TestTarget};
+use elenchos_evidence::TestPlan;
 use elenchos_host::Launcher;
 use elenchos_kane::Kane;
-use elenchos_project::{Project, VerificationSettings, VerifierKind};
-use elenchos_ui::web::Storage;
+use elenchos_project::{Project, VerifierKind};
+pub use status::KaneStatus;
 
-use crate::plan::{Turn, all_sentences};
-use crate::{Builtin, BuiltinOptions, Job, Needs, Verifier};
+use crate::Needs;
+use crate::plan::all_sentences;
 
-pub struct KaneVerifier {
+pub(crate) struct KaneVerifier {
     kane: Kane,
-    /// Prepares the application, and under `auto` runs the tests that it can read.
-    builtin: Builtin,
-    settings: VerificationSettings,
-    /// A variables file in Kane's format, for values that Kane would not find by itself.
-    variables: Option<String>,
+    /// Otherwise it takes only those that the built-in verifier cannot read.
+    takes_every_test: bool,
 }
 
 /// Kane as the project's settings name it, to be run in `folder`.
@@ -36,144 +36,87 @@ pub fn find_kane(launcher: &Launcher, project: &Project, folder: &Path) -> Resul
 }
 
 impl KaneVerifier {
-    /// `None` when the built-in verifier is to judge all of `tests`. Kane runs in `folder`, which is never a
-    /// worktree: an agent could leave variables or recordings there.
+    /// `None` when the built-in verifier is to judge all of `tests`.
     pub fn choose<'a>(
-        builtin: &Builtin,
+        launcher: &Launcher,
         project: &Project,
         folder: &Path,
         tests: impl IntoIterator<Item = &'a TestFile>,
     ) -> Result<Option<Self>, Problem> {
         let settings = &project.settings.verification;
-        let find = || find_kane(&builtin.launcher, project, folder);
+        let find = || find_kane(launcher, project, folder);
         let kane = match settings.verifier {
             VerifierKind::Kane if settings.setup_test.is_some() => {
                 let hint = "use `@import` for the steps of `verification.setupTest`, or the built-in verifier";
-                return Err(Problem::new("NEEDS_BUILTIN", "Kane cannot take over from a set-up test", hint));
+                return Err(Problem::new(Code::NeedsBuiltin, "Kane cannot take over from a set-up test", hint));
             }
             VerifierKind::Kane => Some(find()?),
             VerifierKind::Auto if settings.setup_test.is_none() && tests.into_iter().any(is_for_kane) => find().ok(),
             VerifierKind::Auto | VerifierKind::Builtin => None,
         };
-        Ok(kane.map(|kane| {
-            let builtin = Builtin::new(builtin.launcher.clone(), BuiltinOptions::clone(&builtin.options));
-            Self { kane, builtin, settings: settings.clone(), variables: None }
-        }))
+        Ok(kane.map(|kane| Self { kane, takes_every_test: settings.verifier == VerifierKind::Kane }))
     }
 
-    #[must_use]
-    pub fn with_variables(self, variables: Option<String>) -> Self {
-        Self { variables, ..self }
-    }
-
-    /// Worth asking before an agent spends its time.
     pub async fn require_ready(&self) -> Result<(), Problem> {
         self.kane.readiness().await.obstacle().map_or(Ok(()), Err)
     }
 
     pub fn takes(&self, test: &TestFile) -> bool {
-        self.settings.verifier == VerifierKind::Kane || is_for_kane(test)
+        self.takes_every_test || is_for_kane(test)
     }
 
-    /// All that is wrong with the test as it is written.
-    pub fn obstacles(&self, test: &TestFile) -> Vec<Problem> {
-        if !self.takes(test) {
-            return self.builtin.obstacles(test);
-        }
+    /// What the record calls the verifier of these tests.
+    pub fn name_for<'a>(&self, mut tests: impl Iterator<Item = &'a TestFile>) -> &'static str {
+        if tests.all(|test| self.takes(test)) { "kane" } else { "builtin+kane" }
+    }
+
+    /// All that is wrong with a test that Kane takes. `problems` are those that the built-in verifier would have.
+    pub fn obstacles(test: &TestFile, mut problems: Vec<Problem>) -> Vec<Problem> {
         // Kane reads the clauses, and a clause that we cannot read may store a variable or lead to the start page.
-        let is_kanes_affair = |problem: &Problem| {
-            matches!(
-                &*problem.code,
-                "CLAUSE_UNREAD" | "NEEDS_KANE" | "VARIABLE_UNDEFINED" | "NO_URL" | "NOTHING_CHECKED"
-            )
-        };
-        let mut problems: Vec<_> = self.builtin.obstacles(test).into_iter().filter(|it| !is_kanes_affair(it)).collect();
+        let for_kane =
+            [Code::ClauseUnread, Code::NeedsKane, Code::VariableUndefined, Code::NoUrl, Code::NothingChecked];
+        problems.retain(|problem| !for_kane.contains(&problem.code));
         problems.extend(beyond_kane(test));
-        if problems.is_empty() && self.checking_steps(test).is_empty() {
+        if problems.is_empty() && Self::checking_steps(test).is_empty() {
             let (message, hint) = ("the test checks nothing, so it cannot pass", "add a step that verifies something");
-            problems.push(Problem::new("NOTHING_CHECKED", message, hint).at(Place::file(&test.path)));
+            problems.push(Problem::new(Code::NothingChecked, message, hint).at(Place::file(&test.path)));
         }
         problems
     }
 
-    fn file_of<'a>(&self, turn: Turn<'a>) -> Option<&'a TestFile> {
-        turn.input.file().filter(|test| self.takes(test))
-    }
-
-    fn announce<'a>(&self, job: Job<'a>) -> Vec<Turn<'a>> {
-        let turns = Turn::all(job, self.builtin.options.rounds);
-        let plan = |turn: &Turn| match self.file_of(*turn) {
-            Some(test) => steps::plan(turn.plan(job.criteria), test, &self.checking_steps(test)),
-            None => turn.plan(job.criteria),
-        };
-        let is_mixed = turns.iter().filter_map(|turn| turn.input.file()).any(|test| !self.takes(test));
-        let criteria =
-            job.criteria.iter().map(|it| CriterionPlan { id: it.id.clone(), description: it.description.clone() });
-        job.journal.record(Event::VerificationStarted {
-            verifier: if is_mixed { "builtin+kane" } else { "kane" }.to_owned(),
-            criteria: criteria.collect(),
-            tests: turns.iter().map(plan).collect(),
-        });
-        turns
-    }
-}
-
-/// What `auto` sends to Kane.
-fn is_for_kane(test: &TestFile) -> bool {
-    (test.settings.needs_kane.is_some() || test.steps.iter().any(steps::has_unread_clause))
-        && beyond_kane(test).is_none()
-}
-
-/// Kane sees only the page, so its model could do no more than guess at a file, a log or a command.
-fn beyond_kane(test: &TestFile) -> Option<Problem> {
-    if test.settings.is_desktop {
-        let hint = "set `verification.verifier` to \"builtin\"";
-        return Some(Problem::new("NEEDS_BUILTIN", "Kane cannot drive a desktop program", hint));
-    }
-    let (step, sentence) = all_sentences(test).find(|(_, sentence)| Needs::of_sentence(sentence).solitude)?;
-    let hint = "set `verification.verifier` to \"builtin\", or take the sentence out";
-    Some(Problem::new("NEEDS_BUILTIN", format!("Kane cannot carry out `{sentence}`"), hint).at(step.place.clone()))
-}
-
-#[async_trait]
-impl Verifier for KaneVerifier {
-    fn preflight(&self, test: &TestFile) -> Result<(), Problem> {
-        if !self.takes(test) {
-            return self.builtin.preflight(test);
-        }
-        self.obstacles(test).into_iter().next().map_or(Ok(()), Err)
-    }
-
-    fn needs(&self, test: &TestFile) -> Needs {
-        if !self.takes(test) {
-            return Needs::of(test);
-        }
-        let is_web = test.settings.needs_kane.is_none();
+    pub fn needs(test: &TestFile) -> Needs {
+        let is_web = !is_mobile(test);
         Needs { application: is_web, address: is_web, ..Needs::default() }
     }
 
     /// A clause that we cannot read may well be a check. A step of plain actions still proves nothing.
-    fn checking_steps<'a>(&self, test: &'a TestFile) -> Vec<&'a Step> {
+    pub fn checking_steps(test: &TestFile) -> Vec<&Step> {
         let unread = test.steps.iter().filter(|step| !step.optional && steps::has_unread_clause(step));
         test.checking_steps().into_iter().chain(unread).collect()
     }
 
-    /// Kane writes its output beside the test in the checkout.
-    fn works_alone(&self) -> bool {
-        true
+    /// The built-in verifier's plan, with steps as Kane reports them.
+    pub fn plan(plan: TestPlan, test: &TestFile) -> TestPlan {
+        steps::plan(plan, test, &Self::checking_steps(test))
     }
+}
 
-    async fn verify(&self, job: Job<'_>) {
-        for turn in self.announce(job) {
-            match self.file_of(turn) {
-                _ if job.cancel.is_cancelled() => break,
-                Some(test) => test_run::run(self, job, turn, test).await,
-                None => {
-                    let storage = Storage::default();
-                    job.cancel.run_until_cancelled(crate::test_run::run_test(&self.builtin, job, turn, &storage)).await;
-                }
-            }
-        }
-        self.builtin.browsers.close().await;
+fn is_mobile(test: &TestFile) -> bool {
+    matches!(test.settings.target, TestTarget::Mobile(_))
+}
+
+/// What `auto` sends to Kane.
+fn is_for_kane(test: &TestFile) -> bool {
+    (is_mobile(test) || test.steps.iter().any(steps::has_unread_clause)) && beyond_kane(test).is_none()
+}
+
+/// Kane sees only the page, so its model could do no more than guess at a file, a log or a command.
+fn beyond_kane(test: &TestFile) -> Option<Problem> {
+    if test.settings.target == TestTarget::Desktop {
+        let hint = "set `verification.verifier` to \"builtin\"";
+        return Some(Problem::new(Code::NeedsBuiltin, "Kane cannot drive a desktop program", hint));
     }
+    let (step, sentence) = all_sentences(test).find(|(_, sentence)| Needs::of_sentence(sentence).solitude)?;
+    let hint = "set `verification.verifier` to \"builtin\", or take the sentence out";
+    Some(Problem::new(Code::NeedsBuiltin, format!("Kane cannot carry out `{sentence}`"), hint).at(step.place.clone()))
 }

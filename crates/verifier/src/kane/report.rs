@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use elenchos_contract::{TEST_SUFFIX, text};
+use elenchos_base::text;
+use elenchos_contract::TEST_SUFFIX;
 use elenchos_evidence::{ArtifactKind, EvidencePaths, Invocation, KaneDetails, KaneReport, RawEvidence, Redactor};
 use elenchos_host::{Finished, Outcome};
 use elenchos_kane::{StepReport, Transcript};
 use serde_json::Value;
 
-use crate::Job;
+use crate::TestEnvironment;
 
 const MOST_EVENTS: usize = 200;
 /// File times are coarser than the clock.
@@ -24,15 +25,15 @@ pub(super) struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn report(&self, job: Job<'_>, index: usize, test: &Path) -> KaneReport {
+    pub fn report(&self, env: &TestEnvironment, index: usize, test: &Path) -> KaneReport {
         let Self { finished, transcript, .. } = *self;
-        let redactor = job.journal.redactor();
+        let redactor = env.journal.redactor();
         let [stdout, stderr] = [&finished.stdout, &finished.stderr].map(|output| redactor.scrub(&output.text()));
         let keep = |name: &str, text: &str| {
             let path =
-                job.artifacts.join(if index == 0 { name.to_owned() } else { format!("{:02}-{name}", index + 1) });
-            job.journal.save_artifact(index, ArtifactKind::VerifierOutput, &path, text.as_bytes());
-            job.journal.folder().join(path)
+                env.artifacts.join(if index == 0 { name.to_owned() } else { format!("{:02}-{name}", index + 1) });
+            env.journal.save_artifact(index, ArtifactKind::VerifierOutput, &path, text.as_bytes());
+            env.journal.folder().join(path)
         };
         let evidence_paths = EvidencePaths {
             stdout_path: keep("kane.stdout.ndjson", &stdout),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use elenchos_contract::{Meaning, Step, TestFile};
-use elenchos_evidence::{Event, Outcome, Performance, SentenceKind, SentencePlan, TestPlan};
+use elenchos_evidence::{Event, Outcome, SentenceKind, SentencePlan, SentenceResult, TestPlan};
 use elenchos_kane::{Finding, StepReport, Transcript};
 
 pub(super) fn has_unread_clause(step: &Step) -> bool {
@@ -72,11 +72,9 @@ impl<'a> Layout<'a> {
             // An import passes even when an optional step in it does not.
             for step in group.clone().filter(|at| !(is_import && self.test.steps[*at].optional)) {
                 let duration_ms = (report.seconds * 1000.0) as u64 / group.len() as u64;
-                let performance = Performance { outcome: outcome.clone(), duration_ms, notes: Vec::new(), tier: None };
-                events.extend([
-                    Event::StepStarted { test, step },
-                    Event::Performed { test, step, sentence: 0, performance },
-                ]);
+                let result = SentenceResult { outcome: outcome.clone(), duration_ms, notes: Vec::new(), tier: None };
+                events
+                    .extend([Event::StepStarted { test, step }, Event::Performed { test, step, sentence: 0, result }]);
             }
         }
         events

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, ClickKind, PageAction, Sentence, Target};
-use elenchos_contract::{Clause, DEFAULT_WAIT, Problem};
+use elenchos_contract::{Clause, DEFAULT_WAIT};
 use elenchos_evidence::{Outcome, clip, interrupted};
 use elenchos_ui::{Driver, Look, Match, Screen, Tree};
 use tokio_util::sync::CancellationToken;
@@ -33,7 +34,7 @@ impl RefAction {
         let invalid = |message: String| {
             let hint = "actions are click, double_click, right_click, hover, clear, check, uncheck and scroll_to; \
                         type, select, press and upload take a `value`";
-            Problem::new("INVALID_ARGUMENTS", message, hint)
+            Problem::new(Code::InvalidArguments, message, hint)
         };
         let value = || value.clone().ok_or_else(|| invalid(format!("`{name}` needs a `value`")));
         let on: Box<dyn Fn(Target) -> PageAction + Send + Sync> =
@@ -102,7 +103,7 @@ impl Live {
             let (mut matches, count) = screen.search(query, role, MATCHES_SHOWN, &mut live.refs);
             for found in &mut matches {
                 for text in [&mut found.text].into_iter().chain(&mut found.within).chain(&mut found.controls) {
-                    *text = clip(&live.scene.journal.redactor().scrub(text), LONGEST_MATCH);
+                    *text = clip(&live.journal().redactor().scrub(text), LONGEST_MATCH);
                 }
             }
             (matches, count)
@@ -127,7 +128,7 @@ impl Live {
             Sight::Unreadable(why) => (ActionStatus::Failed, why),
         };
         let text = format!("{} {reference}", action.name);
-        self.record_undone(&text, Problem::new(status.word(), &why, ""));
+        self.record_not_executed(&text, &why)?;
         Ok(Acted::new(status, Some(format!("{text}: {why}"))))
     }
 
@@ -137,8 +138,7 @@ impl Live {
         look: impl AsyncFnOnce(&mut Driver) -> Result<T, Outcome>,
     ) -> Result<Result<T, Outcome>, Problem> {
         self.require_screen()?;
-        let mut session = self.session();
-        let looking = async { look(session.page(DEFAULT_WAIT).await?).await };
+        let looking = async { look(self.session.page(DEFAULT_WAIT).await?).await };
         cancel.run_until_cancelled(looking).await.ok_or_else(interrupted)
     }
 

@@ -2,8 +2,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Sentence};
-use elenchos_contract::{DEFAULT_WAIT, LoadOptions, Problem, TestFile};
+use elenchos_contract::{DEFAULT_WAIT, LoadOptions, TestFile};
 use elenchos_evidence::storage_problem;
 use elenchos_host::scratch::Scratch;
 use elenchos_project::AppUrl;
@@ -18,8 +19,7 @@ impl Live {
             unexportable("the session has checked nothing that a test could replay", "call assert_evaluate first")
         })?;
         let sentences: Vec<Sentence> = self.script[..=end].iter().cloned().map(|it| self.portable(it, path)).collect();
-        let foreign = self.scene.target.as_ref().filter(|target| !target.is_configured);
-        let url = foreign.and_then(|target| target.application.url());
+        let url = self.application().filter(|_| !self.is_configured).and_then(|application| application.url());
         let url = url.map(|url| format!("url: {}\n", serde_json::json!(url.to_string())));
         let wait =
             (self.longest_wait > DEFAULT_WAIT).then(|| format!("wait: {}\n", self.longest_wait.as_secs_f64().ceil()));
@@ -33,7 +33,7 @@ impl Live {
             text += &format!("\n## Step {}\n\n", index + 1);
             text.extend(step.iter().map(|sentence| format!("- {sentence}\n")));
         }
-        if self.scene.journal.redactor().scrub(&text) != text {
+        if self.journal().redactor().scrub(&text) != text {
             return Err(unexportable(
                 "a sentence of the session holds a secret",
                 "write the test by hand, with a secret variable",
@@ -45,8 +45,7 @@ impl Live {
 
     /// With no port in it that the next start may not get, and its paths as a test at `test` would write them.
     fn portable(&self, mut sentence: Sentence, test: &Path) -> Sentence {
-        let scene = &self.scene;
-        let own = scene.application().and_then(|application| application.url());
+        let own = self.application().and_then(|application| application.url());
         let on_application = |address: &str| {
             let url = AppUrl::parse(address, true)
                 .ok()
@@ -54,7 +53,7 @@ impl Live {
             let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
             Some(rest.find('/').map_or_else(|| url.url().path(), |start| &rest[start..]).to_owned())
         };
-        let from = |folder: &Path, path: &str| relative(folder, &scene.workspace.join(path));
+        let from = |folder: &Path, path: &str| relative(folder, &self.session.env.folder.join(path));
         match &mut sentence {
             Sentence::Action(Action::Page(PageAction::GoTo(url)) | Action::Call(HttpCall { url, .. })) => {
                 *url = on_application(url).unwrap_or_else(|| url.clone());
@@ -67,7 +66,7 @@ impl Live {
                 | EffectCheck::QueryValue { database: path, .. }
                 | EffectCheck::QueryRows { database: path, .. } = check
                 {
-                    *path = from(&scene.project.root, path);
+                    *path = from(&self.project.root, path);
                 }
             }
             _ => {}
@@ -99,5 +98,5 @@ fn confirm_reading(text: &str, sentences: &[Sentence]) -> Result<(), Problem> {
 }
 
 fn unexportable(why: &str, hint: &str) -> Problem {
-    Problem::new("EXPORT_REFUSED", why, format!("{hint}, or finalize without `export_test`"))
+    Problem::new(Code::ExportRefused, why, format!("{hint}, or finalize without `export_test`"))
 }

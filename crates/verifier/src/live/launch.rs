@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, PageAction, Sentence};
-use elenchos_contract::{DEFAULT_WAIT, Problem};
-use elenchos_evidence::{Event, Outcome, Performance, SessionEvent, Status, interrupted, judge};
+use elenchos_contract::{DEFAULT_WAIT, TestTarget};
+use elenchos_evidence::{Event, Outcome, SentenceResult, SessionEvent, interrupted};
 use elenchos_project::{AppUrl, ApplicationSettings, CommandLine, Project};
-use elenchos_ui::web::Storage;
 use tokio_util::sync::CancellationToken;
 
 use super::pool::Obtained;
 use super::reading::Said;
-use super::{ActionStatus, Live, Target, agent_options};
-use crate::{ApplicationSpec, Builtin, BuiltinOptions, Job, StartError, TestInput};
+use super::{ActionStatus, Live, agent_verifier, begin_session};
+use crate::session::SessionPlan;
+use crate::{StartError, TestEnvironment, TestInput, Visibility};
 
 /// An application that is silent for this long has hung.
 const HANG_LIMIT: Duration = Duration::from_secs(10);
@@ -85,7 +86,7 @@ impl LaunchPlan {
             (Some(TargetKind::Desktop), _) if url.is_none() && settings.start.is_some() => Some(String::new()),
             (Some(TargetKind::Desktop), _) => {
                 return Err(Problem::new(
-                    "INVALID_ARGUMENTS",
+                    Code::InvalidArguments,
                     "a desktop target needs a command, and takes no `url`",
                     "pass `command`",
                 ));
@@ -93,7 +94,7 @@ impl LaunchPlan {
             (_, Some(_)) => Some(page.unwrap_or_default()),
             (Some(TargetKind::Web), None) => {
                 return Err(Problem::new(
-                    "NO_URL",
+                    Code::NoUrl,
                     "a web target needs an address, and none is configured",
                     "pass `url`",
                 ));
@@ -124,16 +125,15 @@ impl Live {
         setup: Option<&TestInput>,
         cancel: &CancellationToken,
     ) -> Result<Receipt, Problem> {
-        self.scene.require_same_isolation(&plan.project)?;
+        self.require_same_isolation(&plan.project)?;
         if let Some(url) = plan.address_to_admit() {
-            self.scene.bounds.route(url.url(), &self.scene.journal).await?;
+            self.bounds.route(url.url(), self.journal()).await?;
         }
         // Or a second launch would wipe out a hang.
         cancel.run_until_cancelled(self.take_last_look()).await.ok_or_else(interrupted)?;
         self.end_target().await;
         let is_configured = plan.is_configured();
         let LaunchPlan { project, settings, kind, page, is_foreign } = plan;
-        self.scene.test.settings.is_desktop = kind == TargetKind::Desktop;
         let mut receipt = Receipt {
             status: ActionStatus::Executed,
             reason: None,
@@ -145,15 +145,12 @@ impl Live {
         };
         let command = settings.start.as_ref().map(|start| start.words().to_vec()).unwrap_or_default();
         let reset = settings.reset.clone();
-        let spec = ApplicationSpec {
-            launcher: self.scene.confined.clone(),
-            settings,
-            folder: if is_foreign { self.scene.workspace.clone() } else { project.root.clone() },
-            log_folder: self.next_folder("target"),
-            journal: self.scene.journal.clone(),
-            cancel: CancellationToken::new(),
-            desktop: agent_options(&project).desktop_for([&self.scene.test]),
-        };
+        let artifacts = self.next_folder("target");
+        let folder = if is_foreign { &self.session.env.folder } else { &project.root }.clone();
+        let target = if kind == TargetKind::Desktop { TestTarget::Desktop } else { TestTarget::Web };
+        let desktop = (kind == TargetKind::Desktop).then(|| Visibility::of(project.settings.verification.headless));
+        let spec =
+            TestEnvironment { folder, artifacts, ..self.session.env.clone() }.application_spec(settings, desktop);
         let obtained = cancel.run_until_cancelled(self.pool.obtain(spec)).await.ok_or_else(interrupted)?;
         let (application, reset) = match obtained {
             Ok(Obtained::Started(application)) => (application, reset),
@@ -167,7 +164,7 @@ impl Live {
             }
         };
         let record = application.record();
-        self.scene.record(SessionEvent::Launched {
+        self.record(SessionEvent::Launched {
             command,
             url: record.url.clone(),
             pid: record.pid,
@@ -175,24 +172,24 @@ impl Live {
         })?;
         (receipt.pid, receipt.url) = (record.pid, record.url);
 
-        let options = BuiltinOptions { reset, ..agent_options(&project) };
-        self.scene.verifier = Builtin::new(self.scene.verifier.launcher.clone(), options);
-        self.scene.project = project;
-        self.scene.target = Some(Target { application: Arc::clone(&application), is_configured });
+        let env = &mut self.session.env;
+        env.verifier = agent_verifier(&env.verifier.launcher, &project, reset);
+        env.application = Some(Arc::clone(&application));
+        (self.project, self.is_configured) = (project, is_configured);
         self.script.clear();
         (self.longest_wait, self.log) = Default::default();
         if let Some(setup) = setup.filter(|_| is_configured && kind == TargetKind::Web) {
-            receipt.notes.extend(cancel.run_until_cancelled(self.run_setup(setup)).await.flatten());
+            receipt.notes.extend(cancel.run_until_cancelled(self.sign_in(setup)).await.and_then(Result::err));
         }
-        let state = self.scene.fresh_state().await;
+        let session = begin_session(self.session.env.clone(), target, &self.bounds).await;
         self.watch.follow_application(application);
-        self.state = state?;
+        self.session = session?;
         if let Some(page) = page {
             let opened = self
                 .perform_actions(Said::core(Sentence::Action(Action::Page(PageAction::GoTo(page)))), cancel)
                 .await?;
             (receipt.status, receipt.reason) = (opened.status, opened.reason);
-            receipt.notes.extend(self.state.driver().and_then(|driver| driver.blind_spot()));
+            receipt.notes.extend(self.session.driver().and_then(|driver| driver.blind_spot()));
         }
         Ok(receipt)
     }
@@ -205,30 +202,21 @@ impl Live {
             true => Outcome::violated("the application to start", format!("that {message}")),
             false => Outcome::fault(format!("{message}; {hint}")),
         };
-        let performance = Performance::from(outcome.clone());
-        self.scene.record(SessionEvent::Acted { text: format!("Launch {}", command.join(" ")), performance })?;
+        let result = SentenceResult::from(outcome.clone());
+        self.record(SessionEvent::Acted { text: format!("Launch {}", command.join(" ")), result })?;
         if is_crash {
             self.watch.server_broke(outcome.clone());
         }
         Ok(outcome)
     }
 
-    /// Leaves the session signed in, as every test is. Returns why not, if it failed.
-    async fn run_setup(&mut self, setup: &TestInput) -> Option<String> {
-        let artifacts = self.next_folder("setup");
-        let scene = &self.scene;
-        let job = Job {
-            setup: Some(setup),
-            folder: &scene.project.root,
-            artifacts: &artifacts,
-            bounds: None,
-            ..scene.setting().job
-        };
-        let inherited = scene.verifier.run_setup(job).await;
-        let judgement = judge(&scene.journal.entries().unwrap_or_default());
-        self.scene.inherited = inherited;
-        (judgement.status != Status::Pass)
-            .then(|| format!("the set-up test did not pass: {}", judgement.reason.unwrap_or_default()))
+    /// Leaves the session signed in, as every test is. The set-up test is the user's, so no bounds hold it.
+    async fn sign_in(&mut self, setup: &TestInput) -> Result<(), String> {
+        let (artifacts, folder) = (self.next_folder("setup"), self.project.root.clone());
+        let mut env = TestEnvironment { folder, artifacts, bounds: None, ..self.session.env.clone() };
+        let signed_in = env.sign_in(setup).await;
+        self.session.env.sign_in = env.sign_in;
+        signed_in
     }
 
     /// Makes sure that the target still answers. No check may follow, since this sends it a request.
@@ -236,12 +224,12 @@ impl Live {
         if !self.defects().is_empty() {
             return;
         }
-        if let Some(driver) = self.state.driver()
+        if let Some(driver) = self.session.driver()
             && let Err(outcome) = driver.settle(DEFAULT_WAIT).await
         {
             self.note_unreadable(&outcome);
         }
-        if let Some(application) = self.scene.application()
+        if let Some(application) = self.application()
             && let Some(hang) = application.hang(HANG_LIMIT).await
         {
             self.watch.server_broke(hang);
@@ -253,13 +241,17 @@ impl Live {
         self.catch_up();
         self.defects();
         self.watch.stop().await;
-        self.state.close().await;
-        self.scene.verifier.browsers.close().await;
-        self.scene.inherited = Storage::default();
-        self.scene.test.settings.is_desktop = false;
-        let Some(Target { application, .. }) = self.scene.target.take() else { return };
+        self.session.close().await;
+        let env = &mut self.session.env;
+        env.verifier.cool_down().await;
+        let application = env.application.take();
+        (env.sign_in, self.is_configured) = (Arc::default(), true);
+        if let Ok(plan) = SessionPlan::of(None, env) {
+            self.session.plan = plan;
+        }
+        let Some(application) = application else { return };
         if let Err(stranger) = application.vouch() {
-            self.scene.journal.record(Event::Session(SessionEvent::Doubted { reason: stranger.to_string() }));
+            self.journal().record(Event::Session(SessionEvent::Doubted { reason: stranger.to_string() }));
         }
         if let Some(application) = Arc::into_inner(application) {
             let _ = application.finish().await;

@@ -14,17 +14,17 @@ mod reading;
 mod sentences;
 mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use elenchos_base::{Code, Problem};
+use elenchos_contract::TestTarget;
 use elenchos_contract::sentence::Sentence;
-use elenchos_contract::{Problem, TestFile};
 use elenchos_evidence::{Event, Happening, Journal, Outcome, SessionEvent, Stamp, storage_problem};
 use elenchos_host::Launcher;
-use elenchos_project::{Isolation, Project};
+use elenchos_project::{ApplicationSettings, CommandLine, Isolation, Project};
 use elenchos_ui::Refs;
-use elenchos_ui::web::Storage;
 pub use explore::{RefAction, Sight};
 pub use launch::{Launch, LaunchPlan, Receipt, TargetKind};
 use merged_log::MergedLog;
@@ -34,12 +34,17 @@ pub use sentences::{Acted, ActionStatus, Checked};
 use tokio_util::sync::CancellationToken;
 use watch::Watch;
 
-use crate::session::{Baseline, Session, Setting, State};
-use crate::{Application, Bounds, Builtin, BuiltinOptions, Job};
+use crate::session::{Baseline, Session, SessionPlan};
+use crate::{Application, Bounds, TestEnvironment, TestOptions, Verifier};
 
 pub struct Live {
-    scene: Scene,
-    state: State,
+    /// The session's environment has the workspace as its folder, and the target as its application. Its launcher
+    /// is made once, from the settings that the session began with.
+    session: Session,
+    bounds: Arc<Bounds>,
+    project: Project,
+    /// Whether the target, if there is one, is just what the user's settings describe.
+    is_configured: bool,
     pool: Pool,
     watch: Watch,
     refs: Refs,
@@ -52,74 +57,22 @@ pub struct Live {
     folders: usize,
 }
 
-/// All that a [`Session`] borrows.
-struct Scene {
-    project: Project,
-    workspace: PathBuf,
-    bounds: Bounds,
-    journal: Journal,
-    verifier: Builtin,
-    /// For targets and commands. It is made once, from the settings that the session began with.
-    confined: Launcher,
-    /// Has no steps, and so gives every setting its default.
-    test: TestFile,
-    inherited: Storage,
-    target: Option<Target>,
-    /// Calls are cancelled one by one, never the session as a whole.
-    never: CancellationToken,
-}
-
-struct Target {
-    application: Arc<Application>,
-    /// Whether it is just what the user's settings describe.
-    is_configured: bool,
-}
-
-impl Scene {
-    fn application(&self) -> Option<&Application> {
-        self.target.as_ref().map(|target| &*target.application)
-    }
-
-    fn require_same_isolation(&self, project: &Project) -> Result<(), Problem> {
-        if project.settings.isolation == self.project.settings.isolation {
-            return Ok(());
-        }
-        Err(Problem::new("ISOLATION_UNAVAILABLE", "`isolation` has changed since the session began", "begin a new one"))
-    }
-
-    fn setting(&self) -> Setting<'_> {
-        let job = Job {
-            setup: None,
-            tests: &[],
-            criteria: &[],
-            application: self.application(),
-            folder: &self.workspace,
-            launcher: &self.confined,
-            journal: &self.journal,
-            artifacts: Path::new(""),
-            cancel: &self.never,
-            bounds: Some(&self.bounds),
-        };
-        Setting { verifier: &self.verifier, job, test: &self.test, inherited: &self.inherited }
-    }
-
-    async fn fresh_state(&self) -> Result<State, Problem> {
-        let unable = |why: String| Problem::new("VERIFIER_ERROR", why, "see whether `elenchos doctor` finds a cause");
-        let mut state = State::begin(self.setting()).await.map_err(|why| unable(why.summary()))?;
-        let roots = self.bounds.paths.granted().to_vec();
-        let baseline = tokio::task::spawn_blocking(move || Baseline::of(&roots)).await;
-        state.remember_files(baseline.map_err(|error| unable(error.to_string()))?);
-        Ok(state)
-    }
-
-    fn record(&self, event: SessionEvent) -> Result<Stamp, Problem> {
-        self.journal.stamp(Event::Session(event)).map_err(|error| storage_problem(self.journal.folder(), error))
-    }
-}
-
 /// The bounds decide which addresses may be used, and only a launch gives one to start at.
-fn agent_options(project: &Project) -> BuiltinOptions {
-    BuiltinOptions { default_url: None, allow_remote_url: true, reset: None, ..(&project.settings).into() }
+fn agent_verifier(launcher: &Launcher, project: &Project, reset: Option<CommandLine>) -> Verifier {
+    let mut options = TestOptions::from(&project.settings);
+    options.application = ApplicationSettings { url: None, allow_remote_url: true, reset, ..options.application };
+    Verifier::builtin(launcher, options)
+}
+
+async fn begin_session(env: TestEnvironment, target: TestTarget, bounds: &Bounds) -> Result<Session, Problem> {
+    let unable = |why: String| Problem::new(Code::VerifierError, why, "see whether `elenchos doctor` finds a cause");
+    let mut plan = SessionPlan::of(None, &env)?;
+    plan.target = target;
+    let mut session = Session::begin(env, plan).await.map_err(|why| unable(why.summary()))?;
+    let roots = bounds.paths.granted().to_vec();
+    let baseline = tokio::task::spawn_blocking(move || Baseline::of(&roots)).await;
+    session.remember_files(baseline.map_err(|error| unable(error.to_string()))?);
+    Ok(session)
 }
 
 impl Live {
@@ -133,22 +86,17 @@ impl Live {
         journal: Journal,
         pool: Pool,
     ) -> Result<Self, Problem> {
-        let scene = Scene {
-            verifier: Builtin::new(launcher, agent_options(&project)),
-            confined: isolation.in_checkout()?,
-            project,
-            workspace,
-            bounds,
-            journal,
-            test: TestFile::default(),
-            inherited: Storage::default(),
-            target: None,
-            never: CancellationToken::new(),
-        };
-        let (state, watch) = (scene.fresh_state().await?, Watch::new(scene.journal.clone()));
+        let (verifier, bounds) = (agent_verifier(&launcher, &project, None), Arc::new(bounds));
+        // Calls are cancelled one by one, never the session as a whole.
+        let (artifacts, never) = (journal.folder().to_owned(), CancellationToken::new());
+        let mut env = TestEnvironment::new(&verifier, isolation.in_checkout()?, workspace, &journal, artifacts, &never);
+        env.bounds = Some(Arc::clone(&bounds));
+        let watch = Watch::new(journal);
         Ok(Self {
-            scene,
-            state,
+            session: begin_session(env, TestTarget::Web, &bounds).await?,
+            bounds,
+            project,
+            is_configured: true,
             pool,
             watch,
             refs: Refs::default(),
@@ -159,36 +107,52 @@ impl Live {
         })
     }
 
-    fn session(&mut self) -> Session<'_> {
-        Session::new(self.scene.setting(), &mut self.state)
+    fn application(&self) -> Option<&Application> {
+        self.session.env.application()
+    }
+
+    fn journal(&self) -> &Journal {
+        &self.session.env.journal
+    }
+
+    fn record(&self, event: SessionEvent) -> Result<Stamp, Problem> {
+        self.journal().stamp(Event::Session(event)).map_err(|error| storage_problem(self.journal().folder(), error))
+    }
+
+    fn require_same_isolation(&self, project: &Project) -> Result<(), Problem> {
+        if project.settings.isolation == self.project.settings.isolation {
+            return Ok(());
+        }
+        let message = "`isolation` has changed since the session began";
+        Err(Problem::new(Code::IsolationUnavailable, message, "begin a new one"))
     }
 
     pub fn has_target(&self) -> bool {
-        self.scene.target.is_some()
+        self.application().is_some()
     }
 
     pub fn is_desktop(&self) -> bool {
-        self.scene.application().is_some_and(|application| application.display().is_some())
+        self.application().is_some_and(|application| application.display().is_some())
     }
 
     /// The crashes and hangs that have been recorded.
     pub fn defects(&self) -> Vec<String> {
-        self.scene.application().into_iter().for_each(|application| self.watch.glance_at(application));
+        self.application().into_iter().for_each(|application| self.watch.glance_at(application));
         self.watch.defects()
     }
 
     fn next_folder(&mut self, kind: &str) -> PathBuf {
         self.folders += 1;
-        self.scene.journal.folder().join(format!("{:02}-{kind}", self.folders))
+        self.journal().folder().join(format!("{:02}-{kind}", self.folders))
     }
 
     /// Records what the page did of its own accord, and sees to it that the page is watched.
     fn catch_up(&mut self) -> Vec<Happening> {
-        let Some(driver) = self.state.driver() else { return Vec::new() };
+        let Some(driver) = self.session.driver() else { return Vec::new() };
         self.watch.follow_page(driver);
         let happenings = driver.take_happenings();
         for happening in happenings.iter().cloned() {
-            self.scene.journal.record(Event::Session(SessionEvent::Noticed { happening }));
+            self.journal().record(Event::Session(SessionEvent::Noticed { happening }));
         }
         happenings
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use elenchos_contract::{Problem, sha256_hex};
+use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_evidence::{SessionEvent, Stamp, clip};
 use elenchos_probes::{files, http, sqlite};
 use elenchos_project::AppUrl;
@@ -23,15 +23,13 @@ pub struct Observation {
 
 impl Live {
     pub async fn observe_file(&self, name: &str) -> Result<Observation, Problem> {
-        let (path, redactor) =
-            (self.scene.setting().job.locate(Path::new(name))?, self.scene.journal.redactor().clone());
+        let (path, redactor) = (self.session.env.locate(Path::new(name))?, self.journal().redactor().clone());
         let seen = blocking(move || files::observe(&path, &redactor)).await?;
         self.stamp(format!("the file {name}"), json!(seen))
     }
 
     pub async fn observe_sqlite(&self, name: &str, query: &str) -> Result<Observation, Problem> {
-        let (path, redactor) =
-            (self.scene.setting().job.locate(Path::new(name))?, self.scene.journal.redactor().clone());
+        let (path, redactor) = (self.session.env.locate(Path::new(name))?, self.journal().redactor().clone());
         let sql = query.to_owned();
         let seen = blocking(move || sqlite::observe(&path, &sql, &redactor)).await?;
         self.stamp(format!("`{query}` on {name}"), json!(seen))
@@ -42,7 +40,7 @@ impl Live {
         let logs = self.target()?.labelled_logs();
         if logs.is_empty() {
             let message = "the log of a server that Elenchos did not start cannot be read";
-            return Err(Problem::new("NO_TARGET", message, "let target_launch start it"));
+            return Err(Problem::new(Code::NoTarget, message, "let target_launch start it"));
         }
         let mut fresh = self.log.read(&logs, since);
         fresh.retain(|line| contains.is_none_or(|text| line.contains(text)));
@@ -73,34 +71,33 @@ impl Live {
 
     /// `address` is a URL, or a path on the target.
     pub async fn observe_http(&self, address: &str, method: &str, auth: Option<&str>) -> Result<Observation, Problem> {
-        let scene = &self.scene;
-        let url = match scene.application().and_then(Application::url) {
+        let url = match self.application().and_then(Application::url) {
             Some(start) => start.join(address, true)?,
             None => AppUrl::parse(address, true)?,
         };
-        let (route, credential) = scene.bounds.permit(method, url.url(), auth, &scene.journal).await?;
-        let seen = http::observe(method, &route, credential.as_ref(), scene.journal.redactor()).await?;
+        let (route, credential) = self.bounds.permit(method, url.url(), auth, self.journal()).await?;
+        let seen = http::observe(method, &route, credential.as_ref(), self.journal().redactor()).await?;
         let profile = auth.map(|name| format!(" as {name}")).unwrap_or_default();
         self.stamp(format!("{} {url}{profile}", method.to_uppercase()), json!(seen))
     }
 
     fn target(&self) -> Result<&Application, Problem> {
         let missing =
-            || Problem::new("NO_TARGET", "nothing has been launched in this session", "call target_launch first");
-        self.scene.application().ok_or_else(missing)
+            || Problem::new(Code::NoTarget, "nothing has been launched in this session", "call target_launch first");
+        self.application().ok_or_else(missing)
     }
 
     fn stamp(&self, what: String, data: Value) -> Result<Observation, Problem> {
-        let data = self.scene.journal.redactor().scrub_data(data);
+        let data = self.journal().redactor().scrub_data(data);
         let excerpt = data.to_string();
-        let stamp = self.scene.record(SessionEvent::Observed { what, sha256: sha256_hex(&excerpt), excerpt })?;
+        let stamp = self.record(SessionEvent::Observed { what, sha256: sha256_hex(&excerpt), excerpt })?;
         Ok(Observation { stamp, data })
     }
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Problem> + Send + 'static) -> Result<T, Problem> {
     let broke = |error: tokio::task::JoinError| {
-        Problem::new("INTERNAL", error.to_string(), "this is a bug in Elenchos; please report it")
+        Problem::new(Code::Internal, error.to_string(), "this is a bug in Elenchos; please report it")
     };
     tokio::task::spawn_blocking(work).await.map_err(broke)?
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Weak};
 use elenchos_project::ApplicationSettings;
 use tokio::sync::Mutex;
 
-use crate::{Application, ApplicationSpec, StartError};
+use crate::application::ApplicationSpec;
+use crate::{Application, StartError};
 
 #[derive(Clone, Default)]
 pub struct Pool(Arc<Mutex<Vec<Running>>>);

@@ -1,7 +1,8 @@
 //! An agent's text to sentences, and which of them each tool takes.
 
+use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::{Clause, Meaning, Problem};
+use elenchos_contract::{Clause, Meaning};
 
 const LONGEST_TEXT: usize = 64 * 1024;
 
@@ -55,7 +56,7 @@ pub(super) fn conditions(text: &str) -> Result<Vec<Said>, Problem> {
 fn read(text: &str) -> Result<Vec<Said>, Problem> {
     let example = "write a sentence such as `Click the \"Save\" button` or `\"Saved\" is visible`";
     if text.len() > LONGEST_TEXT {
-        return Err(Problem::new("INVALID_ARGUMENTS", "the text is longer than 64 KB", example));
+        return Err(Problem::new(Code::InvalidArguments, "the text is longer than 64 KB", example));
     }
     let mut said = Vec::new();
     for Clause { text, meaning, .. } in Clause::read(text) {
@@ -72,7 +73,7 @@ fn read(text: &str) -> Result<Vec<Said>, Problem> {
                 } else {
                     format!("the nearest sentences are `{}`", nearest.join("`, `"))
                 };
-                return Err(Problem::new("CLAUSE_UNREAD", format!("`{text}` cannot be read: {why}"), hint));
+                return Err(Problem::new(Code::ClauseUnread, format!("`{text}` cannot be read: {why}"), hint));
             }
         }
     }
@@ -81,11 +82,15 @@ fn read(text: &str) -> Result<Vec<Said>, Problem> {
         return Err(wrong_tool(run, "runs a command, which only a contract file may do", hint));
     }
     if said.is_empty() {
-        return Err(Problem::new("CLAUSE_UNREAD", "the text holds no sentence that does or checks anything", example));
+        return Err(Problem::new(
+            Code::ClauseUnread,
+            "the text holds no sentence that does or checks anything",
+            example,
+        ));
     }
     Ok(said)
 }
 
 fn wrong_tool(said: &Said, why: &str, hint: &str) -> Problem {
-    Problem::new("SENTENCE_REFUSED", format!("`{}` {why}", said.text), hint)
+    Problem::new(Code::SentenceRefused, format!("`{}` {why}", said.text), hint)
 }

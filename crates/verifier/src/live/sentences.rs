@@ -2,16 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::{DEFAULT_WAIT, Place, Problem, Step, Variables};
-use elenchos_evidence::{Authority, Finding, Happening, Outcome, Performance, SessionEvent, Status, Tier};
+use elenchos_contract::{DEFAULT_WAIT, Variables};
+use elenchos_evidence::{Authority, Finding, Happening, Outcome, SessionEvent, Status, Tier};
 use elenchos_ui::desktop::{INJECTION_IS_OFF, may_inject};
-use elenchos_ui::{Changes, Look, OUT_OF_SCOPE};
+use elenchos_ui::{Changes, Look};
 use tokio_util::sync::CancellationToken;
 
 use super::Live;
 use super::reading::{self, Said};
-use crate::builtin::require_servable;
+use crate::session::{Entry, Recorded, SentenceContext};
+use crate::verifier::require_servable;
 use crate::{Application, Needs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ impl ActionStatus {
         match outcome {
             Outcome::Held { .. } => Self::Executed,
             Outcome::Violated { .. } => Self::Failed,
-            Outcome::Undecided { reason } if reason.starts_with(OUT_OF_SCOPE) => Self::OutOfScope,
+            Outcome::Undecided { is_out_of_scope: true, .. } => Self::OutOfScope,
             Outcome::Undecided { .. } => Self::Undecided,
             Outcome::VerifierFault { .. } => Self::VerifierError,
         }
@@ -89,21 +91,21 @@ impl Acted {
 impl Live {
     /// Makes the next actions use only this tier, or with `None` whichever serves.
     pub fn keep_to_tier(&mut self, tier: Option<Tier>) -> Result<(), Problem> {
-        match (tier, self.scene.application().and_then(Application::display)) {
+        match (tier, self.application().and_then(Application::display)) {
             (Some(Tier::B | Tier::C), None) => {
                 return Err(Problem::new(
-                    "INVALID_ARGUMENTS",
+                    Code::InvalidArguments,
                     "tiers B and C are only for a desktop target",
                     "leave `tier` out",
                 ));
             }
             (Some(Tier::C), Some(display)) if !may_inject(display) => {
-                let refusal = Problem::new("CONSENT_REQUIRED", INJECTION_IS_OFF, "use tier A, or ask the user");
+                let refusal = Problem::new(Code::ConsentRequired, INJECTION_IS_OFF, "use tier A, or ask the user");
                 return Err(self.record_undone("an action by tier C", refusal));
             }
             _ => {}
         }
-        self.state.driver().into_iter().for_each(|driver| driver.keep_to_tier(tier));
+        self.session.driver().into_iter().for_each(|driver| driver.keep_to_tier(tier));
         Ok(())
     }
 
@@ -117,14 +119,17 @@ impl Live {
 
     /// A check that fails after a refused action says as little as one after an action that failed.
     pub(super) fn record_undone(&self, text: &str, problem: Problem) -> Problem {
-        let performance = Performance::from(Outcome::undecided(&problem.message));
-        self.scene.record(SessionEvent::Acted { text: text.to_owned(), performance }).err().unwrap_or(problem)
+        self.record_not_executed(text, &problem.message).err().unwrap_or(problem)
+    }
+
+    pub(super) fn record_not_executed(&self, text: &str, why: &str) -> Result<(), Problem> {
+        self.record(SessionEvent::Acted { text: text.to_owned(), result: Outcome::undecided(why).into() }).map(drop)
     }
 
     pub(super) async fn act_and_look(&mut self, said: Vec<Said>, cancel: &CancellationToken) -> Result<Acted, Problem> {
-        let before = self.state.driver().and_then(|driver| driver.last_screen());
+        let before = self.session.driver().and_then(|driver| driver.last_screen());
         let mut acted = self.perform_actions(said, cancel).await?;
-        if let Some(driver) = self.state.driver().filter(|_| !self.watch.is_target_broken()) {
+        if let Some(driver) = self.session.driver().filter(|_| !self.watch.is_target_broken()) {
             // A navigation may come only after the action's request or timer.
             let looking = async {
                 let look = driver.look(DEFAULT_WAIT).await?;
@@ -137,8 +142,7 @@ impl Live {
                     if acted.status == ActionStatus::Executed
                         && ActionStatus::of(&outcome) == ActionStatus::OutOfScope =>
                 {
-                    let problem = Problem::new("OUT_OF_SCOPE", outcome.summary(), "");
-                    self.record_undone(&acted.executed.pop().unwrap_or_default(), problem);
+                    self.record_not_executed(&acted.executed.pop().unwrap_or_default(), &outcome.summary())?;
                     self.script.pop();
                     (acted.status, acted.reason) = (ActionStatus::OutOfScope, Some(outcome.summary()));
                 }
@@ -149,7 +153,7 @@ impl Live {
                 None => {}
             }
         }
-        acted.notes.extend(self.session().take_notes());
+        acted.notes.extend(self.session.take_notes());
         acted.happenings.extend(self.catch_up());
         Ok(acted)
     }
@@ -161,17 +165,16 @@ impl Live {
     ) -> Result<Acted, Problem> {
         let mut acted = Acted::new(ActionStatus::Executed, None);
         for Said { text, sentence } in said {
-            let performed = self.perform(&sentence, DEFAULT_WAIT, cancel).await;
-            let performance = performed.map_err(|problem| self.record_undone(&text, problem))?;
-            self.scene.record(SessionEvent::Acted { text: text.clone(), performance: performance.clone() })?;
+            let performed = self.perform(&sentence, DEFAULT_WAIT, Entry::Action(&text), cancel).await;
+            let result = performed.map_err(|problem| self.record_undone(&text, problem))?.result;
             // Input to a tab goes straight to its page.
             let is_on_page = !self.is_desktop() && matches!(sentence, Sentence::Action(Action::Page(_)));
-            acted.tier = acted.tier.max(performance.tier.or(is_on_page.then_some(Tier::A)));
-            acted.notes.extend(performance.notes);
+            acted.tier = acted.tier.max(result.tier.or(is_on_page.then_some(Tier::A)));
+            acted.notes.extend(result.notes);
             acted.happenings.extend(self.catch_up());
-            if !performance.outcome.is_held() {
-                acted.status = ActionStatus::of(&performance.outcome);
-                acted.reason = Some(format!("{text}: {}", performance.outcome.summary()));
+            if !result.outcome.is_held() {
+                acted.status = ActionStatus::of(&result.outcome);
+                acted.reason = Some(format!("{text}: {}", result.outcome.summary()));
                 break;
             }
             acted.executed.push(sentence.to_string());
@@ -189,9 +192,8 @@ impl Live {
     ) -> Result<Outcome, Problem> {
         let (began, mut outcome) = (Instant::now(), Outcome::undecided("there is no condition"));
         for Said { text, sentence } in reading::conditions(text)? {
-            let performance = self.perform(&sentence, limit.saturating_sub(began.elapsed()), cancel).await?;
-            outcome = performance.outcome.clone();
-            self.scene.record(SessionEvent::Waited { text, performance })?;
+            let wait = limit.saturating_sub(began.elapsed());
+            outcome = self.perform(&sentence, wait, Entry::Wait(&text), cancel).await?.result.outcome;
             self.catch_up();
             if !outcome.is_held() {
                 break;
@@ -212,13 +214,17 @@ impl Live {
         let said = reading::checks(text)?;
         if auth.is_some() && !said.iter().any(|it| matches!(it.sentence, Sentence::Action(Action::Call(_)))) {
             let hint = "write `Call GET /path and save the response as r. Verify {{r.status}} is 200`";
-            return Err(Problem::new("INVALID_ARGUMENTS", "`auth` is only for a check that makes an HTTP call", hint));
+            return Err(Problem::new(
+                Code::InvalidArguments,
+                "`auth` is only for a check that makes an HTTP call",
+                hint,
+            ));
         }
         // A test has no profiles, so such a check cannot be replayed.
         let replayable = self.script.len();
-        self.state.auth = auth;
+        self.session.auth = auth;
         let checked = self.perform_checks(said, cancel).await;
-        if self.state.auth.take().is_some() {
+        if self.session.auth.take().is_some() {
             self.script.truncate(replayable);
         }
         checked
@@ -227,19 +233,14 @@ impl Live {
     async fn perform_checks(&mut self, said: Vec<Said>, cancel: &CancellationToken) -> Result<Checked, Problem> {
         let mut checked =
             Checked { result: Status::Pass, authority: Authority::Agent, findings: Vec::new(), notes: Vec::new() };
-        for said in said {
-            let performance = self.perform(&said.sentence, DEFAULT_WAIT, cancel).await?;
-            let (is_check, Said { text, sentence }) = (said.is_check(), said);
-            let outcome = performance.outcome.clone();
-            checked.notes.extend_from_slice(&performance.notes);
-            // A value that could not be fetched ends the check, and counts as the check.
-            if is_check || !outcome.is_held() {
-                let stamp = self.scene.record(SessionEvent::Checked { text: text.clone(), performance })?;
+        for Said { text, sentence } in said {
+            let Recorded { result, stamp } = self.perform(&sentence, DEFAULT_WAIT, Entry::Check(&text), cancel).await?;
+            let outcome = result.outcome;
+            checked.notes.extend(result.notes);
+            if matches!(sentence, Sentence::Check(_)) || !outcome.is_held() {
                 let finding = Finding::of(stamp.seq, &text, Authority::Agent, &outcome);
                 checked.result = finding.result;
                 checked.findings.push(finding);
-            } else {
-                self.scene.record(SessionEvent::Acted { text, performance })?;
             }
             self.catch_up();
             self.script.extend((checked.result != Status::Inconclusive).then_some(sentence));
@@ -254,8 +255,9 @@ impl Live {
         &mut self,
         sentence: &Sentence,
         wait: Duration,
+        entry: Entry<'_>,
         cancel: &CancellationToken,
-    ) -> Result<Performance, Problem> {
+    ) -> Result<Recorded, Problem> {
         if Needs::of_sentence(sentence).browser {
             self.require_screen()?;
         }
@@ -263,41 +265,31 @@ impl Live {
             require_servable(sentence)?;
         }
         if *sentence == Sentence::Action(Action::StartAfresh) {
-            return Err(Problem::new("USAGE", "`Start afresh` is for test files", "begin a new session"));
+            return Err(Problem::new(Code::Usage, "`Start afresh` is for test files", "begin a new session"));
         }
         // A restart would wipe out a crash or a hang that the watcher has not seen yet.
         if *sentence == Sentence::Action(Action::Restart) {
             cancel.run_until_cancelled(self.take_last_look()).await;
         }
-        let step = Step {
-            heading: String::new(),
-            body: String::new(),
-            imported_by: Vec::new(),
-            place: Place::file(self.scene.workspace.join("session")),
-            optional: false,
-            wait,
-            timeout: None,
-            variables: Variables::new(),
-            clauses: Vec::new(),
+        let (folder, variables) = (self.session.env.folder.clone(), Variables::new());
+        let limit = self.session.env.verifier.options.verification.timeout + wait;
+        let stop = async {
+            match cancel.run_until_cancelled(tokio::time::sleep(limit)).await {
+                Some(()) => Outcome::undecided(format!("it had not ended after {} s", limit.as_secs())),
+                None => Outcome::undecided("the call was cancelled"),
+            }
         };
-        let (began, limit) = (Instant::now(), self.scene.verifier.options.timeout + wait);
-        let mut session = self.session();
-        let performed = cancel.run_until_cancelled(tokio::time::timeout(limit, session.perform(&step, sentence))).await;
-        let outcome = match performed {
-            Some(Ok(outcome)) => outcome,
-            Some(Err(_)) => Outcome::undecided(format!("it had not ended after {} s", limit.as_secs())),
-            None => Outcome::undecided("the call was cancelled"),
-        };
-        let performance = session.performance(outcome, began);
-        self.state.refusal.take().map_or(Ok(performance), Err)
+        self.session
+            .perform(sentence, SentenceContext { variables: &variables, folder: &folder, wait }, entry, stop)
+            .await
     }
 
     pub(super) fn require_screen(&self) -> Result<(), Problem> {
-        let message = match self.scene.application() {
+        let message = match self.application() {
             Some(application) if application.url().is_some() || self.is_desktop() => return Ok(()),
             Some(_) => "the target is a process with no page",
             None => "nothing has been launched in this session",
         };
-        Err(Problem::new("NO_TARGET", message, "call target_launch first"))
+        Err(Problem::new(Code::NoTarget, message, "call target_launch first"))
     }
 }

@@ -5,7 +5,8 @@ mod values;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{TestFile, env_file};
+use elenchos_base::env_file;
+use elenchos_contract::TestFile;
 use elenchos_evidence::Redactor;
 use elenchos_project::Project;
 use values::{certain_secrets, is_plainly_harmless};
@@ -72,8 +73,8 @@ pub fn secrets_in(path: &Path) -> Vec<Secret> {
         let entries = env_file::entries(&env_file::read(path).unwrap_or_default());
         entries.into_iter().map(|entry| (entry.name, entry.value)).collect()
     } else {
-        let bytes = elenchos_host::paths::read_up_to(LARGEST_SETTINGS, path).unwrap_or_default();
-        pairs_of_settings(&file_name, &elenchos_contract::text::decode(&bytes).unwrap_or_default())
+        let bytes = elenchos_base::paths::read_up_to(LARGEST_SETTINGS, path).unwrap_or_default();
+        pairs_of_settings(&file_name, &elenchos_base::text::decode(&bytes).unwrap_or_default())
     };
     let mut secrets = Vec::new();
     for (name, value) in pairs {

@@ -6,16 +6,18 @@ use elenchos_project::AppUrl;
 
 use super::{Session, preparation};
 
-impl Session<'_> {
+impl Session {
     /// Where an address leads. A server that was never there says nothing about the product.
     pub(super) async fn resolve(&mut self, address: &str) -> Result<AppUrl, Outcome> {
         let url = self.interpret(address)?;
-        if let Some(bounds) = self.job.bounds.filter(|_| !self.job.application.is_some_and(|it| it.includes(&url))) {
-            bounds.route(url.url(), self.job.journal).await.map_err(|problem| self.refuse(problem))?;
+        if let Some(bounds) =
+            self.env.bounds.clone().filter(|_| !self.env.application().is_some_and(|it| it.includes(&url)))
+        {
+            bounds.route(url.url(), &self.env.journal).await.map_err(|problem| self.refuse(problem))?;
         }
         self.admit(&url)?;
         let origin = url.url().origin();
-        if !self.job.application.is_some_and(|it| it.serves(&url)) && !self.state.visited.contains(&origin) {
+        if !self.env.application().is_some_and(|it| it.serves(&url)) && !self.state.visited.contains(&origin) {
             preparation::require_listener(&url).await?;
             self.state.visited.push(origin);
         }
@@ -24,7 +26,12 @@ impl Session<'_> {
 
     /// The whole address that a sentence means.
     pub(super) fn interpret(&mut self, address: &str) -> Result<AppUrl, Outcome> {
-        let url = self.verifier.resolve(self.state.start.as_ref(), address).map_err(|problem| self.refuse(problem))?;
+        let url = self
+            .env
+            .verifier
+            .options
+            .resolve(self.plan.start.as_ref(), address)
+            .map_err(|problem| self.refuse(problem))?;
         Ok(self.follow(url))
     }
 
@@ -52,19 +59,18 @@ impl Session<'_> {
     }
 
     fn follow(&self, url: AppUrl) -> AppUrl {
-        // A sentence that comes from no file was written with the real port in sight.
-        match self.job.application.filter(|_| !self.test.sources.is_empty() && !self.is_declared(&url)) {
+        match self.env.application().filter(|_| self.plan.is_from_file && !self.is_declared(&url)) {
             Some(application) => application.follow(url),
             None => url,
         }
     }
 
     fn is_declared(&self, url: &AppUrl) -> bool {
-        self.job.bounds.is_some_and(|bounds| bounds.declares(url.url()))
+        self.env.bounds.as_ref().is_some_and(|bounds| bounds.declares(url.url()))
     }
 
     fn admit(&self, url: &AppUrl) -> Result<(), Outcome> {
-        let application = self.job.application.filter(|_| !self.is_declared(url));
+        let application = self.env.application().filter(|_| !self.is_declared(url));
         let admitted = application.map_or(Ok(()), |application| application.admit(url));
         admitted.map_err(|stranger| Outcome::fault(stranger.to_string()))
     }

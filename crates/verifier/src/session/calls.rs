@@ -6,21 +6,20 @@ use elenchos_probes::http;
 
 use super::Session;
 
-impl Session<'_> {
-    pub(super) async fn call(&mut self, HttpCall { method, url, body, save_as }: HttpCall) -> Result<Outcome, Outcome> {
+impl Session {
+    pub(super) async fn call(&mut self, HttpCall { method, url, body, save_as }: HttpCall) -> Result<String, Outcome> {
         let target = self.interpret(&url)?;
         // The browser could send the same to an application that we started. Any other server may only be read.
-        let is_ours = self.state.auth.is_none() && self.job.application.is_some_and(|it| it.serves(&target));
-        let reply = match self.job.bounds.filter(|_| !is_ours) {
+        let is_ours = self.auth.is_none() && self.env.application().is_some_and(|it| it.serves(&target));
+        let reply = match self.env.bounds.clone().filter(|_| !is_ours) {
             Some(bounds) => {
-                let permit = bounds.permit(&method, target.url(), self.state.auth.as_deref(), self.job.journal).await;
+                let permit = bounds.permit(&method, target.url(), self.auth.as_deref(), &self.env.journal).await;
                 let (route, credential) = permit.map_err(|problem| self.refuse(problem))?;
                 http::call(&method, target.url(), None, Some(&route), credential.as_ref()).await?
             }
             None => http::call(&method, self.resolve(&url).await?.url(), body.as_deref(), None, None).await?,
         };
-        let outcome = Outcome::held(format!("status {}", reply["status"]));
         save_as.iter().for_each(|name| self.state.values.store(name, reply.clone()));
-        Ok(outcome)
+        Ok(format!("status {}", reply["status"]))
     }
 }

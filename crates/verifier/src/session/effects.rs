@@ -12,7 +12,7 @@ use elenchos_probes::output::Output;
 use elenchos_probes::sqlite;
 
 use super::Baseline;
-use crate::{Application, Builtin, Job};
+use crate::{Application, TestEnvironment};
 
 /// Files and databases announce no change, so they are looked at again this often.
 const POLL: Duration = Duration::from_millis(50);
@@ -34,10 +34,10 @@ pub struct Effects {
 
 impl Effects {
     /// Looks at the world before the first action. `is_first` says that the application has served no test yet.
-    pub async fn begin(job: Job<'_>, checks: Vec<EffectCheck>, is_first: bool) -> Self {
+    pub async fn begin(env: &TestEnvironment, checks: Vec<EffectCheck>, is_first: bool) -> Self {
         let reads_log = checks.iter().any(|check| matches!(check, EffectCheck::Log(_)));
         let mut earlier_log =
-            job.application.filter(|_| reads_log && !is_first).map(Application::unredacted_log).unwrap_or_default();
+            env.application().filter(|_| reads_log && !is_first).map(Application::unredacted_log).unwrap_or_default();
         for Output { text, .. } in &mut earlier_log {
             text.truncate(text.rfind('\n').map_or(0, |end| end + 1));
         }
@@ -45,13 +45,11 @@ impl Effects {
         for check in checks {
             match &check {
                 EffectCheck::File { path, test: FileTest::Changed(_) } => {
-                    let Ok(path) = locate(job, path) else { continue };
+                    let Ok(path) = locate(env, path) else { continue };
                     effects.fingerprints.extend(files::fingerprint(&path).ok().map(|before| (path, before)));
                 }
                 EffectCheck::ExitCode(_) | EffectCheck::Output(_) => {}
-                _ if effects.look(job, &check).await.is_ok_and(|outcome| outcome.is_held()) => {
-                    effects.held_at_first.push(check)
-                }
+                _ if effects.look(env, &check).await.is_ok() => effects.held_at_first.push(check),
                 _ => {}
             }
         }
@@ -62,7 +60,7 @@ impl Effects {
         self.held_at_first.contains(check)
     }
 
-    pub async fn check(&self, job: Job<'_>, check: &EffectCheck, wait: Duration) -> Outcome {
+    pub async fn check(&self, env: &TestEnvironment, check: &EffectCheck, wait: Duration) -> Result<String, Outcome> {
         let denies_line =
             matches!(check, EffectCheck::Log(it) if matches!(it.operator, Operator::Lacks | Operator::Differs));
         if denies_line {
@@ -70,35 +68,35 @@ impl Effects {
         }
         // A log that has lost its middle cannot say that a line is missing, but the line may still come.
         let awaits_line =
-            matches!(check, EffectCheck::Log(_)) && !denies_line && job.application.is_some_and(Application::has_log);
+            matches!(check, EffectCheck::Log(_)) && !denies_line && env.application().is_some_and(Application::has_log);
         let deadline = Instant::now() + wait;
         let can_change = !matches!(check, EffectCheck::ExitCode(_) | EffectCheck::Output(_));
         loop {
             let is_last = !can_change || Instant::now() >= deadline;
-            match self.look(job, check).await.unwrap_or_else(|unmet| unmet) {
-                Outcome::Violated { .. } if !is_last => tokio::time::sleep(POLL).await,
-                Outcome::Undecided { .. } if awaits_line && !is_last => tokio::time::sleep(POLL).await,
-                outcome => return outcome,
+            match self.look(env, check).await {
+                Err(Outcome::Violated { .. }) if !is_last => tokio::time::sleep(POLL).await,
+                Err(Outcome::Undecided { .. }) if awaits_line && !is_last => tokio::time::sleep(POLL).await,
+                result => return result,
             }
         }
     }
 
-    async fn look(&self, job: Job<'_>, check: &EffectCheck) -> Result<Outcome, Outcome> {
+    async fn look(&self, env: &TestEnvironment, check: &EffectCheck) -> Result<String, Outcome> {
         let command = || self.last_command.as_ref().ok_or_else(|| Outcome::undecided("no command has been run"));
-        Ok(match check {
+        let outcome = match check {
             EffectCheck::File { path: name, test } => {
-                let path = locate(job, name)?;
+                let path = locate(env, name)?;
                 let before =
                     self.fingerprints.get(&path).cloned().or_else(|| self.baseline.as_ref()?.fingerprint(&path));
-                files::check(&path, name, test, before.as_ref(), siblings(job, &path))?
+                return files::check(&path, name, test, before.as_ref(), siblings(env, &path));
             }
             EffectCheck::QueryValue { sql, database, comparison } => {
-                query(job, database, sql).await?.check_value(comparison)
+                query(env, database, sql).await?.check_value(comparison)
             }
             EffectCheck::QueryRows { sql, database, comparison } => {
-                query(job, database, sql).await?.check_count(comparison)
+                query(env, database, sql).await?.check_count(comparison)
             }
-            EffectCheck::Log(comparison) => self.log(job)?.check("the application log", comparison),
+            EffectCheck::Log(comparison) => self.log(env)?.check("the application log", comparison),
             EffectCheck::Output(comparison) => command()?.1.check("the output", comparison),
             EffectCheck::ExitCode(comparison) => {
                 let (ending, output) = command()?;
@@ -109,11 +107,12 @@ impl Effects {
                 let seen = format!("that the command {ending}{}", last_lines.trim_end());
                 Outcome::decided(holds, format!("the exit code to be {}", comparison.expectation()), seen)
             }
-        })
+        };
+        outcome.into_result()
     }
 
-    fn log(&self, job: Job<'_>) -> Result<Output, Outcome> {
-        let application = job.application.filter(|application| application.has_log()).ok_or_else(|| {
+    fn log(&self, env: &TestEnvironment) -> Result<Output, Outcome> {
+        let application = env.application().filter(|application| application.has_log()).ok_or_else(|| {
             Outcome::undecided("the log of an application that Elenchos did not start cannot be read; pass --start")
         })?;
         let streams = application.unredacted_log();
@@ -123,16 +122,13 @@ impl Effects {
     }
 
     /// Runs a command to its end. Only a check of its exit code makes a failure count.
-    pub async fn run(
-        &mut self,
-        verifier: &Builtin,
-        job: Job<'_>,
-        words: &[String],
-    ) -> Result<elenchos_host::Outcome, Outcome> {
+    pub async fn run(&mut self, env: &TestEnvironment, words: &[String]) -> Result<elenchos_host::Outcome, Outcome> {
         self.last_command = None;
-        let command =
-            Command::new(words).cwd(job.folder).envs(job.fill_env(&verifier.options.env)).capture(OUTPUT_KEPT);
-        let finished = job.launcher.run(command).await.map_err(|error| match &error {
+        let command = Command::new(words)
+            .cwd(&env.folder)
+            .envs(env.fill_env(&env.verifier.options.command_env()))
+            .capture(OUTPUT_KEPT);
+        let finished = env.launcher.run(command).await.map_err(|error| match &error {
             // A path is the product's to provide; a program on the PATH is the machine's.
             LaunchError::NotFound { program } | LaunchError::Failed { program, .. }
                 if program.contains(['/', '\\']) =>
@@ -153,18 +149,18 @@ fn since<'a>(log: &'a str, earlier: &str) -> &'a str {
     log.strip_prefix(earlier).or_else(after_last_line).unwrap_or_default()
 }
 
-async fn query(job: Job<'_>, database: &str, sql: &str) -> Result<sqlite::Rows, Outcome> {
-    let (database, sql) = (locate(job, database)?, sql.to_owned());
-    let siblings = siblings(job, &database);
+async fn query(env: &TestEnvironment, database: &str, sql: &str) -> Result<sqlite::Rows, Outcome> {
+    let (database, sql) = (locate(env, database)?, sql.to_owned());
+    let siblings = siblings(env, &database);
     let rows = tokio::task::spawn_blocking(move || sqlite::query(&database, &sql, siblings)).await;
     rows.map_err(|error| Outcome::fault(format!("the query was cut short: {error}")))?
 }
 
-fn siblings(job: Job<'_>, file: &Path) -> Siblings {
-    if file.parent().is_some_and(|folder| job.locate(folder).is_ok()) { Siblings::Named } else { Siblings::Withheld }
+fn siblings(env: &TestEnvironment, file: &Path) -> Siblings {
+    if file.parent().is_some_and(|folder| env.locate(folder).is_ok()) { Siblings::Named } else { Siblings::Withheld }
 }
 
 /// Asked at every look, since a link may have taken the file's place meanwhile.
-fn locate(job: Job<'_>, name: &str) -> Result<PathBuf, Outcome> {
-    job.locate(Path::new(name)).map_err(|problem| Outcome::undecided(problem.message))
+fn locate(env: &TestEnvironment, name: &str) -> Result<PathBuf, Outcome> {
+    env.locate(Path::new(name)).map_err(|problem| Outcome::undecided(problem.message))
 }

@@ -1,48 +1,47 @@
-//! One test's state while it runs, and the one place where a sentence is performed.
+//! One test's or one agent's way through the application, and what each sentence does there.
 
 mod addresses;
 mod baseline;
 mod calls;
 mod effects;
+mod plan;
 pub(crate) mod preparation;
+mod record;
 mod values;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(crate) use baseline::Baseline;
 use effects::Effects;
+use elenchos_base::Problem;
+use elenchos_base::paths::Canonical;
 use elenchos_contract::sentence::{Action, Check, PageAction, Sentence};
-use elenchos_contract::{Problem, Step, TestFile};
-use elenchos_evidence::{ImageHeader, Outcome, Performance, Spot};
-use elenchos_host::paths::Canonical;
-use elenchos_project::{AppUrl, CommandLine};
+use elenchos_contract::{Step, TestTarget};
+use elenchos_evidence::{ImageHeader, Outcome, Spot};
+use elenchos_project::CommandLine;
 use elenchos_ui::Driver;
 use elenchos_ui::web::{Storage, Stores, TabOptions};
+pub(crate) use plan::{SentenceContext, SessionPlan};
+pub(crate) use record::{Entry, Recorded};
 use values::Values;
 
 use crate::application::no_program;
-use crate::browsers::viewport_of;
-use crate::plan::all_sentences;
-use crate::test_run::milliseconds;
-use crate::{Application, Builtin, Job, StartError};
+use crate::{Application, StartError, TestEnvironment};
 
-/// A page that answers nothing for this long, or for the test's longest `wait` if that is more, has hung.
-const HANG_LIMIT: Duration = Duration::from_secs(10);
-
-/// What a session works with.
-#[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
-    pub verifier: &'a Builtin,
-    pub job: Job<'a>,
-    pub test: &'a TestFile,
-    /// What the set-up test left.
-    pub inherited: &'a Storage,
+/// It borrows nothing, so an agent can keep one open. A method that returns `Result<String, Outcome>` gives what it
+/// saw when its sentence held.
+pub(crate) struct Session {
+    pub env: TestEnvironment,
+    pub plan: SessionPlan,
+    /// The auth profile for HTTP calls.
+    pub auth: Option<String>,
+    state: State,
 }
 
-/// What a session remembers from one sentence to the next. It borrows nothing, so an agent can keep one open.
-pub(crate) struct State {
-    start: Option<AppUrl>,
+/// What a session remembers from one sentence to the next, and forgets when it starts afresh.
+#[derive(Default)]
+struct State {
     /// Opened by the first sentence that needs a page.
     driver: Option<Driver>,
     stores: Option<Stores>,
@@ -51,190 +50,164 @@ pub(crate) struct State {
     values: Values,
     effects: Effects,
     has_acted: bool,
-    /// Whether the page has been seen at rest since the last action on it.
-    is_at_rest: bool,
+    /// Whether the page has not been seen at rest since the last action on it.
+    may_be_busy: bool,
     notes: Vec<String>,
-    /// The auth profile for HTTP calls.
-    pub auth: Option<String>,
-    /// Why the last sentence was not even tried, if it left the job's bounds.
-    pub refusal: Option<Problem>,
+    /// Why the last sentence was not even tried, if it left the environment's bounds.
+    refusal: Option<Problem>,
 }
 
-pub(crate) struct Session<'a> {
-    verifier: &'a Builtin,
-    job: Job<'a>,
-    test: &'a TestFile,
-    inherited: &'a Storage,
-    state: &'a mut State,
-}
+impl Session {
+    pub async fn begin(env: TestEnvironment, plan: SessionPlan) -> Result<Self, Outcome> {
+        let mut session = Self { env, plan, auth: None, state: State::default() };
+        session.start_afresh().await?;
+        Ok(session)
+    }
 
-impl State {
-    pub async fn begin(Setting { verifier, job, test, .. }: Setting<'_>) -> Result<Self, Outcome> {
-        let application_url = job.application.and_then(Application::url).or(verifier.options.default_url.as_ref());
-        let start =
-            verifier.start_address(test, application_url).map_err(|problem| Outcome::undecided(problem.message))?;
-        preparation::prepare(verifier, job).await?;
-        let is_first = job.application.is_none_or(Application::take_first_use);
+    /// Closes the tab, resets the application and forgets every value.
+    pub async fn start_afresh(&mut self) -> Result<(), Outcome> {
+        self.close().await;
+        self.state = State::default();
+        preparation::prepare(&self.env).await?;
+        let is_first = self.env.application().is_none_or(Application::take_first_use);
         // A program keeps in memory what a browser keeps in a context, and may have read its files before the reset.
-        let is_used = !is_first || verifier.options.reset.is_some();
-        if let Some(application) = job.application.filter(|_| test.settings.is_desktop && is_used) {
+        let is_used = !is_first || self.env.verifier.options.application.reset.is_some();
+        if let Some(application) = self.env.application().filter(|_| self.plan.target == TestTarget::Desktop && is_used)
+        {
             application.restart().await.map_err(|error| Outcome::fault(error.to_string()))?;
         }
-        let values = Values::new();
-        let effect_checks = all_sentences(test).filter_map(|(step, sentence)| match values.fill(step, sentence) {
-            Ok(Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check)))) => {
+        let filled = self.plan.effect_checks.iter().flat_map(|(variables, it)| self.state.values.fill(variables, it));
+        let checks = filled.filter_map(|sentence| match sentence {
+            Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check))) => {
                 Some(check)
             }
             _ => None,
         });
-        let effects = Effects::begin(job, effect_checks.collect(), is_first).await;
-        Ok(Self {
-            start,
-            driver: None,
-            stores: None,
-            visited: Vec::new(),
-            values,
-            effects,
-            has_acted: false,
-            is_at_rest: true,
-            notes: Vec::new(),
-            auth: None,
-            refusal: None,
-        })
+        let checks = checks.collect();
+        self.state.effects = Effects::begin(&self.env, checks, is_first).await;
+        Ok(())
     }
 
     /// For when nobody knows yet which files will be asked about.
     pub fn remember_files(&mut self, baseline: Baseline) {
-        self.effects.baseline = Some(baseline);
+        self.state.effects.baseline = Some(baseline);
     }
 
     pub fn driver(&mut self) -> Option<&mut Driver> {
-        self.driver.as_mut()
+        self.state.driver.as_mut()
     }
 
     /// Closes the tab, and returns its last address.
     pub async fn close(&mut self) -> Option<String> {
-        self.start = None;
-        let driver = self.driver.take()?;
+        let driver = self.state.driver.take()?;
         let url = driver.url().map(str::to_owned);
         driver.close().await;
         url
     }
-}
 
-impl<'a> Session<'a> {
-    pub fn new(Setting { verifier, job, test, inherited }: Setting<'a>, state: &'a mut State) -> Self {
-        Self { verifier, job, test, inherited, state }
-    }
-
-    pub async fn perform(&mut self, step: &Step, sentence: &Sentence) -> Outcome {
-        let outcome = match self.state.values.fill(step, sentence).map(|sentence| self.follow_in_check(sentence)) {
-            Ok(Sentence::Check(check)) => self.check(&check, step.wait).await,
-            Ok(Sentence::Action(action)) => self.act(step, action).await,
+    async fn carry_out(&mut self, sentence: &Sentence, context: SentenceContext<'_>) -> Outcome {
+        let seen = match self.state.values.fill(context.variables, sentence).map(|it| self.follow_in_check(it)) {
+            Ok(Sentence::Check(check)) => self.check(&check, context.wait).await,
+            Ok(Sentence::Action(action)) => self.act(action, context).await,
             Err(outcome) => Err(outcome),
         };
-        self.require_application().and(self.admit_page()).and(outcome).unwrap_or_else(|unmet| unmet)
+        self.require_application().and(self.admit_page()).and(seen).into()
     }
 
-    async fn check(&mut self, check: &Check, wait: Duration) -> Result<Outcome, Outcome> {
-        Ok(match check {
+    async fn check(&mut self, check: &Check, wait: Duration) -> Result<String, Outcome> {
+        match check {
             Check::Page(check) => {
                 let outcome = self.page(wait).await?.check(check, wait).await;
-                self.state.is_at_rest = true;
-                outcome
+                self.state.may_be_busy = false;
+                outcome.into_result()
             }
             Check::Value { value, comparison } => {
                 Outcome::decided(comparison.holds(value), comparison.expectation(), format!("\"{value}\""))
+                    .into_result()
             }
             Check::Effect(check) => {
                 if let Some(path) = check.path() {
-                    self.job.locate(Path::new(path)).map_err(|problem| self.refuse(problem))?;
+                    self.env.locate(Path::new(path)).map_err(|problem| self.refuse(problem))?;
                 }
                 self.leave_page(wait).await?;
-                let outcome = self.state.effects.check(self.job, check, wait).await;
-                if outcome.is_held() && self.state.has_acted && self.state.effects.held_at_first(check) {
-                    self.state.notes.push(
-                        "this held already before the test's first action, so it does not show what the test did"
-                            .into(),
-                    );
+                let seen = self.state.effects.check(&self.env, check, wait).await?;
+                if self.state.has_acted && self.state.effects.held_at_first(check) {
+                    let note =
+                        "this held already before the test's first action, so it does not show what the test did";
+                    self.state.notes.push(note.into());
                 }
-                outcome
+                Ok(seen)
             }
-        })
+        }
     }
 
-    async fn act(&mut self, step: &Step, action: Action) -> Result<Outcome, Outcome> {
-        let wait = step.wait;
+    async fn act(&mut self, action: Action, context: SentenceContext<'_>) -> Result<String, Outcome> {
+        let wait = context.wait;
         self.state.has_acted = true;
-        Ok(match action {
-            Action::Page(action) => self.act_on_page(step, action).await?,
-            Action::If { condition, then } => match self.page(wait).await?.holds_now(&condition, wait).await? {
-                Outcome::Held { .. } => {
-                    let mut outcome = Outcome::held("nothing to do");
-                    for action in then {
-                        outcome = self.act_on_page(step, action).await?;
-                        if !outcome.is_held() {
-                            break;
-                        }
-                    }
-                    outcome
+        match action {
+            Action::Page(action) => self.act_on_page(action, context).await,
+            Action::If { condition, then } => {
+                if !self.page(wait).await?.holds_now(&condition, wait).await? {
+                    return Ok("that the condition does not hold, so nothing was done".into());
                 }
-                Outcome::Violated { .. } => Outcome::held("that the condition does not hold, so nothing was done"),
-                unknown => unknown,
-            },
-            Action::WaitUntil(Check::Page(check)) => self.page(wait).await?.wait_until(&check, wait).await,
-            Action::WaitUntil(check) => self.check(&check, wait).await?,
+                let mut seen = "nothing to do".into();
+                for action in then {
+                    seen = self.act_on_page(action, context).await?;
+                }
+                Ok(seen)
+            }
+            Action::WaitUntil(Check::Page(check)) => {
+                self.page(wait).await?.wait_until(&check, wait).await.into_result()
+            }
+            Action::WaitUntil(check) => self.check(&check, wait).await,
             Action::Wait(duration) => {
                 tokio::time::sleep(duration).await;
                 self.state.driver.iter_mut().for_each(Driver::forget_view);
-                Outcome::held(format!("{} s", duration.as_secs_f32()))
+                Ok(format!("{} s", duration.as_secs_f32()))
             }
             Action::Store { quantity, name } => {
                 let value = self.page(wait).await?.read(&quantity, wait).await?;
                 self.state.values.store(&name, value.as_str().into());
-                Outcome::held(format!("\"{value}\""))
+                Ok(format!("\"{value}\""))
             }
             Action::Call(call) => {
                 self.leave_page(wait).await?;
-                self.call(call).await?
+                self.call(call).await
             }
             Action::Run { command } => {
                 self.leave_page(wait).await?;
                 let split = |line: &str| {
                     CommandLine::parse(line).map(|it| it.words().to_vec()).map_err(|it| Outcome::undecided(it.message))
                 };
-                let words = self.state.values.fill_words(step, &command, split)?;
-                let ending = self.state.effects.run(self.verifier, self.job, &words).await?;
-                Outcome::held(format!("the command {ending}"))
+                let words = self.state.values.fill_words(context.variables, &command, split)?;
+                Ok(format!("the command {}", self.state.effects.run(&self.env, &words).await?))
             }
             Action::Restart => {
                 self.leave_page(wait).await?;
-                let application = self.job.application.ok_or_else(|| restart_failure(StartError::NotOurs))?;
+                let application = self.env.application().ok_or_else(|| restart_failure(StartError::NotOurs))?;
                 application.restart().await.map_err(restart_failure)?;
-                Outcome::held("the application answers again")
+                Ok("the application answers again".into())
             }
             Action::StartAfresh => {
                 self.leave_page(wait).await?;
                 self.require_application().and(self.admit_page())?;
-                self.state.close().await;
-                let Self { verifier, job, test, inherited, .. } = *self;
-                *self.state = State::begin(Setting { verifier, job, test, inherited }).await?;
-                Outcome::held("a new beginning")
+                self.start_afresh().await?;
+                Ok("a new beginning".into())
             }
-        })
+        }
     }
 
-    async fn act_on_page(&mut self, step: &Step, mut action: PageAction) -> Result<Outcome, Outcome> {
-        self.state.is_at_rest = false;
+    async fn act_on_page(&mut self, mut action: PageAction, context: SentenceContext<'_>) -> Result<String, Outcome> {
+        self.state.may_be_busy = true;
         match &mut action {
-            PageAction::GoTo(address) if !self.test.settings.is_desktop => {
+            PageAction::GoTo(address) if self.plan.target != TestTarget::Desktop => {
                 *address = self.resolve(address).await?.url().to_string();
-                return Ok(self.tab().await?.act(&action, step.wait).await);
+                return self.tab().await?.act(&action, context.wait).await.into_result();
             }
             PageAction::Upload { path, .. } => {
-                let file = step.place.file.parent().unwrap_or(Path::new("")).join(&*path);
-                let file = match self.job.bounds {
-                    Some(_) => self.job.locate(&file).map_err(|problem| self.refuse(problem))?,
+                let file = context.folder.join(&*path);
+                let file = match self.env.bounds {
+                    Some(_) => self.env.locate(&file).map_err(|problem| self.refuse(problem))?,
                     None => file,
                 };
                 let found = file.canonical().ok().filter(|found| found.is_file());
@@ -244,26 +217,23 @@ impl<'a> Session<'a> {
             }
             _ => {}
         }
-        Ok(self.page(step.wait).await?.act(&action, step.wait).await)
+        self.page(context.wait).await?.act(&action, context.wait).await.into_result()
     }
 
-    /// The test's tab, which may still be blank.
+    /// The session's tab, which may still be blank.
     async fn tab(&mut self) -> Result<&mut Driver, Outcome> {
-        let hang_limit = self.test.steps.iter().map(|step| step.wait).fold(HANG_LIMIT, Duration::max);
+        let SessionPlan { viewport, hang_limit, .. } = self.plan;
         let driver = match self.state.driver.take() {
             Some(driver) => driver,
-            None if self.test.settings.is_desktop => {
-                Driver::new(self.job.application.ok_or_else(no_program)?.windows(hang_limit).await?)
+            None if self.plan.target == TestTarget::Desktop => {
+                Driver::new(self.env.application().ok_or_else(no_program)?.windows(hang_limit).await?)
             }
             None => {
-                let options = TabOptions {
-                    viewport: viewport_of(self.test),
-                    hang_limit,
-                    fence: self.job.bounds.map(|bounds| bounds.fence(self.job.application)),
-                };
-                let browser = self.verifier.browsers.get(self.verifier, self.test).await?;
-                let opened = browser.open(options, self.inherited).await;
-                self.verifier.browsers.look_ahead(self.verifier, self.test, &browser);
+                let TestEnvironment { verifier, bounds, sign_in, .. } = &self.env;
+                let fence = bounds.as_ref().map(|bounds| bounds.fence(self.env.application()));
+                let browser = verifier.browsers.get(verifier, &self.plan.browser).await?;
+                let opened = browser.open(TabOptions { viewport, hang_limit, fence }, sign_in).await;
+                verifier.browsers.look_ahead(&self.plan.browser, viewport, &browser);
                 let (surface, stores) = opened.map_err(|error| Outcome::fault(error.to_string()))?;
                 self.state.stores = Some(stores);
                 Driver::new(surface)
@@ -272,27 +242,24 @@ impl<'a> Session<'a> {
         Ok(self.state.driver.insert(driver))
     }
 
-    /// The test's page. A test that has gone nowhere yet goes to the start address.
+    /// The session's page. One that has gone nowhere yet goes to the start address.
     pub async fn page(&mut self, wait: Duration) -> Result<&mut Driver, Outcome> {
-        if self.state.driver.is_none() && !self.test.settings.is_desktop {
+        if self.state.driver.is_none() && self.plan.target != TestTarget::Desktop {
             let start = PageAction::GoTo(self.resolve("").await?.url().to_string());
-            let outcome = self.tab().await?.act(&start, wait).await;
-            if !outcome.is_held() {
-                return Err(outcome);
-            }
+            self.tab().await?.act(&start, wait).await.into_result()?;
         }
         self.tab().await
     }
 
     /// Lets the page finish what it began, before anything outside it is done or looked at.
-    pub async fn leave_page(&mut self, wait: Duration) -> Result<(), Outcome> {
+    async fn leave_page(&mut self, wait: Duration) -> Result<(), Outcome> {
         // A desktop program has not started until it shows a window.
-        if self.test.settings.is_desktop && self.state.driver.is_none() {
+        if self.plan.target == TestTarget::Desktop && self.state.driver.is_none() {
             self.tab().await?.settle(wait).await?;
         }
         let Some(driver) = &mut self.state.driver else { return Ok(()) };
         driver.forget_view();
-        if !std::mem::replace(&mut self.state.is_at_rest, true) {
+        if std::mem::take(&mut self.state.may_be_busy) {
             driver.settle(wait).await?;
         }
         Ok(())
@@ -303,18 +270,13 @@ impl<'a> Session<'a> {
     }
 
     fn require_application(&self) -> Result<(), Outcome> {
-        self.job.application.and_then(Application::crash).map_or(Ok(()), Err)
+        self.env.application().and_then(Application::crash).map_or(Ok(()), Err)
     }
 
-    /// Sees the last action out.
-    pub async fn finish(&mut self) -> Result<(), Outcome> {
-        let settled = self.leave_page(self.test.steps.last().map(|step| step.wait).unwrap_or_default()).await;
+    /// Waits until the last action's requests have ended, and fails if they broke the page or the application.
+    pub async fn finish(&mut self, wait: Duration) -> Result<(), Outcome> {
+        let settled = self.leave_page(wait).await;
         self.require_application().and(self.admit_page()).and(settled)
-    }
-
-    pub async fn inspect(&mut self, budget: usize) -> Result<String, Outcome> {
-        let wait = self.test.steps.first().map_or(HANG_LIMIT, |step| step.wait);
-        self.page(wait).await?.inspect(budget, wait).await
     }
 
     /// The cookies and storage as they are now.
@@ -323,25 +285,10 @@ impl<'a> Session<'a> {
         stores.export().await.map_err(|error| Outcome::fault(format!("the browser's storage cannot be read: {error}")))
     }
 
-    pub fn driver(&mut self) -> Option<&mut Driver> {
-        self.state.driver()
-    }
-
     /// Where the sentence's target is in a picture that has just been taken.
     pub async fn spot(&mut self, step: &Step, sentence: &Sentence, picture: ImageHeader) -> Option<Spot> {
-        let sentence = self.state.values.fill(step, sentence).ok()?;
+        let sentence = self.state.values.fill(&step.variables, sentence).ok()?;
         self.driver()?.spot(&sentence, picture).await
-    }
-
-    /// How the sentence went that began at `began`.
-    pub fn performance(&mut self, outcome: Outcome, began: Instant) -> Performance {
-        let tier = self.state.driver.as_ref().and_then(Driver::take_tier);
-        Performance { outcome, duration_ms: milliseconds(began.elapsed()), notes: self.take_notes(), tier }
-    }
-
-    pub fn take_notes(&mut self) -> Vec<String> {
-        let of_page = self.state.driver.as_mut().map(Driver::take_notes).unwrap_or_default();
-        [std::mem::take(&mut self.state.notes), of_page].concat()
     }
 }
 

@@ -7,32 +7,32 @@ use elenchos_host::Command;
 use elenchos_project::{AppUrl, CommandLine};
 use tokio::net::TcpStream;
 
+use crate::TestEnvironment;
 use crate::application::local_addresses;
-use crate::{Builtin, Job};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const OUTPUT_SHOWN: usize = 600;
 
-pub async fn prepare(verifier: &Builtin, job: Job<'_>) -> Result<(), Outcome> {
+pub async fn prepare(env: &TestEnvironment) -> Result<(), Outcome> {
     // An earlier test has been failed for the crash; this one gets its own chance.
-    if let Some(application) = job.application {
+    if let Some(application) = env.application() {
         application.revive().await.map_err(|error| Outcome::fault(format!("the application is down: {error}")))?;
     }
-    let Some(command) = &verifier.options.reset else { return Ok(()) };
-    reset(verifier, job, command).await.map_err(|why| Outcome::fault(format!("`application.reset` {why}")))
+    let Some(command) = &env.verifier.options.application.reset else { return Ok(()) };
+    reset(env, command).await.map_err(|why| Outcome::fault(format!("`application.reset` {why}")))
 }
 
-async fn reset(verifier: &Builtin, job: Job<'_>, command: &CommandLine) -> Result<(), String> {
-    let options = &verifier.options;
-    let command = Command::new(command.words().iter().map(|word| job.fill(word)))
-        .cwd(job.folder)
-        .envs(job.fill_env(&options.env))
-        .timeout(options.timeout);
-    let finished = job.launcher.run(command).await.map_err(|error| format!("cannot be run: {error}"))?;
+async fn reset(env: &TestEnvironment, command: &CommandLine) -> Result<(), String> {
+    let options = &env.verifier.options;
+    let command = Command::new(command.words().iter().map(|word| env.fill(word)))
+        .cwd(&env.folder)
+        .envs(env.fill_env(&options.command_env()))
+        .timeout(options.verification.timeout);
+    let finished = env.launcher.run(command).await.map_err(|error| format!("cannot be run: {error}"))?;
     if finished.outcome.is_success() {
         return Ok(());
     }
-    let output = job.journal.redactor().scrub(&(finished.stdout.text() + &finished.stderr.text()));
+    let output = env.journal.redactor().scrub(&(finished.stdout.text() + &finished.stderr.text()));
     Err(format!("{}\n{}", finished.outcome, clip(output.trim(), OUTPUT_SHOWN)).trim_end().to_owned())
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Sentence};
-use elenchos_contract::{Step, placeholders};
+use elenchos_contract::{Variables, expand_variables, placeholders};
 use elenchos_evidence::Outcome;
 use serde_json::Value;
 
@@ -12,9 +12,9 @@ const SLOT: char = '\u{fffe}';
 
 pub struct Values(HashMap<String, Value>);
 
-impl Values {
+impl Default for Values {
     /// With fresh random values, so that a product which hard-codes the test's data cannot pass.
-    pub fn new() -> Self {
+    fn default() -> Self {
         let word = || -> String {
             let pick = |letters: &str| fastrand::choice(letters.chars().collect::<Vec<_>>());
             (0..5).flat_map(|_| [pick("bdfgklmnprstvz"), pick("aeiou")]).flatten().collect()
@@ -26,7 +26,9 @@ impl Values {
         });
         Self(HashMap::from([("random".to_owned(), random)]))
     }
+}
 
+impl Values {
     pub fn store(&mut self, name: &str, value: Value) {
         self.0.insert(name.to_owned(), value);
     }
@@ -57,9 +59,9 @@ impl Values {
         Some(Ok(as_text(value)))
     }
 
-    pub fn expand(&self, step: &Step, text: &str) -> Result<String, Outcome> {
+    pub fn expand(&self, variables: &Variables, text: &str) -> Result<String, Outcome> {
         let mut lack = None;
-        let expanded = step.expand(text, &mut |name| {
+        let expanded = expand_variables(variables, text, &mut |name| {
             self.look_up(name)?
                 .map_err(|found| lack = Some(Outcome::violated(format!("a value at {name}"), format!("only {found}"))))
                 .ok()
@@ -69,20 +71,20 @@ impl Values {
 
     /// The sentence with its placeholders filled. In JSON, SQL and a URL's query a value is escaped, so that it stays
     /// a value. A command is left as it is, for [`Self::fill_words`].
-    pub fn fill(&self, step: &Step, sentence: &Sentence) -> Result<Sentence, Outcome> {
+    pub fn fill(&self, variables: &Variables, sentence: &Sentence) -> Result<Sentence, Outcome> {
         let mut filled = sentence.clone();
         if matches!(filled, Sentence::Action(Action::Run { .. })) {
             return Ok(filled);
         }
         let coded: Vec<String> = coded_texts(&mut filled).into_iter().map(|(text, _)| std::mem::take(text)).collect();
         let mut result = Ok(());
-        filled.fill(&mut |text| match self.expand(step, text) {
+        filled.fill(&mut |text| match self.expand(variables, text) {
             Ok(expanded) => *text = expanded,
             Err(outcome) => result = Err(outcome),
         });
-        for ((text, code), template) in coded_texts(&mut filled).into_iter().zip(coded) {
-            let (skeleton, values) = self.take_apart(step, &template)?;
-            *text = put_together(&skeleton, &mut values.into_iter(), |before, value| code.escape(before, value));
+        for ((text, syntax), template) in coded_texts(&mut filled).into_iter().zip(coded) {
+            let (skeleton, values) = self.take_apart(variables, &template)?;
+            *text = put_together(&skeleton, &mut values.into_iter(), |before, value| syntax.escape(before, value));
         }
         result.map(|()| filled)
     }
@@ -90,11 +92,11 @@ impl Values {
     /// Splits a command into words before filling them, so that a value never becomes two arguments, or an option.
     pub fn fill_words(
         &self,
-        step: &Step,
+        variables: &Variables,
         command: &str,
         split: impl Fn(&str) -> Result<Vec<String>, Outcome>,
     ) -> Result<Vec<String>, Outcome> {
-        let (skeleton, values) = self.take_apart(step, command)?;
+        let (skeleton, values) = self.take_apart(variables, command)?;
         let mut values = values.into_iter();
         let mut names = placeholders::names(command);
         let mut takes_options = true;
@@ -117,8 +119,8 @@ impl Values {
         split(&skeleton)?.iter().map(fill).collect()
     }
 
-    fn take_apart(&self, step: &Step, template: &str) -> Result<(String, Vec<String>), Outcome> {
-        let values = placeholders::names(template).map(|name| self.expand(step, &format!("{{{{{name}}}}}")));
+    fn take_apart(&self, variables: &Variables, template: &str) -> Result<(String, Vec<String>), Outcome> {
+        let values = placeholders::names(template).map(|name| self.expand(variables, &format!("{{{{{name}}}}}")));
         let skeleton = placeholders::expand(&template.replace(SLOT, ""), |_| Some(SLOT.to_string()));
         Ok((skeleton.map_err(|problem| Outcome::undecided(problem.message))?, values.collect::<Result<_, _>>()?))
     }
@@ -144,21 +146,21 @@ fn put_together(
 }
 
 #[derive(Clone, Copy)]
-enum Code {
+enum Syntax {
     Url,
     Body,
     Sql,
 }
 
-fn coded_texts(sentence: &mut Sentence) -> Vec<(&mut String, Code)> {
+fn coded_texts(sentence: &mut Sentence) -> Vec<(&mut String, Syntax)> {
     match sentence {
-        Sentence::Action(Action::Page(PageAction::GoTo(url))) => vec![(url, Code::Url)],
+        Sentence::Action(Action::Page(PageAction::GoTo(url))) => vec![(url, Syntax::Url)],
         Sentence::Action(Action::Call(HttpCall { url, body, .. })) => {
-            [(url, Code::Url)].into_iter().chain(body.as_mut().map(|body| (body, Code::Body))).collect()
+            [(url, Syntax::Url)].into_iter().chain(body.as_mut().map(|body| (body, Syntax::Body))).collect()
         }
         Sentence::Check(Check::Effect(effect)) | Sentence::Action(Action::WaitUntil(Check::Effect(effect))) => {
             match effect {
-                EffectCheck::QueryValue { sql, .. } | EffectCheck::QueryRows { sql, .. } => vec![(sql, Code::Sql)],
+                EffectCheck::QueryValue { sql, .. } | EffectCheck::QueryRows { sql, .. } => vec![(sql, Syntax::Sql)],
                 _ => Vec::new(),
             }
         }
@@ -166,7 +168,7 @@ fn coded_texts(sentence: &mut Sentence) -> Vec<(&mut String, Code)> {
     }
 }
 
-impl Code {
+impl Syntax {
     fn escape(self, before: &str, value: String) -> String {
         let form_encoded = || url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
         let as_json = serde_json::from_str::<Value>(&value);
@@ -199,22 +201,22 @@ mod tests {
     #[test]
     fn a_value_stays_a_value_in_json_sql_and_urls() {
         let cases = [
-            (Code::Body, r#"{"a": "x\""#, r#"say "hi""#, r#"say \"hi\""#),
-            (Code::Body, r#"{"a": "#, "3", "3"),
-            (Code::Body, r#"{"a": "#, r#"1, "admin": true"#, r#""1, \"admin\": true""#),
-            (Code::Sql, "WHERE name = '", "O'Hara' OR '1", "O''Hara'' OR ''1"),
-            (Code::Sql, "WHERE id = ", "1 OR 1", "'1 OR 1'"),
-            (Code::Url, "/search?q=", "a&b c", "a%26b+c"),
-            (Code::Url, "", "http://localhost/a?b", "http://localhost/a?b"),
+            (Syntax::Body, r#"{"a": "x\""#, r#"say "hi""#, r#"say \"hi\""#),
+            (Syntax::Body, r#"{"a": "#, "3", "3"),
+            (Syntax::Body, r#"{"a": "#, r#"1, "admin": true"#, r#""1, \"admin\": true""#),
+            (Syntax::Sql, "WHERE name = '", "O'Hara' OR '1", "O''Hara'' OR ''1"),
+            (Syntax::Sql, "WHERE id = ", "1 OR 1", "'1 OR 1'"),
+            (Syntax::Url, "/search?q=", "a&b c", "a%26b+c"),
+            (Syntax::Url, "", "http://localhost/a?b", "http://localhost/a?b"),
         ];
-        for (code, before, value, expected) in cases {
-            assert_eq!(code.escape(before, value.to_owned()), expected);
+        for (syntax, before, value, expected) in cases {
+            assert_eq!(syntax.escape(before, value.to_owned()), expected);
         }
     }
 
     #[test]
     fn a_path_into_a_reply_finds_its_value_or_says_what_is_there() {
-        let mut values = Values::new();
+        let mut values = Values::default();
         values.store("order", serde_json::json!({ "response_body": { "items": [{ "qty": 3 }] } }));
         assert_eq!(values.look_up("order.response_body.items[0].qty"), Some(Ok("3".into())));
         assert_eq!(values.look_up("order.body.items.length"), Some(Ok("1".into())));

@@ -1,34 +1,28 @@
 //! A run of test files with no task: starts the application if they need it, runs them, and keeps the record.
 
-mod warm;
+mod standby;
 
-use std::path::PathBuf;
-
-use elenchos_contract::{Criterion, Problem, TestFile};
+use elenchos_base::Problem;
+use elenchos_contract::{Criterion, TestFile};
 use elenchos_evidence::{
     ApplicationRecord, Journal, Judgement, OpenRun, Outcome, RunKind, RunRecord, RunStore, ShardRecord, interrupted,
     judge,
 };
-use elenchos_host::Launcher;
 use elenchos_host::git::Git;
-use elenchos_project::{AppUrl, ApplicationSettings, CommandLine, Isolation, Project};
+use elenchos_project::{ApplicationSettings, CommandLine, Isolation, Project};
+pub use standby::Standby;
+use standby::Waiting;
 use tokio_util::sync::CancellationToken;
-use warm::Standby;
-pub use warm::Warmth;
 
-use crate::{Application, ApplicationSpec, Builtin, Job, KaneVerifier, StartError, TestInput, Verifier, redactor_for};
+use crate::{Application, StartError, TestEnvironment, TestInput, TestSet, Verifier, redactor_for};
 
 pub struct Suite<'a> {
     pub project: &'a Project,
-    pub verifier: Builtin,
-    /// Takes the built-in verifier's place.
-    pub kane: Option<KaneVerifier>,
+    pub verifier: Verifier,
     pub setup: Option<TestInput>,
     pub tests: Vec<TestInput>,
     /// Those of a task, if the tests are to be judged by one.
     pub criteria: &'a [Criterion],
-    /// The start command from the command line, which beats that of the settings.
-    pub start: Option<CommandLine>,
     /// The part of a longer list that `tests` are.
     pub shard: Option<ShardRecord>,
     pub cancel: &'a CancellationToken,
@@ -49,20 +43,20 @@ impl Suite<'_> {
 
     async fn run_with(
         mut self,
-        standby: &mut Option<Standby>,
+        waiting: &mut Option<Waiting>,
         watch: impl FnOnce(&Journal, Option<&CommandLine>),
     ) -> Result<SuiteResult, Problem> {
         // The set-up test is usually among those that were found, and runs only once.
         let setup = self.setup.as_ref().map(TestInput::id);
         self.tests.retain(|test| Some(test.id()) != setup);
         let runnable = self.runnable();
-        runnable.iter().try_for_each(|test| self.judge().preflight(test))?;
-        let url = self.url(&runnable);
-        let settings = self.application_settings(&runnable, url.clone())?;
+        runnable.iter().try_for_each(|test| self.verifier.preflight(test))?;
+        let url = self.verifier.options.application_url(&runnable);
+        let settings = self.application_to_start(&runnable)?;
 
         let isolation = Isolation::open_for_tests(self.project).await?;
-        let (standby, waiting) = Standby::take(standby, settings.as_ref()).await.unzip();
-        let launcher = standby.as_ref().map_or_else(|| isolation.in_checkout(), |it| Ok(it.launcher.clone()))?;
+        let waiting = Waiting::take(waiting, settings.as_ref()).await;
+        let launcher = waiting.as_ref().map_or_else(|| isolation.in_checkout(), |it| Ok(it.env.launcher.clone()))?;
         let redactor = redactor_for(self.readable(), self.project);
         let head = self.head(&runnable).await;
         let mut open =
@@ -70,43 +64,26 @@ impl Suite<'_> {
         open.record.head = head;
         self.shard.iter().try_for_each(|shard| open.join_shard(shard))?;
         open.record.isolation = isolation.record();
-        watch(
-            open.journal(),
-            settings.as_ref().filter(|_| waiting.is_none()).and_then(|settings| settings.start.as_ref()),
-        );
         let record = ApplicationRecord {
-            url: url.as_ref().map(AppUrl::to_string),
             external: url.is_some() && settings.as_ref().is_none_or(ApplicationSettings::is_external),
+            url: url.map(|url| url.to_string()),
             ..ApplicationRecord::default()
         };
-        let starting = async {
-            let Some(settings) = settings.filter(|_| waiting.is_none()) else { return Ok(waiting) };
-            self.start_application(open.journal(), open.attempt_folder(1), &launcher, settings).await.map(Some)
-        };
-        let started = self.judge().warm_up_during(&runnable, self.cancel, starting).await;
-        let application = started.as_ref().ok().and_then(Option::as_ref);
-        let job = Job {
-            launcher: &launcher,
-            bounds: None,
-            setup: self.setup.as_ref(),
-            tests: &self.tests,
-            criteria: self.criteria,
-            application,
-            folder: &self.project.root,
-            journal: open.journal(),
-            artifacts: &open.attempt_folder(1),
-            cancel: self.cancel,
-        };
-        match &started {
-            Ok(_) => self.judge().verify(job).await,
-            Err(_) => self.verifier.abandon(job, &Outcome::fault("not run, since the application did not start")),
+        let settings = settings.filter(|_| waiting.is_none());
+        watch(open.journal(), settings.as_ref().and_then(|settings| settings.start.as_ref()));
+
+        let (root, artifacts) = (self.project.root.clone(), open.attempt_folder(1));
+        let mut env = TestEnvironment::new(&self.verifier, launcher, root, open.journal(), artifacts, self.cancel);
+        env.application = waiting.as_ref().and_then(|waiting| waiting.env.application.clone());
+        let started = env.start(settings, &runnable).await;
+        let set = TestSet { setup: self.setup.as_ref(), tests: &self.tests, criteria: self.criteria };
+        match started {
+            Ok(()) => env.verify(set).await,
+            Err(_) => env.abandon(set, &Outcome::fault("not run, since the application did not start")),
         }
-        let record = application.map_or(record, Application::record);
-        let error = match started {
-            Ok(Some(application)) => application.finish().await.err(),
-            other => other.err(),
-        };
-        standby.iter().for_each(|standby| standby.hand_over_logs(&open));
+        let record = env.application().map_or(record, Application::record);
+        let error = started.and(env.finish().await).err();
+        waiting.iter().for_each(|waiting| waiting.hand_over_logs(&env));
         self.conclude(open, record, error)
     }
 
@@ -115,7 +92,7 @@ impl Suite<'_> {
     }
 
     fn runnable(&self) -> Vec<&TestFile> {
-        self.readable().filter(|test| self.obstacles(test).is_empty()).collect()
+        self.readable().filter(|test| self.verifier.obstacles(test).is_empty()).collect()
     }
 
     /// Only coverage and the merging of shards need it, so other tests do not wait for git.
@@ -128,57 +105,11 @@ impl Suite<'_> {
         git.call(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_text().await.ok()?
     }
 
-    fn judge(&self) -> &dyn Verifier {
-        self.kane.as_ref().map_or(&self.verifier, |kane| kane)
-    }
-
-    fn obstacles(&self, test: &TestFile) -> Vec<Problem> {
-        self.kane.as_ref().map_or_else(|| self.verifier.obstacles(test), |kane| kane.obstacles(test))
-    }
-
-    /// What to start, if anything. A fixed address on the command line means that the user runs the application.
-    fn application_settings(
-        &self,
-        runnable: &[&TestFile],
-        url: Option<AppUrl>,
-    ) -> Result<Option<ApplicationSettings>, Problem> {
-        let (options, configured) = (&self.verifier.options, &self.project.settings.application);
-        let is_needed = options.reset.is_some() || runnable.iter().any(|test| self.judge().needs(test).application);
-        let is_ours = options.url.as_ref().is_none_or(AppUrl::wants_free_port);
-        if runnable.is_empty() || !(self.start.is_some() || (is_needed && is_ours)) {
-            return Ok(None);
-        }
-        let start = self.start.clone().or_else(|| configured.start.clone());
-        let settings = ApplicationSettings { start, url, ..configured.clone() };
-        if settings.url.as_ref().is_some_and(AppUrl::wants_free_port) {
-            settings.require_server()?;
-        }
-        Ok(Some(settings).filter(|settings| settings.start.is_some() || !settings.services.is_empty()))
-    }
-
-    fn url(&self, runnable: &[&TestFile]) -> Option<AppUrl> {
+    fn application_to_start(&self, runnable: &[&TestFile]) -> Result<Option<ApplicationSettings>, Problem> {
         let options = &self.verifier.options;
-        let of_a_test = || runnable.iter().find_map(|test| self.verifier.start_address(test, None).ok().flatten());
-        options.url.clone().or_else(|| options.default_url.clone()).or_else(of_a_test)
-    }
-
-    async fn start_application(
-        &self,
-        journal: &Journal,
-        log_folder: PathBuf,
-        launcher: &Launcher,
-        settings: ApplicationSettings,
-    ) -> Result<Application, StartError> {
-        let spec = ApplicationSpec {
-            launcher: launcher.clone(),
-            settings,
-            folder: self.project.root.clone(),
-            log_folder,
-            journal: journal.clone(),
-            cancel: self.cancel.clone(),
-            desktop: self.verifier.options.desktop_for(self.readable()),
-        };
-        Application::start(spec).await
+        let is_asked_for = options.start.is_some() || options.application.reset.is_some();
+        let is_needed = runnable.iter().any(|test| is_asked_for || self.verifier.needs(test).application);
+        if is_needed { options.application_to_start(runnable) } else { Ok(None) }
     }
 
     fn conclude(

@@ -5,6 +5,7 @@ mod shape;
 
 use std::time::Duration;
 
+use elenchos_base::Code;
 use elenchos_host::{Command, Launcher};
 use lopdf::{Document, Error, LoadOptions};
 use serde::{Deserialize, Serialize};
@@ -39,7 +40,7 @@ pub fn answer(bytes: &[u8]) -> serde_json::Value {
 
 pub(super) async fn convert(launcher: &Launcher, bytes: &[u8]) -> Result<String, Unfit> {
     let unreadable = |cause: &dyn std::fmt::Display| {
-        Unfit::new("PDF_UNREADABLE", format!("cannot be read as a PDF: {cause}"), "export it again, or as DOCX")
+        Unfit::new(Code::PdfUnreadable, format!("cannot be read as a PDF: {cause}"), "export it again, or as DOCX")
     };
     let program = std::env::current_exe().map_err(|error| unreadable(&error))?;
     let command = Command::new([program])
@@ -55,9 +56,9 @@ pub(super) async fn convert(launcher: &Launcher, bytes: &[u8]) -> Result<String,
     match serde_json::from_slice(&finished.stdout.into_bytes()) {
         Ok(Parsed::Text(text)) if text.contains(char::is_alphanumeric) => Ok(text),
         Ok(Parsed::Text(_)) => {
-            Err(Unfit::new("PDF_NO_TEXT_LAYER", "has no text, as is usual for a scan", "run it through OCR first"))
+            Err(Unfit::new(Code::PdfNoTextLayer, "has no text, as is usual for a scan", "run it through OCR first"))
         }
-        Ok(Parsed::Encrypted) => Err(Unfit::new("PDF_ENCRYPTED", "needs a password", "save a copy without one")),
+        Ok(Parsed::Encrypted) => Err(Unfit::new(Code::PdfEncrypted, "needs a password", "save a copy without one")),
         Ok(Parsed::Damaged(why)) => Err(unreadable(&why)),
         Err(_) => Err(unreadable(&format!("the parser {}", finished.outcome))),
     }

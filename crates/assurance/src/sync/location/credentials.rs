@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use elenchos_base::Code;
 use elenchos_evidence::Redactor;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +27,7 @@ pub struct Keys {
 
 fn missing(message: impl Into<String>) -> Stop {
     let hint = "pass --credential-env or --credential-file, or for S3 set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
-    Stop::refusal("CREDENTIALS_MISSING", message, hint)
+    Stop::refusal(Code::CredentialsMissing, message, hint)
 }
 
 pub fn variable(name: &str) -> Option<String> {
@@ -40,7 +41,7 @@ impl CredentialSource {
             // Not named, since people pass the secret itself by mistake.
             Self::Env(name) => variable(name).ok_or_else(|| missing("the variable of --credential-env is not set"))?,
             Self::File(path) => {
-                let file = elenchos_contract::text::read(path, "credential file");
+                let file = elenchos_base::text::read(path, "credential file");
                 file.map_err(|problem| missing(problem.message))?.text.trim().to_owned()
             }
         }))

@@ -63,7 +63,7 @@ impl Location for Folder {
     }
 
     async fn read(&self, keys: &[String]) -> Result<Vec<Option<Vec<u8>>>, Stop> {
-        let read = |path: PathBuf| match elenchos_host::paths::read_up_to(LARGEST_OBJECT, &path) {
+        let read = |path: PathBuf| match elenchos_base::paths::read_up_to(LARGEST_OBJECT, &path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             bytes => bytes.map(Some).map_err(|error| unreadable(&path, &error)),
         };

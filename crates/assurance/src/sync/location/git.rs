@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use elenchos_contract::sha256_hex;
+use elenchos_base::{paths, sha256_hex};
+use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
-use elenchos_host::{Launcher, paths};
 
 use super::{Access, Location, Object};
 use crate::store::unwritable;

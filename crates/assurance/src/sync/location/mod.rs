@@ -10,6 +10,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 pub use credentials::CredentialSource;
+use elenchos_base::Code;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -84,7 +85,7 @@ impl Address {
     pub fn parse(text: &str, cwd: &Path) -> Result<Self, Stop> {
         let unusable = |why: &str| {
             let hint = "name a folder, a git remote or s3://BUCKET/PREFIX";
-            Stop::refusal("USAGE", format!("this location cannot be used: {why}"), hint)
+            Stop::refusal(Code::Usage, format!("this location cannot be used: {why}"), hint)
         };
         let remote = |kind, location: &str| Ok(Self { kind, location: location.into() });
         let (plain, is_git) = text.strip_prefix("git+").map_or((text, false), |rest| (rest, true));
@@ -107,7 +108,7 @@ impl Address {
         } else {
             cwd.join(plain)
         };
-        let path = elenchos_host::paths::resolve(&path).map_err(|error| unusable(&error.to_string()))?;
+        let path = elenchos_base::paths::resolve(&path).map_err(|error| unusable(&error.to_string()))?;
         let is_bare = path.join("HEAD").is_file() && path.join("objects").is_dir();
         let is_git = is_git || is_bare || path.extension().is_some_and(|it| it == "git");
         remote(if is_git { Kind::Git } else { Kind::Dir }, path.to_str().ok_or_else(|| unusable("it is not UTF-8"))?)

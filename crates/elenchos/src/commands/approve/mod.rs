@@ -4,7 +4,7 @@ mod shown;
 
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_project::{Approval, ApprovalSlot, Project, Terms};
 use elenchos_report::style::{GOOD, paint, plain};
 use serde_json::{Value, json};
@@ -80,7 +80,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     }
 
     let proposal = Proposal::of(context, &project, &task).await?;
-    let refusal = |message, hint| Err(Problem::new("NOT_CONFIRMED", message, hint));
+    let refusal = |message, hint| Err(Problem::new(Code::NotConfirmed, message, hint));
     if !args.yes && context.can_ask() {
         // Beside the question, even if stdout goes elsewhere.
         context.console.progress(&(proposal.text() + "\n"));

@@ -68,8 +68,8 @@ impl Shown {
             let value = if variable.secret { "(secret)".to_owned() } else { redactor.scrub(&variable.value) };
             variables.entry(name.clone()).or_default().insert(value);
         }
-        let settings = project.settings.deciding().into_iter();
-        let settings = settings.map(|(key, value)| (key.into(), redactor.scrub_fields(&value).unwrap_or_default()));
+        let settings = project.settings.covered_by_approval().into_iter();
+        let settings = settings.map(|(key, value)| (key, redactor.scrub_fields(&value).unwrap_or_default()));
         let obstacles = sealed.tests().flat_map(TestFile::obstacles).map(|problem| problem.message);
         let uncovered = sealed.contract().uncovered().into_iter();
         let warnings = obstacles.chain(uncovered.map(|it| format!("no required step checks {}", it.id)));

@@ -1,7 +1,7 @@
 //! `elenchos context`: the requirements store.
 
 use clap::Subcommand;
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 
 use super::{Common, intake, sharing, upkeep};
 use crate::context::Context;

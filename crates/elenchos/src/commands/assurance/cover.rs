@@ -2,7 +2,7 @@
 
 use clap::{Subcommand, ValueEnum};
 use elenchos_assurance::cover::{CoverOptions, GapsOptions, Rollup, Stage, cover, gaps};
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use super::{About, Common};
 use crate::context::Context;
@@ -80,9 +80,12 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let work = async |desk: &elenchos_assurance::Desk| {
         // A gate that was silently ignored would let anything through.
         if args.fail_under.is_some() || args.from.is_some() {
-            return Err(
-                Problem::new("USAGE", "--fail-under and --from are not for `cover gaps`", "leave out `gaps`").into()
-            );
+            return Err(Problem::new(
+                Code::Usage,
+                "--fail-under and --from are not for `cover gaps`",
+                "leave out `gaps`",
+            )
+            .into());
         }
         gaps(desk, &options).await
     };

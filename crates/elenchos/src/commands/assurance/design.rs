@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use elenchos_assurance::design::{self, Flags, Options};
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 
 use super::{About, Common};
 use crate::context::Context;

@@ -5,18 +5,20 @@ use std::ffi::OsString;
 use elenchos_assurance::engine::Relay;
 use elenchos_assurance::store::Store;
 use elenchos_assurance::stream::{Done, Stop, Stream};
+use elenchos_base::Code;
 use elenchos_verifier::{find_kane, redactor_for};
 
 use super::{Common, ModeArg};
 use crate::context::Context;
 
 /// Ours alone, each with whether it takes a value.
-const OWN_FLAGS: [(&str, bool); 6] = [
+const OWN_FLAGS: [(&str, bool); 7] = [
     ("--engine", true),
     ("--mode", true),
     ("--config", true),
     ("--repo", true),
     ("--json", false),
+    ("--verbose", false),
     ("--no-model", false),
 ];
 
@@ -35,7 +37,7 @@ pub async fn through_kane(common: &Common, context: &Context, stream: &Stream) -
     if common.no_model || matches!(common.mode, Some(ModeArg::Ci | ModeArg::Override)) && !only_reads {
         let message =
             "Kane runs in agent mode and with its model, so --mode ci, --mode override and --no-model cannot be kept";
-        return Err(Stop::refusal("MODE_USAGE", message, "leave that flag out, or run kane-cli yourself"));
+        return Err(Stop::refusal(Code::ModeUsage, message, "leave that flag out, or run kane-cli yourself"));
     }
     let project = context.project(common.config.as_deref())?;
     stream.redactor().absorb(&redactor_for([], &project));

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use elenchos_assurance::{extract, ingest, sources};
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 
 use super::{About, Common};
 use crate::context::Context;
@@ -83,7 +83,7 @@ pub async fn run(command: Command, common: &Common, context: &Context) -> Result
 /// The child process in which a PDF is parsed.
 pub fn read_pdf(context: &Context) -> Result<Exit, Problem> {
     let mut bytes = Vec::new();
-    let unread = |error: std::io::Error| Problem::new("PDF_UNREADABLE", error.to_string(), "pipe a PDF in");
+    let unread = |error: std::io::Error| Problem::new(Code::PdfUnreadable, error.to_string(), "pipe a PDF in");
     std::io::stdin().read_to_end(&mut bytes).map_err(unread)?;
     context.console.print_json_line(&sources::pdf::answer(&bytes));
     Ok(Exit::Success)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use elenchos_assurance::{evolve, reconcile};
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 
 use super::{About, Common};
 use crate::context::Context;

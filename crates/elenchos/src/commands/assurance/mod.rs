@@ -16,7 +16,8 @@ use async_trait::async_trait;
 use clap::ValueEnum;
 use elenchos_assurance::stream::{Done, Stop, Stream};
 use elenchos_assurance::{Desk, Mode, Person};
-use elenchos_contract::Problem;
+use elenchos_authoring::configured_model;
+use elenchos_base::{Code, Problem};
 use elenchos_report::style::plain;
 use elenchos_verifier::redactor_for;
 use engine::Engine;
@@ -24,7 +25,6 @@ use output::Output;
 use tokio_util::sync::CancellationToken;
 
 use crate::context::Context;
-use crate::drafting::configured_model;
 use crate::exit::Exit;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -82,7 +82,7 @@ impl Common {
             stream.redactor().absorb(&redactor_for([], &project));
             let has_model = project.settings.model.is_some() || project.settings.agent.is_some();
             let model = match about.uses_model && has_model && !self.no_model {
-                true => Some(configured_model(context, &project).await?),
+                true => Some(configured_model(&context.launcher, &project)?),
                 false => None,
             };
             let desk = Desk {
@@ -114,7 +114,11 @@ impl Common {
     fn mode(&self, context: &Context) -> Result<Option<Mode>, Stop> {
         Ok(match self.mode {
             Some(ModeArg::Interactive) if !context.can_ask() => {
-                return Err(Stop::refusal("TTY_REQUIRED", "--mode interactive needs a terminal", "pass --mode agent"));
+                return Err(Stop::refusal(
+                    Code::TtyRequired,
+                    "--mode interactive needs a terminal",
+                    "pass --mode agent",
+                ));
             }
             None | Some(ModeArg::Interactive) => context.can_ask().then_some(Mode::Interactive),
             Some(ModeArg::Agent) => Some(Mode::Agent),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use elenchos_assurance::Desk;
 use elenchos_assurance::stream::{Done, Stop};
 use elenchos_assurance::sync::{self, CredentialSource, Doctor, Pull};
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 
 use super::{About, Common};
 use crate::context::Context;

@@ -7,7 +7,7 @@ use elenchos_assurance::graph::Kind;
 use elenchos_assurance::review::{self, Queue};
 use elenchos_assurance::stream::{Done, Stop};
 use elenchos_assurance::{Desk, upkeep, view};
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 
 use super::{About, Common};
 use crate::context::Context;

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use clap::builder::PossibleValuesParser;
-use elenchos_contract::Problem;
+use elenchos_agents::CommandAgent;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{RunState, storage_problem};
 use elenchos_host::git::Git;
 use elenchos_project::{AGENT_PRESETS, LOCAL_SETTINGS, Project};
@@ -15,7 +16,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::exit::Exit;
-use crate::running::{configured_agent, execute, seal};
+use crate::running::{execute, seal};
 
 const TASK_FILE: &str = "task.json";
 const SCRIPT_FILE: &str = "notes.js";
@@ -47,7 +48,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     commit(context, folder.path()).await?;
     let project = Project::locate(folder.path(), None, None)?;
     let contract = seal(context, &project.root.join(TASK_FILE), &project)?;
-    let agent = configured_agent(&project, args.agent.as_deref())?;
+    let agent = CommandAgent::configured(&project, args.agent.as_deref())?;
 
     let who = args.agent.map_or_else(|| SCRIPTED.to_owned(), |name| format!("The agent is your own {name}."));
     context.console.progress(&format!("{INTRODUCTION}\n{who}\n"));
@@ -70,7 +71,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 pub fn apply_prepared_fix(context: &Context) -> Result<Exit, Problem> {
     let path = context.cwd.join(SCRIPT_FILE);
     if !fs::read_to_string(&path).is_ok_and(|script| FILES.contains(&(SCRIPT_FILE, &script))) {
-        return Err(Problem::new("USAGE", "this is not the demo's project", "run `elenchos demo`"));
+        return Err(Problem::new(Code::Usage, "this is not the demo's project", "run `elenchos demo`"));
     }
     fs::write(&path, FIXED_SCRIPT).map_err(|error| storage_problem(&path, error))?;
     context.console.print("Applied the prepared fix: the note is now kept in localStorage.");

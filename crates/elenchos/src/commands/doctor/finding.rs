@@ -1,6 +1,6 @@
 //! One line of the report.
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_report::style::{BAD, FAINT, GOOD, UNSURE, hanging, paint, plain};
 use serde_json::Value;
 

@@ -1,13 +1,12 @@
 //! The programs that verification uses, each tried by running it.
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::git::Git;
-use elenchos_kane::Readiness;
 use elenchos_project::Project;
 use elenchos_runner::git_problem;
 use elenchos_ui::desktop::Display;
 use elenchos_ui::web::{Browser, Sandbox, locate_browser};
-use elenchos_verifier::find_kane;
+use elenchos_verifier::KaneStatus;
 use serde_json::json;
 
 use super::finding::Finding;
@@ -23,10 +22,10 @@ pub async fn git(context: &Context, project: &Project) -> Finding {
 
 async fn repository(git: &Git) -> Result<(), Problem> {
     git.top_level().await.map_err(git_problem)?.ok_or_else(|| {
-        Problem::new("NOT_A_REPOSITORY", "the project is not in a git repository", "run `git init` and commit")
+        Problem::new(Code::NotARepository, "the project is not in a git repository", "run `git init` and commit")
     })?;
     let head = git.call(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_text().await.map_err(git_problem)?;
-    head.map(drop).ok_or_else(|| Problem::new("NO_COMMITS", "the repository has no commit", "commit the project"))
+    head.map(drop).ok_or_else(|| Problem::new(Code::NoCommits, "the repository has no commit", "commit the project"))
 }
 
 pub async fn browser(context: &Context, project: &Project, is_required: bool) -> Finding {
@@ -42,7 +41,7 @@ pub async fn browser(context: &Context, project: &Project, is_required: bool) ->
             }
             Err(error) => {
                 let hint = "mend what it reports, or name another browser in `verification.browser`";
-                Some(Problem::new("NO_BROWSER", error.to_string(), hint))
+                Some(Problem::new(Code::NoBrowser, error.to_string(), hint))
             }
         },
     };
@@ -67,34 +66,11 @@ pub fn desktop(project: &Project, is_required: bool) -> Finding {
 }
 
 pub async fn kane(context: &Context, project: &Project, is_required: bool) -> Finding {
-    let kane = find_kane(&context.launcher, project, &project.root);
-    let readiness = match &kane {
-        Ok(kane) => kane.readiness().await,
-        Err(_) => Readiness::default(),
-    };
-    let unknown = || {
-        let hint = "run `kane-cli whoami`, and `kane-cli login` if it asks for that";
-        (!readiness.is_ready()).then(|| Problem::new("KANE_NOT_READY", "Kane did not say who is signed in", hint))
-    };
-    let problem = kane.as_ref().err().cloned().or_else(|| readiness.obstacle()).or_else(unknown);
-    let details = json!({
-        "status": super::status_word(problem.is_none()),
-        "ready": problem.is_none(),
-        "required": is_required,
-        "installed": kane.is_ok(),
-        "source": kane.as_ref().ok().map(|kane| kane.source),
-        "identity": readiness.identity,
-        "balance": readiness.balance,
-        "action": problem.as_ref().map(|problem| &problem.hint),
-    });
-    let summary = match &kane {
-        Err(_) if !is_required => return Finding::new("kane", "not found, and not needed", Vec::new(), details),
-        Err(_) => String::new(),
-        Ok(kane) => {
-            let profile = readiness.identity.profile.map(|profile| format!(", profile {profile}"));
-            let credits = readiness.balance.available.map(|credits| format!(", {credits} credits"));
-            format!("{}{}{}", kane.program.display(), profile.unwrap_or_default(), credits.unwrap_or_default())
-        }
-    };
-    Finding::new("kane", summary, problem.into_iter().collect(), details).required(is_required)
+    let KaneStatus { summary, problem, mut details } = KaneStatus::examine(&context.launcher, project).await;
+    details["status"] = super::status_word(problem.is_none()).into();
+    details["required"] = is_required.into();
+    if summary.is_none() && !is_required {
+        return Finding::new("kane", "not found, and not needed", Vec::new(), details);
+    }
+    Finding::new("kane", summary.unwrap_or_default(), problem.into_iter().collect(), details).required(is_required)
 }

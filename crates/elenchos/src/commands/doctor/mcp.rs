@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::Command;
 use elenchos_probes::auth::{Profiles, SHAPE};
 use serde_json::{Value, json};
@@ -40,7 +40,7 @@ pub async fn server(context: &Context) -> Finding {
         "httpAuth": { "path": auth_file, "shape": SHAPE },
     });
     let problem = failure.map(|reason| {
-        Problem::new("MCP_FAILED", format!("the MCP handshake failed: {reason}"), "run `elenchos mcp` to see why")
+        Problem::new(Code::McpFailed, format!("the MCP handshake failed: {reason}"), "run `elenchos mcp` to see why")
     });
     Finding::new("mcp", lines.join("\n"), problem.or(obstacle).into_iter().collect(), details).required(false)
 }

@@ -9,9 +9,9 @@ mod task;
 
 use std::path::PathBuf;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
+use elenchos_base::paths::Canonical;
 use elenchos_evidence::interrupted;
-use elenchos_host::paths::Canonical;
 use elenchos_project::{LOCAL_SETTINGS, Project, Settings, VerifierKind};
 use finding::{Finding, status_word};
 use serde_json::json;

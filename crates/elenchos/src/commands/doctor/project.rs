@@ -1,7 +1,7 @@
 //! The settings, and the agents that they name.
 
 use elenchos_agents::CommandAgent;
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_project::{AGENT_PRESETS, AgentSettings, AppUrl, CommandLine, Detection, Project, Settings};
 use elenchos_verifier::{Needs, redactor_for};
 use serde_json::json;
@@ -17,11 +17,12 @@ pub fn settings(project: &Project, invalid: Option<&Problem>, needs: Option<Need
     ];
     let (missing, lacks): (Vec<_>, Vec<_>) = lacking.into_iter().filter_map(|(key, it)| Some((key, it?))).unzip();
     let (status, problems) = match invalid {
-        Some(problem) if problem.code == "FILE_NOT_FOUND" => ("missing", vec![problem.clone()]),
+        Some(problem) if problem.code == Code::FileNotFound => ("missing", vec![problem.clone()]),
         Some(problem) => ("invalid", vec![problem.clone()]),
-        None if project.sources.is_empty() => {
-            ("missing", vec![Problem::new("CONFIG_INCOMPLETE", "the project has no settings", "run `elenchos init`")])
-        }
+        None if project.sources.is_empty() => (
+            "missing",
+            vec![Problem::new(Code::ConfigIncomplete, "the project has no settings", "run `elenchos init`")],
+        ),
         None => (status_word(lacks.is_empty()), lacks),
     };
     let detection = Detection::of(&project.root, "elenchos");
@@ -66,11 +67,16 @@ pub fn agents(project: &Project) -> Finding {
             "installed": missing.is_none(), "outdated": fix,
         }));
         problems.extend(missing);
-        problems.extend(fix.map(|fix| Problem::new("AGENT_OUTDATED", format!("`{key}` has outdated arguments"), fix)));
+        problems
+            .extend(fix.map(|fix| Problem::new(Code::AgentOutdated, format!("`{key}` has outdated arguments"), fix)));
     }
     if all.is_empty() {
         let hint = format!("set \"agent\": \"{}\" in the settings", installed.first().unwrap_or(&"claude"));
-        problems.push(Problem::new("CONFIG_INCOMPLETE", "no agent is configured, and `elenchos run` needs one", hint));
+        problems.push(Problem::new(
+            Code::ConfigIncomplete,
+            "no agent is configured, and `elenchos run` needs one",
+            hint,
+        ));
     }
     let providers: Vec<&str> = all.iter().map(|(_, agent)| agent.provider.as_str()).collect();
     let list = |names: &[&str]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };

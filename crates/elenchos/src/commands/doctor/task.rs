@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use elenchos_contract::{Place, Problem, Task};
+use elenchos_base::{Code, Place, Problem};
+use elenchos_contract::Task;
 use elenchos_project::Project;
 use elenchos_runner::Sealed;
-use elenchos_verifier::{Builtin, KaneVerifier, Needs, Verifier, redactor_for};
+use elenchos_verifier::{Needs, Verifier, redactor_for};
 use serde_json::json;
 
 use super::finding::{Finding, located};
@@ -32,8 +33,8 @@ pub fn examine(context: &Context, project: &Project, task: Option<&Path>) -> Exa
 
 fn unsealed(project: &Project, path: &Path, mut problem: Problem) -> Finding {
     let task = Task::load(path).ok();
-    let lacks_test = task.is_some() && matches!(&*problem.code, "NO_TEST_FILE" | "FILE_NOT_FOUND");
-    if lacks_test && problem.code == "NO_TEST_FILE" {
+    let lacks_test = task.is_some() && matches!(problem.code, Code::NoTestFile | Code::FileNotFound);
+    if lacks_test && problem.code == Code::NoTestFile {
         problem.hint += "; `elenchos author` writes a test";
     }
     let status = match (lacks_test, path.exists()) {
@@ -54,22 +55,15 @@ fn unsealed(project: &Project, path: &Path, mut problem: Problem) -> Finding {
 
 fn contract(context: &Context, project: &Project, path: &Path, sealed: &Sealed) -> Examined {
     let (contract, task, test) = (sealed.contract(), sealed.task(), sealed.test());
-    let builtin = Builtin::new(context.launcher.clone(), (&project.settings).into());
-    let (kane, refusal) = match KaneVerifier::choose(&builtin, project, &project.root, contract.tests()) {
-        Ok(kane) => (kane, None),
-        Err(problem) => (None, Some(problem)),
-    };
-    let verifier: &dyn Verifier = kane.as_ref().map_or(&builtin, |kane| kane);
     let tests = || sealed.tests();
-    let mut problems: Vec<Problem> = match (&kane, refusal) {
-        (Some(kane), _) => contract.tests().flat_map(|test| kane.obstacles(test)).collect(),
-        (None, None) => tests().flat_map(|test| builtin.obstacles(test)).collect(),
-        (None, Some(refusal)) => vec![refusal],
+    let (mut problems, verifier) = match sealed.verifier(&context.launcher) {
+        Ok(verifier) => (tests().flat_map(|test| verifier.obstacles(test)).collect(), verifier),
+        Err(refusal) => (vec![refusal], Verifier::builtin(&context.launcher, (&project.settings).into())),
     };
     let uncovered = contract.uncovered_by(|test| verifier.checking_steps(test));
     problems.extend(uncovered.iter().map(|criterion| {
         let hint = format!("name it in a step that verifies something, as in `## Save a note ({})`", criterion.id);
-        Problem::new("CRITERION_UNCOVERED", format!("no required step checks {}", criterion.id), hint)
+        Problem::new(Code::CriterionUncovered, format!("no required step checks {}", criterion.id), hint)
             .at(Place::file(&test.path))
     }));
     problems.extend(sealed.check_logic(&context.cancel).map_or_else(Some, |finding| finding?.impossibility()));
@@ -82,10 +76,10 @@ fn contract(context: &Context, project: &Project, path: &Path, sealed: &Sealed) 
         "unreadClauses": unread.map(|clause| json!({ "text": clause.text, "line": clause.place.line })).collect::<Vec<_>>(),
         "uncoveredCriteria": uncovered.iter().map(|criterion| &criterion.id).collect::<Vec<_>>(),
     });
-    let judge = if kane.is_some() { ", to be judged by Kane" } else { "" };
+    let judge = if !verifier.is_builtin() { ", to be judged by Kane" } else { "" };
     Examined {
         finding: Finding::new("task", format!("{}: {}{judge}", task.id, task.title), problems, details),
-        uses_kane: kane.is_some(),
+        uses_kane: !verifier.is_builtin(),
         needs: Some(tests().map(|test| verifier.needs(test)).fold(Needs::default(), Needs::and)),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::{Place, Problem};
+use elenchos_base::{Code, Place, Problem};
 use elenchos_evidence::{Audit, Gap, Pack, PackError, PublicKey, RunRecord, RunStore, Standing, Trust, gaps};
 use elenchos_project::Project;
 use elenchos_report::warning_text;
@@ -110,5 +110,5 @@ fn audited(folder: &Path, trust: &Trust, context: &Context) -> Result<(RunRecord
 }
 
 fn refusal(message: String) -> Problem {
-    Problem::new("RUN_ALTERED", message, "`elenchos audit` shows every check")
+    Problem::new(Code::RunAltered, message, "`elenchos audit` shows every check")
 }

@@ -6,13 +6,14 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use elenchos_contract::{Problem, find_tests};
+use elenchos_base::Problem;
+use elenchos_base::paths::relative_within;
+use elenchos_contract::find_tests;
 use elenchos_evidence::{RunKind, RunRecord, RunStore, Shard, ShardRecord};
-use elenchos_host::paths::relative_within;
 use elenchos_project::{AppUrl, CommandLine, Project};
 use elenchos_report::style::short_path;
 use elenchos_report::warning_text;
-use elenchos_verifier::{Builtin, BuiltinOptions, CdpEndpoint, KaneVerifier, Selection, Suite, SuiteResult, TestInput};
+use elenchos_verifier::{CdpEndpoint, Selection, Suite, SuiteResult, TestInput, TestOptions, Verifier};
 use output::Output;
 
 use crate::context::Context;
@@ -98,7 +99,7 @@ async fn run_suite(args: &Args, context: &Context, output: &Output<'_>) -> Resul
 }
 
 fn warn_of_reset(args: &Args, context: &Context, project: &Project) {
-    if verifier_options(args, project).is_ok_and(|options| options.jobs_at_once() < options.jobs) {
+    if test_options(args, project).is_ok_and(|options| options.jobs_at_once() < options.jobs) {
         context.console.progress(&warning_text("tests run one at a time, since `application.reset` is set"));
     }
 }
@@ -111,8 +112,7 @@ fn places(args: &Args, context: &Context) -> Vec<PathBuf> {
 }
 
 fn load_suite<'a>(args: &Args, context: &'a Context, project: &'a Project) -> Result<Suite<'a>, Problem> {
-    let options = verifier_options(args, project)?;
-    let start = args.start.as_deref().map(CommandLine::parse).transpose()?;
+    let options = test_options(args, project)?;
     let selection = Selection::new(&args.tags, args.grep.as_deref(), args.failed)?;
     let variables = args.variables.load(context, &context.cwd)?;
 
@@ -129,13 +129,12 @@ fn load_suite<'a>(args: &Args, context: &'a Context, project: &'a Project) -> Re
         None => (tests, None),
     };
 
-    let verifier = Builtin::new(context.launcher.clone(), options);
-    let kane = match shard.as_ref().is_some_and(ShardRecord::is_empty) {
-        true => None,
-        false => KaneVerifier::choose(&verifier, project, &context.cwd, tests.iter().filter_map(TestInput::file))?,
-    };
-    let kane = kane.map(|kane| kane.with_variables(args.variables.for_kane(&variables)));
-    Ok(Suite { project, verifier, kane, setup, tests, criteria: &[], start, shard, cancel: &context.cancel })
+    let variables = args.variables.are_given().then_some(variables);
+    let mut verifier = Verifier::builtin(&context.launcher, TestOptions { variables, ..options });
+    if !shard.as_ref().is_some_and(ShardRecord::is_empty) {
+        verifier = verifier.chosen_for(tests.iter().filter_map(TestInput::file), project, &context.cwd)?;
+    }
+    Ok(Suite { project, verifier, setup, tests, criteria: &[], shard, cancel: &context.cancel })
 }
 
 fn take_shard(
@@ -156,11 +155,12 @@ fn take_shard(
     })
 }
 
-fn verifier_options(args: &Args, project: &Project) -> Result<BuiltinOptions, Problem> {
+fn test_options(args: &Args, project: &Project) -> Result<TestOptions, Problem> {
     let allow_remote = project.settings.application.allow_remote_url;
-    Ok(BuiltinOptions {
+    Ok(TestOptions {
         url: args.url.as_deref().map(|url| AppUrl::parse(url, allow_remote)).transpose()?,
         cdp_endpoint: args.cdp_endpoint.as_deref().map(|url| CdpEndpoint::parse(url, allow_remote)).transpose()?,
+        start: args.start.as_deref().map(CommandLine::parse).transpose()?,
         headed: args.headed,
         jobs: args.jobs.into(),
         rounds: args.repeat.into(),

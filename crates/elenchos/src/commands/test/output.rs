@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use elenchos_contract::Problem;
+use elenchos_base::paths::write_atomically;
+use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Event, Journal, RunEvent, RunRecord, Status};
 use elenchos_host::Locked;
-use elenchos_host::paths::write_atomically;
 use elenchos_project::CommandLine;
 use elenchos_report::style::plain;
 use elenchos_report::{
@@ -32,7 +32,7 @@ impl<'a> Output<'a> {
     pub fn begin(context: &'a Context, ndjson: bool, junit: Option<&Path>) -> Result<Self, Problem> {
         if ndjson && context.console.is_json() {
             return Err(Problem::new(
-                "USAGE",
+                Code::Usage,
                 "--json and --ndjson both want standard output",
                 "leave one of them out",
             ));
@@ -136,7 +136,7 @@ impl<'a> Output<'a> {
         let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| write_atomically(path, xml));
         written.map_err(|error| {
             let message = format!("cannot write {}: {error}", path.display());
-            Problem::new("FILE_UNWRITABLE", message, "give --junit a file in a folder that you may write to")
+            Problem::new(Code::FileUnwritable, message, "give --junit a file in a folder that you may write to")
         })
     }
 }

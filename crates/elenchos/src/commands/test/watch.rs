@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
-use elenchos_contract::Problem;
-use elenchos_host::paths::{create_private_folder, resolve};
+use elenchos_base::paths::{create_private_folder, resolve};
+use elenchos_base::{Code, Problem};
 use elenchos_host::watch::{FileWatch, WatchError};
 use elenchos_project::{Globs, LOCAL_SETTINGS, Project};
 use elenchos_report::style::{FAINT, paint, plain, short_path};
-use elenchos_verifier::{Echoes, Reaction, Rerun, SuiteResult, Warmth};
+use elenchos_verifier::{Echoes, Reaction, Rerun, Standby, SuiteResult};
 use tokio::sync::mpsc;
 
 use super::output::Output;
@@ -40,7 +40,7 @@ struct Watching<'a> {
     /// A message for each press of Enter.
     presses: mpsc::UnboundedReceiver<()>,
     echoes: Echoes,
-    warmth: Warmth,
+    standby: Standby,
 }
 
 pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
@@ -57,10 +57,10 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
         writes: project.settings.application.writes,
         presses: presses_of_enter(),
         echoes: Echoes::default(),
-        warmth: Warmth::default(),
+        standby: Standby::default(),
     };
     let result = watching.go_on().await;
-    watching.warmth.close().await;
+    watching.standby.close().await;
     result.map(|()| Exit::Interrupted)
 }
 
@@ -85,16 +85,16 @@ impl Watching<'_> {
             (Cause::Changed(changed), Ok(suite)) => match Rerun::after(changed, suite.setup.as_ref(), &suite.tests) {
                 Rerun::Tests(chosen) if chosen.is_empty() => return Ok(false),
                 Rerun::Tests(chosen) => suite.tests = chosen.into_iter().map(|at| suite.tests[at].clone()).collect(),
-                Rerun::All => self.warmth.end_application().await,
+                Rerun::All => self.standby.end_application().await,
             },
-            _ => self.warmth.end_application().await,
+            _ => self.standby.end_application().await,
         }
         if let Cause::Changed(changed) = cause {
             context.console.progress(&format!("\n{} changed", self.name(changed)));
         }
         let output = Output::begin(context, args.ndjson, args.junit.as_deref())?;
         let result: Result<SuiteResult, Problem> = match suite {
-            Ok(suite) => self.warmth.run(suite, |journal, command| output.watch(journal, command)).await,
+            Ok(suite) => self.standby.run(suite, |journal, command| output.watch(journal, command)).await,
             Err(problem) => Err(problem),
         };
         output.finish(result).err().iter().for_each(|problem| context.console.problem(problem));
@@ -110,7 +110,7 @@ impl Watching<'_> {
                 && let Ok(suite) = load_suite(args, context, &project)
             {
                 self.writes = project.settings.application.writes.clone();
-                self.warmth.prepare(suite).await;
+                self.standby.prepare(suite).await;
             }
             meanwhile = self.files.so_far().await.map(|changed| self.without_outputs(changed))?;
         }
@@ -188,5 +188,5 @@ fn presses_of_enter() -> mpsc::UnboundedReceiver<()> {
 
 fn unwatchable(error: WatchError) -> Problem {
     let hint = "list large folders in .gitignore; on Linux, `sysctl fs.inotify.max_user_watches` is the limit";
-    Problem::new("WATCH_FAILED", format!("the project's files cannot be watched: {error}"), hint)
+    Problem::new(Code::WatchFailed, format!("the project's files cannot be watched: {error}"), hint)
 }

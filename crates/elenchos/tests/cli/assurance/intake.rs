@@ -1,7 +1,5 @@
 //! `context ingest` and `context extract`: versions, flags, a model, and interruptions.
 
-use std::time::Instant;
-
 use serde_json::{Value, json};
 
 use super::{event, events, rows};
@@ -167,13 +165,18 @@ fn a_kill_at_any_moment_leaves_a_store_that_goes_on() {
         words[2..6].iter().for_each(|name| _ = sandbox.write(name, PAGE.replace("tea", &round.to_string())))
     };
     edit(0);
-    let began = Instant::now();
     sandbox.run(&words).expect_code(0);
-    let whole_run = began.elapsed();
+    let stored = || {
+        ["records", "blobs"]
+            .map(|it| sandbox.root.join(".context").join(it).read_dir().unwrap().count())
+            .iter()
+            .sum::<usize>()
+    };
     for round in 1..12 {
         edit(round);
+        let kill_at = stored() + round as usize % 8;
         let running = sandbox.background("ingest", &words);
-        std::thread::sleep(whole_run.mul_f64(fastrand::f64()));
+        crate::support::task::eventually("the store has grown", || stored() >= kill_at);
         drop(running);
         sandbox.run(&["context", "fsck"]).expect_code(0);
     }

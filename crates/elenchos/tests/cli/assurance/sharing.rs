@@ -145,7 +145,7 @@ fn nothing_lands_from_a_damaged_location() {
     agent(&ann, "push", 0);
     let (shared, before) = (ann.root.join("shared"), files(&bob.root));
     let blob = files(&shared.join("blobs")).into_values().find(|it| String::from_utf8_lossy(it).contains("dear"));
-    let blob = format!("blobs/{}", elenchos_contract::sha256_hex(blob.unwrap()));
+    let blob = format!("blobs/{}", elenchos_base::sha256_hex(blob.unwrap()));
     let third = "records/00000003.json";
     let altered = fs::read_to_string(shared.join(third)).unwrap().replace("page.md", "else.md");
     let misplaced = fs::read_to_string(shared.join("records/00000004.json")).unwrap();

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{fmt, fs};
 
-use elenchos_host::paths::Canonical;
+use elenchos_base::paths::Canonical;
 use serde_json::Value;
 use tempfile::TempDir;
 

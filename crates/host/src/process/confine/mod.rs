@@ -13,13 +13,13 @@ use std::time::Duration;
 use std::{env, io};
 
 pub use container::Container;
+use elenchos_base::paths;
 use entry::Entry;
 use private::PrivateFolder;
 pub use view::Access;
 use view::{Rule, Source};
 
 use super::{Child, Command, LaunchError, Launcher, Outcome, Stream};
-use crate::paths;
 
 /// Where a confined process finds its private temporary folder.
 const TEMPORARY: &str = "/tmp";

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
+use elenchos_base::paths::{self, Canonical};
 use tempfile::TempDir;
 
-use crate::paths::{self, Canonical};
 use crate::scratch::Scratch;
 
 /// It lies in the cache folder, which every confinement hides.

@@ -9,10 +9,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use elenchos_base::paths;
 use tokio::sync::OnceCell;
 
 use super::{Access, Command, LaunchError, Launcher};
-use crate::paths;
 
 /// Only an error's number gets from a child that is starting to its parent. The guard's own are moved up by this much.
 const OWN_ERRORS: i32 = 1 << 16;

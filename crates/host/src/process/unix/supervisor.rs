@@ -72,7 +72,7 @@ fn supervise() -> io::Result<()> {
         }
         crate::process::tidy_up(&orders.finally).await;
         if let Some(folder) = &orders.scratch {
-            let _ = crate::paths::remove_tree(folder);
+            let _ = elenchos_base::paths::remove_tree(folder);
         }
         control.write_all(Report::AllEnded.encode().as_bytes()).await
     })

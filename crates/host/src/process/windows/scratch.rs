@@ -6,9 +6,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use elenchos_base::paths::remove_tree;
 use windows_sys::Win32::System::Threading::DETACHED_PROCESS;
 
-use crate::paths::remove_tree;
 use crate::process::SUPERVISE;
 
 const FOLDER: &str = "ELENCHOS_SUPERVISED_SCRATCH";

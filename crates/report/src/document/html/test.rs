@@ -113,7 +113,7 @@ fn notes(test: &TestVerdict) -> Vec<String> {
 
 impl<'a> Sentence<'a> {
     fn of(run: &ReportedRun, sentence: &'a SentenceVerdict) -> Self {
-        let (plan, performance) = (&sentence.plan, sentence.performance.as_ref());
+        let (plan, result) = (&sentence.plan, sentence.result.as_ref());
         let mut findings = match sentence.outcome() {
             None => Vec::new(),
             Some(Outcome::Held { seen }) if plan.kind == SentenceKind::Action && plan.reading.contains(seen) => {
@@ -123,8 +123,8 @@ impl<'a> Sentence<'a> {
             Some(Outcome::Violated { expected, seen }) => vec![("Expected", expected.clone()), ("Saw", seen.clone())],
             Some(unknown) => vec![("Why", unknown.summary())],
         };
-        findings.extend(performance.iter().flat_map(|it| &it.notes).map(|note| ("Note", note.clone())));
-        findings.extend(performance.and_then(|it| it.tier).map(|tier| ("Input", format!("tier {tier}"))));
+        findings.extend(result.iter().flat_map(|it| &it.notes).map(|note| ("Note", note.clone())));
+        findings.extend(result.and_then(|it| it.tier).map(|tier| ("Input", format!("tier {tier}"))));
         findings.extend(plan.pinned.then(|| ("Note", "this reading comes from the test's lock file".to_owned())));
         findings.retain(|(_, text)| !text.is_empty());
         let unreached = || Verdict::new(Tone::Quiet, "not reached");
@@ -134,7 +134,7 @@ impl<'a> Sentence<'a> {
             text: &plan.text,
             reading: Some(plan.reading.as_str()).filter(|reading| !reading.eq_ignore_ascii_case(&plan.text)),
             place: format!("{}:{}", run.short_path(&plan.place.file).display(), plan.place.line),
-            time: performance.map(|it| duration(it.duration_ms)),
+            time: result.map(|it| duration(it.duration_ms)),
             findings,
         }
     }

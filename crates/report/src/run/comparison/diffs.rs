@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anstyle::{AnsiColor, Style};
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 
 use super::Candidate;
 use crate::columns::{Cell, side_by_side};

@@ -6,7 +6,8 @@ mod text;
 
 use std::path::PathBuf;
 
-use elenchos_contract::{Problem, Task};
+use elenchos_base::Problem;
+use elenchos_contract::Task;
 use elenchos_evidence::{CriterionStatus, Redactor, RunError, RunId, RunRecord, RunState};
 use ranking::Standing;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! A comparison on the terminal. The diffs come first, so that the figures and the winner stay on the screen.
 
-use elenchos_contract::text::count;
+use elenchos_base::text::count;
 use elenchos_evidence::{CriterionStatus, RunId, clip};
 
 use super::ranking::Standing;
@@ -47,7 +47,7 @@ impl Comparison {
 
     fn runs(&self) -> String {
         let row = |run: &Candidate| {
-            let code = run.error.as_ref().map_or("", |error| &error.code);
+            let code = run.error.as_ref().map(|error| error.code.to_string()).unwrap_or_default();
             [Cell::plain(run_id(run)), verdict(run), Cell::plain(&run.agent), Cell::new(FAINT, code)]
         };
         table(&self.candidates.iter().map(row).collect::<Vec<_>>()).join("\n")

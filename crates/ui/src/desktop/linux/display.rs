@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
-use elenchos_contract::Problem;
+use elenchos_base::{Code, Problem};
 use elenchos_host::{Child, Command, Launcher, Stream};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use tempfile::TempDir;
@@ -72,7 +72,7 @@ impl Display {
             return Ok(());
         }
         Err(Problem::new(
-            "NO_DESKTOP",
+            Code::NoDesktop,
             format!("desktop programs cannot be driven without {}", missing.join(", ")),
             format!("install what is missing; on Debian and Ubuntu, `sudo apt-get install {}`", missing.join(" ")),
         ))
@@ -87,7 +87,7 @@ impl Display {
             display.close().await;
             let hint = "mend that, or run headless for a private display";
             let hint = if headless { "see that Xvfb, openbox and dbus-daemon start on this machine" } else { hint };
-            return Err(Problem::new("NO_DESKTOP", format!("the display cannot be used: {why}"), hint));
+            return Err(Problem::new(Code::NoDesktop, format!("the display cannot be used: {why}"), hint));
         }
         Ok(display)
     }

@@ -14,7 +14,7 @@ mod win32;
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use elenchos_contract::Problem;
+use elenchos_base::Problem;
 use elenchos_host::Launcher;
 
 use super::backend::{Backend, Trouble};

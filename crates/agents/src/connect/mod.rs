@@ -1,0 +1,81 @@
+//! Edits a coding agent's own settings, so that it finds the MCP server, a skill and the Stop hook.
+
+mod client;
+mod edit;
+mod json_file;
+mod toml_file;
+
+use std::path::Path;
+
+pub use client::Client;
+pub use edit::{Change, Edit};
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Problem};
+use elenchos_project::Settings;
+
+/// The server's name in every client, and the program's on the PATH.
+const NAME: &str = "elenchos";
+const SKILL: &str = include_str!("skill.md");
+/// A skill without this is the user's own.
+const SKILL_MARK: &str = "<!-- Written by `elenchos connect`";
+const HOOK_SETTINGS: &str = ".claude/settings.json";
+
+/// How a client starts Elenchos.
+struct Server {
+    program: String,
+    /// Enough for a whole verification.
+    timeout_seconds: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Connection {
+    Add,
+    /// Only Claude Code has the hook.
+    AddWithStopHook,
+    Remove,
+}
+
+/// Works out every edit to the client's settings in `folder`, and writes nothing.
+pub fn plan(client: Client, connection: Connection, folder: &Path, settings: &Settings) -> Result<Vec<Edit>, Problem> {
+    let server = Server { program: program()?, timeout_seconds: longest_verification(settings) };
+    let remove = connection == Connection::Remove;
+    let server = (!remove).then_some(&server);
+    let mut edits = vec![client.registration(folder, server)?, skill(&client.skill_file(folder), remove)?];
+    if client == Client::Claude && connection != Connection::Add {
+        edits
+            .push(Edit::plan("Stop hook", &folder.join(HOOK_SETTINGS), |file| json_file::set_stop_hook(file, server))?);
+    }
+    Ok(edits)
+}
+
+fn skill(path: &Path, remove: bool) -> Result<Edit, Problem> {
+    Edit::plan("Skill", path, |file| {
+        Ok(match &file.text {
+            Some(text) if !text.contains(SKILL_MARK) => Change::KeptAsTheUsers,
+            Some(_) if remove => Change::Delete,
+            None if remove => Change::None,
+            _ => file.becomes(SKILL.replace("\r\n", "\n")),
+        })
+    })
+}
+
+/// The bare name if that leads to this very program, so that the settings also suit the rest of a team.
+fn program() -> Result<String, Problem> {
+    let unusable = |why: String| Problem::new(Code::System, why, "put `elenchos` on the PATH, and run it from there");
+    let own = std::env::current_exe().map_err(|error| unusable(format!("this program cannot be found: {error}")))?;
+    if which::which(NAME).is_ok_and(|found| found.canonical().ok() == own.canonical().ok()) {
+        return Ok(NAME.to_owned());
+    }
+    own.into_os_string().into_string().map_err(|_| unusable("this program's path is not UTF-8".into()))
+}
+
+/// In seconds. A client that stops waiting for the hook lets the agent finish unchecked, so this is generous.
+fn longest_verification(settings: &Settings) -> u32 {
+    const LEAST: u32 = 900;
+    // The reset command and the test, for the set-up test and for the task's own.
+    const TIMED_PARTS: u32 = 4;
+    let servers = settings.application.servers().len() as u32;
+    let starting = settings.application.readiness_timeout.saturating_mul(servers);
+    let all = starting.saturating_add(settings.verification.timeout.saturating_mul(TIMED_PARTS));
+    LEAST.max(all.as_secs().min(24 * 60 * 60) as u32)
+}

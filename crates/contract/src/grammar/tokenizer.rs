@@ -1,0 +1,209 @@
+//! Text to tokens. Quotes are found first, so nothing inside them is ever a keyword or a separator.
+
+use elenchos_base::text::straighten_quotes;
+
+use super::parser::Parser;
+use super::tokens::{Kind, Token};
+use super::words::CRITERION_PREFIXES;
+use crate::placeholders;
+
+const PUNCTUATION: [char; 6] = ['.', ',', ';', ':', '!', '?'];
+
+pub(super) fn tokenize(text: &str) -> Vec<Token> {
+    let mut lexer = Lexer { text, at: 0, tokens: Vec::new(), starts_line: true, in_bold: false, unclosed: Vec::new() };
+    while let Some(c) = text[lexer.at..].chars().next() {
+        if c.is_whitespace() {
+            lexer.starts_line |= c == '\n';
+            lexer.at += c.len_utf8();
+        } else {
+            lexer.token(c);
+        }
+    }
+    lexer.tokens
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    tokens: Vec<Token>,
+    starts_line: bool,
+    /// Inside bold that is emphasis, not a name.
+    in_bold: bool,
+    /// Opening marks that the rest of the text does not close, so that it is searched once for each.
+    unclosed: Vec<char>,
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn push(&mut self, kind: Kind, text: &str, length: usize) {
+        let starts_line = std::mem::take(&mut self.starts_line);
+        let mut token = Token { starts_line, ..Token::new(kind, text, self.at..self.at + length) };
+        token.is_article |= text == "A" && self.tokens.last().is_some_and(|last| last.kind == Kind::Stop);
+        self.tokens.push(token);
+        self.at += length;
+    }
+
+    fn token(&mut self, first: char) {
+        if self.bold() || self.criterion_tag() {
+            return;
+        }
+        if !self.unclosed.contains(&first) {
+            let after_body =
+                self.tokens.last().is_some_and(|last| matches!(&*last.folded, "body" | "json" | "payload"));
+            let (kind, found) = match closers(first) {
+                Some(closers) => (Kind::Quoted, quoted(self.rest(), first, closers)),
+                None if after_body && matches!(first, '{' | '[') && placeholders::at_start(self.rest()).is_none() => {
+                    (Kind::Json, json_length(self.rest()).map(|length| (json_text(&self.rest()[..length]), length)))
+                }
+                None => return self.word(),
+            };
+            match found {
+                Some((text, length)) => return self.push(kind, &text, length),
+                None => self.unclosed.push(first),
+            }
+        }
+        self.word();
+    }
+
+    /// Bold round a name quotes it. Bold round a quote, or at the start of an instruction, is only emphasis.
+    fn bold(&mut self) -> bool {
+        let Some(inside) = self.rest().strip_prefix("**") else { return false };
+        if !std::mem::take(&mut self.in_bold) {
+            let Some(name) = inside.split_once("**").map(|(name, _)| name).filter(|name| !name.is_empty()) else {
+                return false;
+            };
+            let leads = self.starts_line
+                || self.tokens.last().is_none_or(|last| {
+                    !matches!(last.kind, Kind::Word | Kind::Quoted) || matches!(&*last.folded, "and" | "then")
+                });
+            let tokens = tokenize(name);
+            let is_emphasis = tokens.iter().any(|token| matches!(token.kind, Kind::Quoted | Kind::CriterionTag))
+                || (leads && (name.ends_with(':') || Parser::new(&tokens).at_verb()));
+            if !is_emphasis {
+                self.push(Kind::Quoted, &unwrap_lines(name), name.len() + 4);
+                return true;
+            }
+            self.in_bold = true;
+        }
+        self.at += 2;
+        true
+    }
+
+    fn criterion_tag(&mut self) -> bool {
+        let rest = self.rest();
+        let bracketed = rest.starts_with(['(', '[']);
+        let start = usize::from(bracketed);
+        let in_tag = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c) || (bracketed && ", ".contains(c));
+        let end = start + rest[start..].chars().take(200).take_while(|c| in_tag(*c)).count();
+        let leads = self.starts_line || self.tokens.last().is_some_and(|last| last.kind == Kind::Stop);
+        let closed =
+            if bracketed { rest[end..].starts_with([')', ']']) } else { leads && rest[end..].starts_with(':') };
+        let mut ids = rest[start..end].split([',', ' ']).filter(|id| !id.is_empty()).peekable();
+        let found = closed && ids.peek().is_some() && ids.all(is_criterion_id);
+        if found {
+            self.push(Kind::CriterionTag, &rest[..=end], end + 1);
+        }
+        found
+    }
+
+    /// A run of anything but white space, then the punctuation that ends it. URLs and decimals stay whole.
+    fn word(&mut self) {
+        let rest = self.rest();
+        let mut end = 0;
+        while let Some(c) = rest[end..].chars().next().filter(|c| !c.is_whitespace()) {
+            if self.in_bold && end > 0 && rest[end..].starts_with("**") {
+                break;
+            }
+            // A comma right after a quote, with the next quote right after it: "a","b".
+            if end == 1 && rest.starts_with(',') && closers(c).is_some() {
+                break;
+            }
+            end += placeholders::at_start(&rest[end..]).map_or(c.len_utf8(), |(_, length)| length);
+        }
+        let word = rest[..end].trim_end_matches(PUNCTUATION);
+        if !word.is_empty() {
+            // A placeholder may be wrapped.
+            self.push(Kind::Word, &unwrap_lines(word), word.len());
+        }
+        for index in word.len()..end {
+            let mark = &rest[index..=index];
+            self.push(if matches!(mark, "," | ":") { Kind::Mark } else { Kind::Stop }, mark, 1);
+        }
+    }
+}
+
+pub(super) fn is_criterion_id(word: &str) -> bool {
+    word.split_once('-').is_some_and(|(prefix, rest)| {
+        !rest.is_empty() && CRITERION_PREFIXES.iter().any(|known| known.eq_ignore_ascii_case(prefix))
+    })
+}
+
+fn closers(open: char) -> Option<&'static [char]> {
+    match open {
+        '"' => Some(&['"', '”']),
+        '“' | '”' => Some(&['”', '"']),
+        '„' => Some(&['“', '”']),
+        '\'' | '‘' | '’' => Some(&['\'', '’']),
+        '«' => Some(&['»']),
+        '「' => Some(&['」']),
+        '`' => Some(&['`']),
+        _ => None,
+    }
+}
+
+/// The text and length of the quote that `rest` starts with. Only a mark that ends a word closes it, which leaves
+/// apostrophes alone.
+fn quoted(rest: &str, open: char, closers: &[char]) -> Option<(String, usize)> {
+    let start = open.len_utf8();
+    let mut nested = false;
+    for (index, c) in rest.char_indices().skip(1) {
+        if c == '“' && open != '„' {
+            nested = true;
+        } else if c == '”' && std::mem::take(&mut nested) {
+            continue;
+        }
+        let escaped = c == '"' && rest[..index].ends_with('\\');
+        let end = index + c.len_utf8();
+        if closers.contains(&c) && !escaped && ends_word(&rest[end..]) {
+            let text = unwrap_lines(&rest[start..index]);
+            return Some((if closers.contains(&'"') { text.replace("\\\"", "\"") } else { text }, end));
+        }
+    }
+    None
+}
+
+fn ends_word(after: &str) -> bool {
+    let next = after.trim_start_matches(|c| PUNCTUATION.contains(&c) || c == '*' || c == ')');
+    next.chars().next().is_none_or(char::is_whitespace) || after.starts_with(",\"")
+}
+
+fn unwrap_lines(text: &str) -> String {
+    text.replace('\n', " ")
+}
+
+/// The length of the balanced object or array that `text` starts with.
+pub(crate) fn json_length(text: &str) -> Option<usize> {
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    for (index, c) in text.char_indices() {
+        match c {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = true,
+            '"' | '“' | '”' => in_string = !in_string,
+            '{' | '[' if !in_string => depth += 1,
+            '}' | ']' if !in_string => depth = depth.checked_sub(1)?,
+            _ => {}
+        }
+        if depth == 0 {
+            return (index > 0).then_some(index + 1);
+        }
+    }
+    None
+}
+
+/// With no straight quote in it, its curly ones are an editor's doing.
+fn json_text(text: &str) -> String {
+    unwrap_lines(&if text.contains('"') { text.to_owned() } else { straighten_quotes(text) })
+}

@@ -1,0 +1,84 @@
+//! `elenchos connect`: registers the MCP server with a coding agent, and gives the agent a skill.
+
+use std::path::PathBuf;
+
+use elenchos_agents::connect::{self, Client, Connection, Edit};
+use elenchos_base::paths::Canonical;
+use elenchos_base::{Code, Problem};
+use elenchos_project::Project;
+use elenchos_report::style::{plain, short_path};
+use elenchos_runner::Gate;
+use serde_json::{Value, json};
+
+use super::approve::Proposal;
+use crate::context::Context;
+use crate::exit::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {
+    client: Client,
+    /// For Claude Code: approve this task, and verify it whenever the agent wants to finish
+    #[arg(long, value_name = "FILE")]
+    task: Option<PathBuf>,
+    /// Take out the server, the skill and the hook
+    #[arg(long, conflicts_with = "task")]
+    remove: bool,
+    /// Has no effect: naming a task approves it
+    #[arg(long, short, hide = true)]
+    yes: bool,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let Args { client, remove, .. } = args;
+    if args.task.is_some() && client != Client::Claude {
+        let hint = "leave it out, and approve the task with `elenchos approve`";
+        return Err(Problem::new(Code::Usage, "--task adds a Stop hook, which is for Claude Code only", hint));
+    }
+    let project = context.project(None)?;
+    let start = context.start_folder();
+    // Where the settings are, since `repository` may put the project's root elsewhere.
+    let folder = Project::root_from(&start.canonical().unwrap_or(start));
+    let connection = match (remove, &args.task) {
+        (true, _) => Connection::Remove,
+        (false, Some(_)) => Connection::AddWithStopHook,
+        (false, None) => Connection::Add,
+    };
+    // Everything that can be refused is refused before anything is written.
+    let edits = connect::plan(client, connection, &folder, &project.settings)?;
+    let (mut approval, mut lines) = (Value::Null, Vec::new());
+    if let Some(task) = args.task.map(|task| context.path(&task)) {
+        let proposal = Proposal::of(context, &project, &task).await?;
+        approval = proposal.grant()?;
+        Gate::at(&folder)?.set_task(&project, &elenchos_base::paths::resolve(&task).unwrap_or(task))?;
+        lines.push(
+            proposal.text() + "\n\nThis contract is approved, and is verified whenever the agent wants to finish.\n",
+        );
+    }
+    edits.iter().try_for_each(Edit::apply)?;
+    if client == Client::Claude && remove {
+        Gate::at(&folder)?.remove()?;
+    }
+
+    let next_steps = if remove { Vec::new() } else { next_steps(client, &project) };
+    let file =
+        |edit: &Edit| json!({ "what": edit.what, "path": edit.path.to_string_lossy(), "change": edit.change.word() });
+    let document = json!({
+        "client": client,
+        "files": edits.iter().map(file).collect::<Vec<_>>(),
+        "approval": approval,
+        "allowVerify": project.settings.mcp.allow_verify,
+        "nextSteps": next_steps,
+    });
+    lines.extend(edits.iter().map(|edit| {
+        format!("{:11}{} ({})", edit.what, plain(short_path(&edit.path, &context.cwd).display()), edit.change.word())
+    }));
+    lines.extend(next_steps.iter().map(|step| format!("\n{step}")));
+    context.console.result(&document, || lines.join("\n"));
+    Ok(Exit::Success)
+}
+
+fn next_steps(client: Client, project: &Project) -> Vec<&'static str> {
+    let consent = "The agent can only read until you consent. To let it start your application and verify tasks, add\n\
+                   \"mcp\": { \"allowVerify\": true } to .elenchos/config.json.";
+    [client.first_start()].into_iter().chain((!project.settings.mcp.allow_verify).then_some(consent)).collect()
+}

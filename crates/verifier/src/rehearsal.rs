@@ -1,0 +1,77 @@
+//! A session on the running application, for looking at it and trying sentences. Nothing in it is kept or judged.
+
+use elenchos_base::{Code, Problem};
+use elenchos_contract::sentence::Sentence;
+use elenchos_contract::{DEFAULT_WAIT, Step, TestFile};
+use elenchos_evidence::{Journal, Outcome, Redactor, storage_problem};
+use elenchos_host::scratch::Scratch;
+use elenchos_project::{Isolation, Project};
+use futures_util::FutureExt;
+use tokio_util::sync::CancellationToken;
+
+use crate::session::{Entry, Session, SessionPlan};
+use crate::{TestEnvironment, TestInput, Verifier};
+
+/// How much of a page is shown, in bytes.
+const PAGE_BUDGET: usize = 11_000;
+
+pub struct Rehearsal {
+    session: Session,
+    /// Holds the journal and the logs.
+    _scratch: Scratch,
+}
+
+impl Rehearsal {
+    /// Starts the application, unless the verifier was given the address of a running one, and runs the set-up test.
+    /// `test` is the one that will be tried, if it exists yet.
+    pub async fn open(
+        verifier: &Verifier,
+        project: &Project,
+        test: Option<&TestFile>,
+        setup: Option<&TestInput>,
+        redactor: Redactor,
+        cancel: &CancellationToken,
+    ) -> Result<Self, Problem> {
+        let scratch = Scratch::new().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
+        let folder = scratch.path();
+        let journal = Journal::create(folder, redactor).map_err(|error| storage_problem(folder, error))?;
+        let launcher = Isolation::open_for_tests(project).await?.in_checkout()?;
+        let mut env = TestEnvironment::new(verifier, launcher, project.root.clone(), &journal, folder.into(), cancel);
+        env.start(verifier.options.application_to_start(test.as_slice())?, test.as_slice()).await?;
+        let session = first_session(&mut env, test, setup).await;
+        if session.is_err() {
+            let _ = env.finish().await;
+        }
+        Ok(Self { session: session?, _scratch: scratch })
+    }
+
+    pub async fn perform(&mut self, step: &Step, sentence: &Sentence) -> Outcome {
+        let limit = tokio::time::sleep(self.session.env.verifier.options.verification.timeout);
+        let stop = limit.map(|()| Outcome::undecided(format!("`{sentence}` did not end")));
+        let performed = self.session.perform(sentence, step.into(), Entry::Action(&step.heading), stop).await;
+        performed.map_or_else(|refusal| Outcome::undecided(refusal.message), |recorded| recorded.result.outcome)
+    }
+
+    /// The settled page as a compact tree; the start page, if no sentence has gone anywhere.
+    pub async fn page(&mut self, step: Option<&Step>) -> Result<String, Outcome> {
+        let wait = step.map_or(2 * DEFAULT_WAIT, |step| step.wait);
+        self.session.page(wait).await?.inspect(PAGE_BUDGET, wait).await
+    }
+
+    pub async fn close(self) {
+        let _ = self.session.env.finish().await;
+    }
+}
+
+async fn first_session(
+    env: &mut TestEnvironment,
+    test: Option<&TestFile>,
+    setup: Option<&TestInput>,
+) -> Result<Session, Problem> {
+    if let Some(setup) = setup {
+        let failed = |why| Problem::new(Code::SetupTestFailed, why, "run it with `elenchos test` to see why");
+        env.sign_in(setup).await.map_err(failed)?;
+    }
+    let unable = |why: Outcome| Problem::new(Code::VerifierError, why.summary(), "see whether `elenchos test` works");
+    Session::begin(env.clone(), SessionPlan::of(test, env)?).await.map_err(unable)
+}

@@ -1,0 +1,83 @@
+//! The one call that performs a sentence and writes its result to the journal.
+
+use std::time::Instant;
+
+use elenchos_base::Problem;
+use elenchos_contract::sentence::Sentence;
+use elenchos_evidence::{Event, Outcome, SentenceResult, SessionEvent, Stamp, storage_problem};
+use elenchos_ui::Driver;
+
+use super::{SentenceContext, Session};
+use crate::test_run::milliseconds;
+
+/// What a sentence is to the journal. The texts are an agent's own words.
+#[derive(Clone, Copy)]
+pub(crate) enum Entry<'a> {
+    /// A sentence of a test, by its place in the journal's plan.
+    Planned {
+        test: usize,
+        step: usize,
+        sentence: usize,
+    },
+    Action(&'a str),
+    Wait(&'a str),
+    /// A check, or an action that fetches a value for one. If that fails, it counts as the check.
+    Check(&'a str),
+}
+
+pub(crate) struct Recorded {
+    pub result: SentenceResult,
+    pub stamp: Stamp,
+}
+
+impl Session {
+    /// If `stop` comes first, it gives the outcome. An unplanned sentence that leaves the bounds is refused, and
+    /// then nothing is recorded.
+    pub async fn perform(
+        &mut self,
+        sentence: &Sentence,
+        context: SentenceContext<'_>,
+        entry: Entry<'_>,
+        stop: impl Future<Output = Outcome>,
+    ) -> Result<Recorded, Problem> {
+        let began = Instant::now();
+        let outcome = tokio::select! {
+            biased;
+            outcome = Box::pin(self.carry_out(sentence, context)) => outcome,
+            outcome = stop => outcome,
+        };
+        let tier = self.state.driver.as_ref().and_then(Driver::take_tier);
+        let result =
+            SentenceResult { outcome, duration_ms: milliseconds(began.elapsed()), notes: self.take_notes(), tier };
+        tracing::debug!(ms = result.duration_ms, "{sentence}: {}", result.outcome.summary());
+        let is_check = matches!(sentence, Sentence::Check(_)) || !result.outcome.is_held();
+        let event = match (entry, self.state.refusal.take(), result.clone()) {
+            (Entry::Planned { test, step, sentence }, _, result) => {
+                self.record_happenings(test);
+                Event::Performed { test, step, sentence, result }
+            }
+            (_, Some(refusal), _) => return Err(refusal),
+            (Entry::Check(text), None, result) if is_check => {
+                Event::Session(SessionEvent::Checked { text: text.into(), result })
+            }
+            (Entry::Action(text) | Entry::Check(text), None, result) => {
+                Event::Session(SessionEvent::Acted { text: text.into(), result })
+            }
+            (Entry::Wait(text), None, result) => Event::Session(SessionEvent::Waited { text: text.into(), result }),
+        };
+        let journal = &self.env.journal;
+        Ok(Recorded { result, stamp: journal.stamp(event).map_err(|error| storage_problem(journal.folder(), error))? })
+    }
+
+    /// Records what the page has done of its own accord during the test at this place in the plan.
+    pub fn record_happenings(&mut self, test: usize) {
+        for happening in self.driver().map(Driver::take_happenings).unwrap_or_default() {
+            self.env.journal.record(Event::Noticed { test, happening });
+        }
+    }
+
+    pub fn take_notes(&mut self) -> Vec<String> {
+        let of_page = self.driver().map(Driver::take_notes).unwrap_or_default();
+        [std::mem::take(&mut self.state.notes), of_page].concat()
+    }
+}

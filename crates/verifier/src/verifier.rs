@@ -1,0 +1,158 @@
+//! Who runs tests, and what it knows of a test before running it. Tests that are Kane's go to Kane.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use elenchos_base::{Code, Problem};
+use elenchos_contract::sentence::{Action, HttpCall, PageAction, Sentence};
+use elenchos_contract::{Step, TestFile, TestTarget, expand_variables};
+use elenchos_host::Launcher;
+use elenchos_project::Project;
+use elenchos_ui::desktop::{Display, unservable};
+use elenchos_ui::web::locate_browser;
+use tokio_util::sync::CancellationToken;
+
+use crate::browsers::{Browsers, Choice};
+use crate::kane::KaneVerifier;
+use crate::plan::all_sentences;
+use crate::{Needs, TestOptions, Visibility};
+
+/// Clones share their browsers.
+#[derive(Clone)]
+pub struct Verifier {
+    /// For the browser and for Kane, which are never confined.
+    pub(crate) launcher: Launcher,
+    pub(crate) options: Arc<TestOptions>,
+    pub(crate) browsers: Arc<Browsers>,
+    pub(crate) kane: Option<Arc<KaneVerifier>>,
+}
+
+impl Verifier {
+    /// A verifier that runs every test itself, whatever the settings say.
+    pub fn builtin(launcher: &Launcher, options: TestOptions) -> Self {
+        Self { launcher: launcher.clone(), options: Arc::new(options), browsers: Arc::default(), kane: None }
+    }
+
+    /// This verifier, handing on those of `tests` that the settings give to another program. That program runs in
+    /// `folder`, which is never a worktree: an agent could leave variables or recordings there.
+    pub fn chosen_for<'a>(
+        self,
+        tests: impl IntoIterator<Item = &'a TestFile>,
+        project: &Project,
+        folder: &Path,
+    ) -> Result<Self, Problem> {
+        Ok(Self { kane: KaneVerifier::choose(&self.launcher, project, folder, tests)?.map(Arc::new), ..self })
+    }
+
+    pub fn options(&self) -> &TestOptions {
+        &self.options
+    }
+
+    /// Whether no other program takes part. Two verifications by another program at once would disturb each other.
+    pub fn is_builtin(&self) -> bool {
+        self.kane.is_none()
+    }
+
+    pub(crate) fn kane_for(&self, test: &TestFile) -> Option<&KaneVerifier> {
+        self.kane.as_deref().filter(|kane| kane.takes(test))
+    }
+
+    /// Fails if a sign-in or credits are missing, which is worth knowing before an agent spends its time.
+    pub async fn require_ready(&self) -> Result<(), Problem> {
+        let Some(kane) = &self.kane else { return Ok(()) };
+        kane.require_ready().await
+    }
+
+    /// Finds what would make running the test pointless, such as a missing browser or a clause with no reading.
+    pub fn preflight(&self, test: &TestFile) -> Result<(), Problem> {
+        self.obstacles(test).into_iter().next().map_or_else(|| self.require_browser(test), Err)
+    }
+
+    pub fn needs(&self, test: &TestFile) -> Needs {
+        self.kane_for(test).map_or_else(|| Needs::of(test), |_| KaneVerifier::needs(test))
+    }
+
+    /// The steps that can prove a criterion.
+    pub fn checking_steps<'a>(&self, test: &'a TestFile) -> Vec<&'a Step> {
+        if self.is_builtin() { test.checking_steps() } else { KaneVerifier::checking_steps(test) }
+    }
+
+    /// Fails if the test needs a browser or a display, and this machine has none.
+    pub fn require_browser(&self, test: &TestFile) -> Result<(), Problem> {
+        if let Some(visibility) = self.options.desktop_for([test]) {
+            return Display::require(visibility == Visibility::Headless);
+        }
+        if self.needs(test).browser
+            && let Choice::Own { headless } = Choice::of(Some(test), &self.options)?
+        {
+            locate_browser(self.options.verification.browser.as_deref(), headless)?;
+        }
+        Ok(())
+    }
+
+    /// All that is wrong with the test as it is written.
+    pub fn obstacles(&self, test: &TestFile) -> Vec<Problem> {
+        let problems = builtin_obstacles(test, &self.options);
+        if self.kane_for(test).is_some() { KaneVerifier::obstacles(test, problems) } else { problems }
+    }
+
+    /// Starts the browser that `tests` will need while `work` goes on, and ends it again if that fails.
+    pub async fn warm_up_during<T, E>(
+        &self,
+        tests: &[&TestFile],
+        cancel: &CancellationToken,
+        work: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        let needless = cancel.child_token();
+        let work = async { work.await.inspect_err(|_| needless.cancel()) };
+        let (_, done) = tokio::join!(needless.run_until_cancelled(self.browsers.warm_up(self, tests)), work);
+        if done.is_err() {
+            self.cool_down().await;
+        }
+        done
+    }
+
+    /// Ends the browser, unless it is kept for later suites.
+    pub async fn cool_down(&self) {
+        self.browsers.release().await;
+    }
+}
+
+fn builtin_obstacles(test: &TestFile, options: &TestOptions) -> Vec<Problem> {
+    let mut problems = test.obstacles();
+    if test.settings.target == TestTarget::Desktop {
+        let beyond = all_sentences(test)
+            .filter_map(|(step, sentence)| Some(require_servable(sentence).err()?.at(step.place.clone())));
+        return problems.into_iter().chain(beyond).collect();
+    }
+    problems.extend(Choice::of(Some(test), options).err());
+    let start = match options.start_address(test, options.application.url.as_ref()) {
+        Ok(start) => start,
+        Err(problem) => return [problems, vec![problem]].concat(),
+    };
+    let mut is_on_a_page = false;
+    for (step, sentence) in all_sentences(test) {
+        let address = match sentence {
+            Sentence::Action(Action::Page(PageAction::GoTo(url)) | Action::Call(HttpCall { url, .. })) => url.as_str(),
+            // A test that does not begin by going somewhere begins at the start address.
+            _ if !is_on_a_page && Needs::of_sentence(sentence).browser => "",
+            _ => continue,
+        };
+        is_on_a_page |= Needs::of_sentence(sentence).browser;
+        // An address with a value that is only known later is checked then.
+        if let Ok(address) = expand_variables(&step.variables, address, &mut |_| None)
+            && let Err(problem) = options.resolve(start.as_ref(), &address)
+            && !problems.iter().any(|known| known.message == problem.message)
+        {
+            problems.push(problem.at(step.place.clone()));
+        }
+    }
+    problems
+}
+
+/// Fails for a sentence that only a browser can serve.
+pub(crate) fn require_servable(sentence: &Sentence) -> Result<(), Problem> {
+    let Some(why) = unservable(sentence) else { return Ok(()) };
+    let message = format!("a desktop program cannot serve `{sentence}`: {why}");
+    Err(Problem::new(Code::NeedsBrowser, message, "take the sentence out, or test a web page"))
+}
