@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use elenchos_base::Problem;
+use elenchos_base::{Problem, env_file};
 use elenchos_host::Redirect;
 
 use crate::Choice;
@@ -85,6 +85,17 @@ impl Rewriter {
             {
                 let why = "git tracks this file, so only a variable can override it, and another file gives that variable another value";
                 return Err(self.findings.refusal(mention, why));
+            }
+        }
+        // After `cp .env.example .env`, only a variable keeps the application from the user's database.
+        let input = &self.findings.input;
+        let templates = input.tracked_env_files.iter().filter(|file| source::is_unused_template(file, &input.commands));
+        for entry in templates.filter_map(|file| env_file::read(file)).flat_map(|text| env_file::entries(&text)) {
+            let is_same = |id: &Id| sources.get(*id).name == entry.name && !sources.0[id.0].is_other_mode;
+            let Some(id) = sources.ids().find(is_same) else { continue };
+            let is_affected = self.variable(&entry.name, &entry.value) != entry.value;
+            if is_affected && self.value_of(id) != sources.get(id).value {
+                chosen.entry(entry.name).or_insert_with(|| self.value_of(id));
             }
         }
         Ok(chosen)

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use elenchos_base::{Code, Problem, text};
@@ -9,7 +10,7 @@ use elenchos_base::{Code, Problem, text};
 use crate::database::{Database, Identity};
 use crate::mention::{self, Form, Mention};
 use crate::rewrite::{self, Target};
-use crate::source::Sources;
+use crate::source::{Origin, Sources};
 use crate::{Choice, Mentions, address};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -86,6 +87,16 @@ impl Stores {
     /// Whether there is nothing to copy or to redirect.
     pub fn is_empty(&self) -> bool {
         self.0.stores.iter().all(|store| store.plan == Plan::Chosen(Choice::Share))
+    }
+
+    /// The tracked files that name a database which is to be copied, each with a refusal for the reason `why`.
+    pub fn tracked_mentions(&self, why: &str) -> Vec<(&Path, Problem)> {
+        let copied = self.0.stores.iter().filter(|store| store.plan == Plan::Copy).flat_map(|store| &store.mentions);
+        let in_tracked_file = |mention: &Mention| {
+            let source = Some(&self.0.sources.0[mention.id.0]).filter(|source| source.origin == Origin::Tracked)?;
+            Some((source.path()?, self.0.refusal(mention, why)))
+        };
+        copied.filter(|mention| mention.is_needed).filter_map(in_tracked_file).collect()
     }
 
     /// Those that will be copied, such as "the PostgreSQL database `shop`".

@@ -55,6 +55,10 @@ impl Secrets {
         });
     }
 
+    pub fn are_in(&self, file: &Path) -> bool {
+        self.0.iter().any(|secret| matches!(&secret.origin, Origin::File { path, .. } if path == file))
+    }
+
     /// Searches the files of `snapshot` and the commits that lead to it from `base`.
     pub async fn find(
         &self,

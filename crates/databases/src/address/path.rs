@@ -1,4 +1,4 @@
-//! Absolute paths of SQLite files, bare or as URLs.
+//! Paths of SQLite files that are absolute or start at `~`, bare or as URLs.
 
 use std::path::{Path, PathBuf};
 
@@ -23,12 +23,15 @@ pub fn paths(text: &str) -> Vec<Address> {
     // A command such as `/bin/tool /data/app.db` is not one path.
     let spaced =
         spaced.filter(|found| Path::new(&found[3]).parent().is_some_and(Path::is_dir) && !found[3].contains(" -"));
-    spaced.chain(word.captures_iter(text)).filter_map(|found| read(&found)).collect()
+    let at_home = pattern!(r#"(?:^|[\s"'=])((?:sqlite3?|file)(?:\+[a-z0-9_]+)?:)?(/*)(~/[^?;"'\s]+)"#);
+    spaced.chain(word.captures_iter(text)).chain(at_home.captures_iter(text)).filter_map(|found| read(&found)).collect()
 }
 
 fn read(found: &regex::Captures) -> Option<Address> {
     let (scheme, slashes, written) = (found.get(1), found.get(2)?, found.get(3)?);
     let path = PathBuf::from(if scheme.is_some() { decoded(written.as_str())? } else { written.as_str().into() });
+    let path =
+        path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest)).unwrap_or(path);
     let says_sqlite = scheme.is_some_and(|scheme| !scheme.as_str().starts_with("file"));
     // `sqlite:///data/app.db` is relative to SQLAlchemy and absolute to most others, so the disk decides.
     let has_folder = || path.parent().is_some_and(|folder| folder.parent().is_some() && folder.is_dir());

@@ -175,7 +175,7 @@ fn words_of(path: &Path) -> Vec<String> {
 }
 
 /// A command such as `cp .env.example .env` puts a template to use.
-fn is_unused_template(path: &Path, commands: &[String]) -> bool {
+pub fn is_unused_template(path: &Path, commands: &[String]) -> bool {
     const TEMPLATES: [&str; 7] = ["example", "examples", "sample", "template", "tpl", "dist", "schema"];
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     words_of(path).iter().any(|word| TEMPLATES.contains(&word.as_str()))

@@ -37,6 +37,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         let files: Vec<_> = applied.changed_files.iter().map(|path| path.to_string_lossy()).collect();
         document["changedFiles"] = json!(files);
         document["isVerifiedTree"] = json!(applied.is_verified_tree);
+        document["keptCopies"] = json!(Vec::from_iter(applied.kept.iter().map(|path| path.to_string_lossy())));
         applied_text(&record, &applied)
     };
     context.console.result(&document, || plain(text));
@@ -53,5 +54,9 @@ fn applied_text(record: &RunRecord, applied: &Applied) -> String {
     } else {
         "Your files have other changes too, which the run did not see. `elenchos verify` checks them together."
     };
-    format!("Applied {}:\n{files}{standing}", record.id)
+    let kept = applied
+        .kept
+        .iter()
+        .map(|copy| format!("\nA git filter strips part of your file, so its old version is kept: {}", copy.display()));
+    format!("Applied {}:\n{files}{standing}{}", record.id, kept.collect::<String>())
 }

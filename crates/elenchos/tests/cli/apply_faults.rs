@@ -141,3 +141,17 @@ fn the_next_command_takes_back_one_that_was_killed_and_spares_later_edits() {
     assert_eq!(project.read(kept), before[&project.root.join("index.html")].1);
     assert!(!project.root.join("many").exists());
 }
+
+#[test]
+fn what_a_clean_filter_keeps_from_git_is_not_lost() {
+    let project = TaskProject::new(&format!("echo three >> notes.nb; echo two >> plain.nb; {FIX}"));
+    project.git(&["config", "filter.strip.clean", "grep -v ^OUTPUT"]);
+    project.write(".gitattributes", "*.nb filter=strip\n").write("plain.nb", "one\n");
+    project.write("notes.nb", "one\nOUTPUT hours of work\ntwo\n");
+    project.commit();
+    project.run_task(0);
+    let applied = project.run(&["apply", "latest", "--json"]).expect_code(0).json();
+    let [kept] = &applied["keptCopies"].as_array().unwrap()[..] else { panic!("{applied}") };
+    assert_eq!(project.read(kept.as_str().unwrap()), "one\nOUTPUT hours of work\ntwo\n");
+    assert_eq!(project.read("notes.nb"), "one\ntwo\nthree\n");
+}

@@ -119,3 +119,35 @@ fn a_store_that_cannot_be_copied_stops_the_run_before_the_agent() {
     }
     project.set("workspace", "databases", json!({ "DATABASE_URL": "share" })).run_task(0);
 }
+
+#[test]
+fn a_template_with_the_same_address_does_not_lead_back_to_the_users_database() {
+    let server = Server::postgres();
+    server.create("shop", ORDERS);
+    // As a loader does, it prefers a variable to the file.
+    let client = PSQL.replace(". ./.env;", "[ -n \"$DATABASE_URL\" ] || . ./.env;");
+    let project = shop(&client, &format!("cp .env.example .env; sh visit.sh again; {FIX}"));
+    let env = format!("DATABASE_URL={}\n", server.url("shop"));
+    project.write(".env.example", &env).write(".env", &env);
+    project.commit();
+    project.run_task(0);
+    assert!(project.note("seen").contains("again"));
+    assert_eq!(server.sql("shop", "SELECT who FROM orders"), "user");
+}
+
+#[test]
+fn a_tracked_env_file_that_a_script_sources_stops_the_run() {
+    let project = shop(PSQL, FIX);
+    project.write(".env", "DATABASE_URL=postgres://localhost:1/shop\n").write(".gitignore", "");
+    project.commit();
+    assert!(refused(&project, "DATABASE_NOT_COPIED")["error"].as_str().unwrap().contains("`source`"));
+    assert_eq!(project.agent_calls(), 0);
+}
+
+#[test]
+fn a_sqlite_file_in_the_home_folder_is_copied() {
+    let project = TaskProject::new(&format!(". ./.env; echo changed > \"$DB_PATH\"; {FIX}"));
+    project.write(".env", "DB_PATH=~/shop.db\n").write(project.home.join("shop.db"), "");
+    Done::from(project.command(&["run", "task.json"]).env("HOME", &project.home).output().unwrap()).expect_code(0);
+    assert_eq!(project.note("shop.db"), "");
+}

@@ -44,6 +44,7 @@ mod proving;
 #[cfg(feature = "real-agents")]
 mod real_agents;
 mod real_apps;
+mod relocation;
 mod repair_policy;
 mod reports;
 mod run_git;

@@ -118,3 +118,11 @@ fn verify_fails_uncommitted_files_that_hold_a_secret() {
     project.commit();
     project.run(&["verify", "task.json"]).expect_code(0);
 }
+
+#[test]
+fn a_change_that_stops_ignoring_a_file_of_secrets_goes_back() {
+    let agent = format!("case $CALL in 1) {FIX}; echo dist > .gitignore;; 2) echo .env >> .gitignore;; esac");
+    let project = with_secrets(TaskProject::new(&agent));
+    assert_eq!(attempts(&project.run_task(0)), ["FAIL", "PASS"]);
+    assert!(project.note("prompt-2").contains("stops git from ignoring your secrets in .env"));
+}

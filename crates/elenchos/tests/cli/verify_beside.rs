@@ -69,3 +69,12 @@ fn the_user_may_go_on_editing_and_a_killed_verify_leaves_no_worktree() {
     assert_eq!(project.run(&["status", "latest", "--json"]).json()["errorCode"], "INTERRUPTED");
     assert_eq!((project.worktrees().len(), project.git(&["worktree", "list"]).lines().count()), (0, 1));
 }
+
+#[test]
+fn a_folder_with_a_repository_of_its_own_is_named() {
+    let project = TaskProject::new("");
+    project.write("web/page.html", "");
+    project.git(&["init", "web"]);
+    let record = project.run(&["verify", "task.json", "--json"]).expect_code(1).json();
+    assert!(record["warnings"][0].as_str().unwrap().ends_with("lack their files: web/"), "{record}");
+}

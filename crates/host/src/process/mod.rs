@@ -119,7 +119,7 @@ pub fn supervise_if_asked() {
 pub struct Launcher {
     confinement: Option<Arc<Confinement>>,
     guard: Option<Arc<Guard>>,
-    redirect: Option<Arc<dyn Redirect>>,
+    redirects: Vec<Arc<dyn Redirect>>,
 }
 
 impl Launcher {
@@ -136,13 +136,15 @@ impl Launcher {
     }
 
     #[must_use]
-    pub fn redirecting(self, redirect: Arc<dyn Redirect>) -> Self {
-        Self { redirect: Some(redirect), ..self }
+    pub fn redirecting(mut self, redirect: Arc<dyn Redirect>) -> Self {
+        self.redirects.push(redirect);
+        self
     }
 
     /// What its children find at the place that `path` names.
     pub fn redirected(&self, path: PathBuf) -> PathBuf {
-        self.redirect.as_ref().zip(path.to_str()).map(|(redirect, text)| redirect.text(text).into()).unwrap_or(path)
+        let Some(text) = path.to_str() else { return path };
+        self.redirects.iter().fold(text.to_owned(), |text, redirect| redirect.text(&text)).into()
     }
 
     pub fn confinement(&self) -> Option<&Confinement> {
@@ -157,7 +159,7 @@ impl Launcher {
         if let Some(folder) = command.cwd.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(LaunchError::NoFolder(folder.clone()));
         }
-        if let Some(redirect) = &self.redirect {
+        for redirect in &self.redirects {
             let inherited = self.confinement().map_or_else(|| std::env::vars_os().collect(), Confinement::inherited);
             redirect::apply(&**redirect, &mut command, inherited);
         }

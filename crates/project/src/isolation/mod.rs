@@ -38,8 +38,8 @@ enum Barrier {
 pub struct Isolation {
     barrier: Barrier,
     project: Project,
-    /// The repository's own folder, which need not lie in the checkout.
-    git_folder: Option<PathBuf>,
+    /// The repository's own folder, which need not lie in the checkout, and the user's other checkouts of it.
+    of_repository: Vec<PathBuf>,
     also_hidden: Vec<PathBuf>,
 }
 
@@ -72,12 +72,18 @@ impl Isolation {
     }
 
     async fn with(barrier: Barrier, project: &Project) -> Self {
-        let mut git_folder = None;
+        let mut of_repository = Vec::new();
         if let Some(top) = project.git_root.as_ref().filter(|_| !matches!(barrier, Barrier::None(_))) {
-            let asked = Git::new(&Launcher::new(), top).call(["rev-parse", "--git-common-dir"]).path().await;
-            git_folder = asked.ok().map(|folder| top.join(folder));
+            let git = Git::new(&Launcher::new(), top);
+            let list = git.call(["worktree", "list", "--porcelain"]).text();
+            let (folder, list) = tokio::join!(git.call(["rev-parse", "--git-common-dir"]).path(), list);
+            let checkouts = list.iter().flat_map(|it| it.lines()).filter_map(|line| line.strip_prefix("worktree "));
+            let is_of_a_run =
+                |path: &PathBuf| paths::cache_folder().is_some_and(|it| paths::relative_within(&it, path).is_some());
+            let others = checkouts.map(PathBuf::from).filter(|path| path != top && !is_of_a_run(path));
+            of_repository = others.chain(folder.map(|folder| top.join(folder))).collect();
         }
-        Self { barrier, project: project.clone(), git_folder, also_hidden: Vec::new() }
+        Self { barrier, project: project.clone(), of_repository, also_hidden: Vec::new() }
     }
 
     /// Whether processes run in a sandbox or a container.
@@ -111,6 +117,11 @@ impl Isolation {
     /// The top of the user's own files.
     pub fn checkout(&self) -> &Path {
         self.project.git_root.as_ref().unwrap_or(&self.project.root)
+    }
+
+    /// The paths that the settings let a run write.
+    pub fn opened_paths(&self) -> Vec<PathBuf> {
+        self.located(&self.project.settings.isolation.writable).collect()
     }
 
     /// For an application that runs in the user's own files.
@@ -172,7 +183,7 @@ impl Isolation {
 
         let checkout = Some(self.checkout().to_owned()).filter(|top| top != folder);
         let of_settings = project.sources.iter().map(|it| it.path.clone()).chain([project.root.join(LOCAL_FOLDER)]);
-        let readable = checkout.into_iter().chain(self.git_folder.clone()).chain(of_settings);
+        let readable = checkout.into_iter().chain(self.of_repository.clone()).chain(of_settings);
 
         let tests = project.settings.verification.hidden_tests.iter().map(|test| project.root.join(test));
         let tests = tests.flat_map(|test| [Lock::path_for(&test), test]);

@@ -1,6 +1,7 @@
 //! Hands a verified change to the user: all of it, or nothing.
 
 mod content;
+mod filtered;
 mod merge;
 mod plan;
 mod sparse;
@@ -39,6 +40,8 @@ pub struct Applied {
     pub changed_files: Vec<PathBuf>,
     /// Whether the files are now just those that were verified, with no other change among them.
     pub is_verified_tree: bool,
+    /// Copies of replaced files that held more than git stores of them.
+    pub kept: Vec<PathBuf>,
 }
 
 impl VerifiedChange {
@@ -139,12 +142,15 @@ impl VerifiedChange {
             };
             edits.push(Edit::of(change, earlier, content)?);
         }
+        let beyond_git = filtered::beyond_git(checkout, &current, &edits).await?;
         transaction.begin()?;
         stage(checkout, &merged, &changes, &transaction.staging()).await?;
         let plan = tokio::task::block_in_place(|| Plan::of(checkout.top(), &transaction.staging(), &edits))?;
         let touched: HashSet<&Path> = plan.steps.iter().map(|step| &*step.path).collect();
         let changed_files = edits.into_iter().map(|edit| edit.path).filter(|path| touched.contains(&**path)).collect();
-        Ok((plan, Applied { changed_files, is_verified_tree: merged == self.snapshot.tree }))
+        let keep = |path: &PathBuf| transaction.keep_copy(&plan, path).map_err(|error| failure(path, &error));
+        let kept = beyond_git.iter().map(keep).collect::<Result<_, _>>()?;
+        Ok((plan, Applied { changed_files, is_verified_tree: merged == self.snapshot.tree, kept }))
     }
 }
 

@@ -281,6 +281,15 @@ impl Transaction<'_> {
         }
     }
 
+    /// Returns where the copy of the user's file is, from the top.
+    pub fn keep_copy(&self, plan: &Plan, path: &Path) -> io::Result<PathBuf> {
+        let copy = Path::new(KEPT).join(&plan.id).join(path);
+        let place = self.top.join(&copy);
+        self.make_ignored(&self.top.join(KEPT))?;
+        self.write(|| place.parent().map_or(Ok(()), fs::create_dir_all))?;
+        self.write(|| fs::copy(self.top.join(path), &place).map(drop)).map(|()| copy)
+    }
+
     fn make_ignored(&self, folder: &Path) -> io::Result<()> {
         self.write(|| create_private_folder(folder))?;
         self.write(|| fs::write(folder.join(".gitignore"), "*\n"))

@@ -44,6 +44,12 @@ async fn take_snapshot(run: &mut Run<'_>) -> Result<Current, Problem> {
     let snapshot = run.checkout.history().commit(tree, run.checkout.head.as_ref(), &run.commit_message("")).await?;
     let (revision, changes) = run.keep(&top, &snapshot).await?;
     refuse_links_out(&top, &changes)?;
+    if let nested @ [_, ..] = &run.checkout.files().nested_repositories().await?[..] {
+        let names = name_some(nested);
+        run.open.warn(&format!(
+            "these folders have a `.git` of their own, so your next commit and the snapshot lack their files: {names}"
+        ));
+    }
     refuse_hidden_edits(run, &snapshot.tree).await?;
     Ok(Current { snapshot, revision, changes, outputs: earlier_outputs(run).await? })
 }

@@ -12,7 +12,7 @@ use elenchos_host::Launcher;
 use elenchos_project::{Environment, Role, SHARE_DATABASE, Settings};
 
 use super::{Run, Runner};
-use crate::workspace::Worktree;
+use crate::workspace::{OrProblem, Relocation, Worktree};
 
 /// The default is that of a project which names none.
 #[derive(Clone, Default)]
@@ -23,7 +23,7 @@ pub(super) struct Databases {
 
 /// The use of a worktree, with fresh copies of the databases.
 pub(super) struct Lease {
-    /// Whatever it starts is isolated, and reaches only those copies.
+    /// Whatever it starts is isolated, and reaches only those copies and the worktree's files.
     pub launcher: Launcher,
     copies: Option<Copies>,
 }
@@ -44,6 +44,7 @@ impl Run<'_> {
             );
             return Err(Problem::new(Code::DatabaseNotCopied, message, hint));
         }
+        self.refuse_sourcing(&stores).await?;
         let are_copied = !names.is_empty();
         if are_copied {
             self.open.note(RunEvent::CopyingDatabases { names });
@@ -53,6 +54,20 @@ impl Run<'_> {
             self.open.warn(&format!("{}. It seems unused, so its address is made to reach nothing", blocked.message));
         }
         self.databases = Databases { seeds: Some(Arc::new(seeds)), are_copied };
+        Ok(())
+    }
+
+    /// A variable overrides a tracked `.env` file for its loaders, but not for a script that reads it as shell code.
+    async fn refuse_sourcing(&self, stores: &Stores) -> Result<(), Problem> {
+        for (file, refusal) in stores.tracked_mentions("git tracks this file, and a script reads it with `source`") {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().replace('.', "\\.");
+            let sourcing = format!("(^|[;&\"[:space:]])(source|\\.|-?include) +[\"']?([^ ]*/)?{name}($|[^.[:alnum:]])");
+            let git = self.checkout.git.clone().with_env("GIT_LITERAL_PATHSPECS", "0");
+            let grep = git.call(["grep", "-qIE", &sourcing, "--", ":!*.md", ":!*.rst", ":!*.txt"]);
+            if grep.optional_text().await.or_problem()?.is_some() {
+                return Err(refusal);
+            }
+        }
         Ok(())
     }
 
@@ -116,7 +131,7 @@ impl Databases {
             None => None,
         };
         match launcher_for(runner, worktree, role, copies.as_ref()) {
-            Ok(launcher) => Ok(Lease { launcher, copies }),
+            Ok(launcher) => Ok(Lease { launcher: launcher.redirecting(relocation(runner, worktree, role)), copies }),
             Err(problem) => {
                 // What cannot be dropped now is left to the next command.
                 discard(copies).await;
@@ -152,6 +167,13 @@ fn launcher_for(
         }
     }
     Ok(launcher.redirecting(copies.redirect()))
+}
+
+fn relocation(runner: Runner<'_>, worktree: &Worktree, role: Role) -> Arc<Relocation> {
+    let Runner { isolation, project, .. } = runner;
+    let programs: Vec<PathBuf> = project.settings.commands().map(|(_, line)| line.words()[0].clone().into()).collect();
+    let relocation = Relocation::new(isolation.checkout(), worktree.top(), isolation.opened_paths(), &programs);
+    Arc::new(if role == Role::Application { relocation } else { relocation.of_variables_only() })
 }
 
 impl Lease {

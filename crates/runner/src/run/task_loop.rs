@@ -269,6 +269,9 @@ impl<'a> TaskLoop<'_, 'a> {
             self.worktree.snapshot(&self.base, &self.last_snapshot(), &self.run.commit_message(remark)).await?;
         self.keep(snapshot).await?;
         self.unsaved = false;
+        if self.leak.is_none() && self.changes.iter().any(|change| change.path.ends_with(".gitignore")) {
+            self.leak = self.exposure().await?;
+        }
         if let lost @ [_, ..] = &self.worktree.touched_in_submodules()[..] {
             self.run.open.warn(&format!("changes inside submodules are discarded: {}", name_some(lost)));
         }
@@ -285,6 +288,15 @@ impl<'a> TaskLoop<'_, 'a> {
         (self.revision, self.changes) = self.run.keep(self.worktree.top(), &snapshot).await?;
         self.leak = leaks.reason(&self.changes);
         Ok(())
+    }
+
+    /// The user's next `git add` would publish a file of secrets that the change has stopped ignoring.
+    async fn exposure(&self) -> Result<Option<String>, Problem> {
+        let mut files = self.worktree.carried_settings();
+        files.retain(|file| self.run.secrets.are_in(&self.run.checkout.top().join(file)));
+        let exposed = if files.is_empty() { files } else { self.worktree.files().not_ignored(files).await? };
+        Ok((!exposed.is_empty())
+            .then(|| format!("the change stops git from ignoring your secrets in {}", name_some(&exposed))))
     }
 
     /// After a pass, only what the agent's last call left can be missed, and not if a build made it.

@@ -195,7 +195,10 @@ impl Copier {
 
     fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
         if let Ok(target) = fs::read_link(from) {
-            return link(from, &self.moved(target), to);
+            // A relative link out of the project, as npm makes for `file:../library`, would lead nowhere from here.
+            let leads_to = |link: &Path| resolve(&link.with_file_name("").join(&target));
+            let leaves = target.starts_with("..") && leads_to(to).is_ok_and(|it| !it.starts_with(&self.worktree));
+            return link(from, &self.moved(if leaves { leads_to(from)? } else { target }), to);
         }
         let size = fs::copy(from, to)?;
         if size <= LARGEST_SCRIPT && may_name_the_checkout(to) { self.rewrite(to) } else { Ok(()) }

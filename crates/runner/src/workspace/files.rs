@@ -28,7 +28,7 @@ pub(crate) struct Files {
     git: Git,
     /// Carried paths and hidden tests. They are never part of a snapshot, ignored or not.
     left_out: Vec<PathBuf>,
-    /// Only there does a verifier write, and only there may files be left out. In a worktree, a file with a name like one of
+    /// Only there does a verifier write, and only there may files be left out. In a worktree, a file with a name like
     /// a verifier's is the agent's work, and a missing file was deleted.
     is_checkout: bool,
     written: Option<Arc<Contents>>,
@@ -196,8 +196,21 @@ impl Files {
         Ok((0..all.len()).filter(|at| !is_parent(*at)).map(|at| all[at].clone()).collect())
     }
 
+    /// Those of `paths` that git would not ignore.
+    pub async fn not_ignored(&self, mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Problem> {
+        let check = self.git.clone().with_env("GIT_LITERAL_PATHSPECS", "0").call([
+            "check-ignore",
+            "--no-index",
+            "-z",
+            "--stdin",
+        ]);
+        let ignored = check.stdin(nul_separated(&paths)).optional_text().await.or_problem()?.unwrap_or_default();
+        paths.retain(|path| !ignored.split('\0').any(|it| Path::new(it) == path));
+        Ok(paths)
+    }
+
     /// New folders that have a `.git` of their own. Git will not look inside them.
-    pub(super) async fn nested_repositories(&self) -> Result<Vec<PathBuf>, Problem> {
+    pub async fn nested_repositories(&self) -> Result<Vec<PathBuf>, Problem> {
         Ok(self.others(&self.git, &[]).await?.into_iter().filter(|path| is_folder(path)).collect())
     }
 

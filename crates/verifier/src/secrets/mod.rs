@@ -69,9 +69,18 @@ pub fn secrets_in(path: &Path) -> Vec<Secret> {
     let origin =
         |is_certain| if is_template { Origin::Template } else { Origin::File { path: path.to_owned(), is_certain } };
     let is_env = env_file::is_env_file(path);
+    // These count only if their name or shape says so.
+    let mut also_named = Vec::new();
     let pairs = if is_env {
-        let entries = env_file::entries(&env_file::read(path).unwrap_or_default());
-        entries.into_iter().map(|entry| (entry.name, entry.value)).collect()
+        let text = env_file::read(path).unwrap_or_default();
+        // A key that is commented out is often the live one.
+        let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+        let commented = comments.flat_map(|line| env_file::entries(line.trim_start_matches('#')));
+        also_named.extend(commented.map(|entry| (entry.name, entry.value)));
+        let pairs: Vec<_> = env_file::entries(&text).into_iter().map(|entry| (entry.name, entry.value)).collect();
+        let in_json = pairs.iter().filter(|(_, value)| value.starts_with('{'));
+        also_named.extend(in_json.flat_map(|(name, json)| pairs_of_settings(name, json)));
+        pairs
     } else {
         let bytes = elenchos_base::paths::read_up_to(LARGEST_SETTINGS, path).unwrap_or_default();
         pairs_of_settings(&file_name, &elenchos_base::text::decode(&bytes).unwrap_or_default())
@@ -83,6 +92,9 @@ pub fn secrets_in(path: &Path) -> Vec<Secret> {
         if is_env && !is_template && !certain.contains(&value) && !is_plainly_harmless(&name, &value) {
             secrets.push(secret(&name, &value, origin(false)));
         }
+    }
+    for (name, value) in also_named {
+        secrets.extend(certain_secrets(&name, &value).iter().map(|part| secret(&name, part, origin(true))));
     }
     secrets
 }
@@ -125,6 +137,13 @@ mod tests {
         let content = "MAIL=q7Zk2-pw91x\nMAIL_TOKEN=abcdefgh\nNODE_ENV=development";
         assert_eq!(values_in(".env.local", content), ["q7Zk2-pw91x", "abcdefgh"]);
         assert_eq!(values_in(".env.example", content), ["abcdefgh"]);
+    }
+
+    #[test]
+    fn a_secret_in_a_comment_or_inside_json_counts() {
+        let content = "# Set MODE=anything-you-like\n# STRIPE_SK=old-live-key\nLOGIN={\"client_secret\":\"inner-key\",\"id\":\"a\"}";
+        assert_eq!(values_in(".env", content)[1..], ["old-live-key", "inner-key"]);
+        assert_eq!(values_in(".env", "ADMIN_PIN=48291736"), ["48291736"]);
     }
 
     #[test]

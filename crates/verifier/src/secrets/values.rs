@@ -6,7 +6,7 @@ use url::Url;
 /// Anywhere in a name, these make its value a secret.
 const SECRET_WORDS: &str = "SECRET TOKEN PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS APIKEY";
 /// These do only at its end.
-const SECRET_ENDINGS: &str = "KEY PASS PWD AUTH DSN SALT PAT SK WEBHOOK";
+const SECRET_ENDINGS: &str = "KEY PASS PIN PWD AUTH DSN SALT PAT SK WEBHOOK";
 /// A name that ends so says something about a secret, and is none.
 const ABOUT_A_SECRET: &str = "URL URI FILE PATH DIR NAME HEADER TYPE TTL ENDPOINT LENGTH EXPIRY LIFETIME ALGORITHM";
 /// A name that ends so describes the application. Its value is harmless unless it looks generated.

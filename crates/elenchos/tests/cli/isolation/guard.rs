@@ -100,3 +100,11 @@ fn with_no_means_the_record_and_doctor_say_that_there_is_no_guard() {
     let isolation = &run(&["run", "task.json", "--json"]).json()["isolation"];
     assert!(isolation["mode"] == "none" && isolation["reason"].is_string(), "{isolation}");
 }
+
+#[test]
+fn the_users_other_checkouts_of_the_repository_are_guarded_too() {
+    let project = TaskProject::new(&format!("! echo lost > \"$NOTES/../other/old.txt\"; {FIX}"));
+    project.git(&["worktree", "add", "../other"]);
+    project.run_task(0);
+    assert_eq!(project.read("../other/old.txt"), "one\ntwo\nthree\n");
+}
