@@ -3,12 +3,13 @@
 use elenchos_agents::Model;
 use elenchos_authoring::{Dialogue, MOST_ANSWERS};
 use elenchos_base::Code;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::graph::Risk;
 use crate::questions::{Choice, Question};
-use crate::stream::{Event, Stop, Stream};
+use crate::stream::{Stop, Stream};
 
 /// Why an answer is refused.
 pub struct Objection {
@@ -50,30 +51,6 @@ with two options or more for each. Ask nothing that is answered below."#;
     }
 }
 
-#[derive(Serialize)]
-struct Activity<'a> {
-    kind: &'static str,
-    label: &'a str,
-}
-
-impl Event for Activity<'_> {
-    const TYPE: &'static str = "agent_activity";
-
-    fn text(&self) -> Option<String> {
-        Some(self.label.to_owned())
-    }
-}
-
-#[derive(Serialize)]
-struct ValidateFailed {
-    codes: [Code; 1],
-    repairing: bool,
-}
-
-impl Event for ValidateFailed {
-    const TYPE: &'static str = "validate_failed";
-}
-
 /// The object in an answer, whatever talk is round it.
 pub fn object_in<T: DeserializeOwned>(answer: &str) -> Result<T, Objection> {
     let object = answer.find('{').zip(answer.rfind('}')).and_then(|(start, end)| answer.get(start..=end));
@@ -89,13 +66,14 @@ pub async fn consult<T>(
     prompt: &str,
     check: impl Fn(&str) -> Result<T, Objection>,
 ) -> Result<T, Stop> {
-    let progress = |label: &str| stream.emit(&Activity { kind: "progress", label });
+    let progress =
+        |label: &str| stream.progress("agent_activity", json!({ "kind": "progress", "label": label }), label.into());
     let dialogue = Dialogue { model, redactor: stream.redactor(), progress: &progress };
     let (mut refusals, mut last_code) = (0, Code::ProposalInvalid);
     let accept = async |answer: &str| {
         check(answer).map_err(|Objection { code, why }| {
             (refusals, last_code) = (refusals + 1, code.clone());
-            stream.emit(&ValidateFailed { codes: [code], repairing: refusals < MOST_ANSWERS });
+            stream.signal("validate_failed", json!({ "codes": [code], "repairing": refusals < MOST_ANSWERS }));
             why
         })
     };

@@ -8,22 +8,21 @@ use elenchos_base::Code;
 use elenchos_host::Launcher;
 use elenchos_project::Project;
 use serde::{Deserialize, Serialize};
-use tokio_util::sync::CancellationToken;
 
 use crate::store::{Store, Writer};
 use crate::stream::{Stop, Stream};
 
 /// What becomes of a question.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
-    /// A person is asked.
+    /// Ask on the terminal
     Interactive,
-    /// The command pauses, and speaks NDJSON throughout.
+    /// Print NDJSON only, and pause at a question
     Agent,
-    /// One of high risk fails the command, and any other takes its default.
+    /// Fail at a question of high risk, and take the default of any other
     Ci,
-    /// Every one takes its default, which is flagged.
+    /// Take and flag every default
     Override,
 }
 
@@ -46,7 +45,6 @@ pub struct Desk<'a> {
     pub person: Option<&'a dyn Person>,
     /// What it proposes is data, to be checked.
     pub model: Option<&'a dyn Model>,
-    pub cancel: &'a CancellationToken,
 }
 
 impl Desk<'_> {

@@ -10,11 +10,11 @@ use elenchos_host::{Finished, Outcome};
 use elenchos_kane::Kane;
 use elenchos_kane::assurance::{Dialect, Ending, Line, Reader, Tally, describe};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use crate::stream::{Done, Event, Next, Status, Stop, Stream, Warning};
+use crate::stream::{Done, Next, Status, Stop, Stream, Warning};
 
 /// For Kane to store its session after Ctrl-C.
 const GRACE: Duration = Duration::from_secs(5);
@@ -37,13 +37,9 @@ struct Summary<'a> {
     outcome_known: bool,
     #[serde(flatten)]
     tally: &'a Tally,
-    #[serde(skip)]
-    is_result: bool,
 }
 
-impl Event for Summary<'_> {
-    const TYPE: &'static str = "kane_summary";
-
+impl Summary<'_> {
     fn text(&self) -> Option<String> {
         let tally = self.tally;
         let listed =
@@ -56,10 +52,6 @@ impl Event for Summary<'_> {
             tally.total_credits.map(|credits| format!("Credits spent: {credits}")),
         ];
         Some(lines.into_iter().flatten().collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
-    }
-
-    fn is_result(&self) -> bool {
-        self.is_result
     }
 }
 
@@ -105,7 +97,7 @@ impl Relay<'_> {
         match line {
             Line::Row(row) if self.is_agent && dialect != Dialect::Review => {
                 let kind = row["type"].as_str().unwrap_or("row").to_owned();
-                self.stream.relay(&kind, if row.is_object() { row } else { serde_json::json!({ "rows": row }) }, None);
+                self.stream.relay(&kind, if row.is_object() { row } else { json!({ "rows": row }) }, None);
             }
             Line::Row(row) => self.stream.bare(&row, &row.to_string()),
             Line::Event { kind, mut fields } if !self.is_agent && DOCUMENTS.contains(&&*kind) => {
@@ -137,7 +129,8 @@ impl Relay<'_> {
         }
         if !matches!(ending, Ending::Bare { .. } | Ending::Prose { .. }) {
             let outcome_known = !matches!(ending, Ending::Unknown { .. });
-            self.stream.emit(&Summary { outcome_known, tally, is_result: outcome_known && !has_result });
+            let summary = Summary { outcome_known, tally };
+            self.stream.pass_on("kane_summary", json!(summary), summary.text(), outcome_known && !has_result);
         }
         match ending {
             // A process has one `done`, so its word may be leaked.

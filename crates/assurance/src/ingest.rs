@@ -7,6 +7,7 @@ use crate::graph::{Body, Cid, Entry, Graph, Node, Op, Source};
 use crate::sources::{self, Reading};
 use crate::store::{Store, Writer};
 use crate::stream::{Done, Event, Next, Stop};
+use crate::upkeep::word;
 use crate::{Desk, Mode, extract};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -27,18 +28,10 @@ pub struct Ingested {
 
 impl Event for Ingested {
     const TYPE: &'static str = "ingested";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
-        let status = match self.status {
-            Status::Created => "created",
-            Status::Unchanged => "unchanged",
-            Status::Versioned => "versioned",
-        };
-        Some(format!("source {}: {status}", self.source_id))
-    }
-
-    fn is_result(&self) -> bool {
-        true
+        Some(format!("source {}: {}", self.source_id, word(self.status)))
     }
 }
 
@@ -136,7 +129,7 @@ fn land(desk: &Desk, writer: &mut Writer, id: &str, reading: Reading) -> Result<
                 desk.stream.warn(format!("{location} replaces {before} as `{source_id}`; --as ID keeps sources apart"));
             }
             let blob = writer.put_blob(&bytes)?;
-            let source = Source { source_id: source_id.clone(), blob, text, format: format.name().into(), location };
+            let source = Source { source_id: source_id.clone(), blob, text, format: format.to_string(), location };
             let supersedes = earlier.map(|(entry, _)| entry.cid.clone());
             let status = if supersedes.is_some() { Status::Versioned } else { Status::Created };
             (status, draft.add(Node { supersedes, ..Node::new(Body::Source(source)) })?.0)

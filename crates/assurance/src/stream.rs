@@ -1,7 +1,7 @@
 //! A command's events, and the one place where it ends: with exactly one `done`, whatever happens.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::Redactor;
@@ -13,18 +13,15 @@ use tokio_util::sync::CancellationToken;
 
 const VERSION: u32 = 1;
 
-/// Its fields are the payload. Each is defined beside the code that emits it.
+/// An event whose fields are its payload. A small one that is sent from one place needs no type: see [`Stream::signal`].
 pub trait Event: Serialize {
     const TYPE: &'static str;
+    /// Whether the event is what the command was run for, rather than progress.
+    const IS_RESULT: bool = false;
 
     /// For a person. `None` for an event that only programs need.
     fn text(&self) -> Option<String> {
         None
-    }
-
-    /// Whether that text is what the command was run for, rather than progress.
-    fn is_result(&self) -> bool {
-        false
     }
 }
 
@@ -226,17 +223,28 @@ impl Stream {
         &self.redactor
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.locked()
-    }
-
     /// Stamps the events from here on with another verb, and returns the one before.
     pub fn set_verb(&self, verb: &'static str) -> &'static str {
-        std::mem::replace(&mut self.state().verb, verb)
+        std::mem::replace(&mut self.state.locked().verb, verb)
     }
 
     pub fn emit<E: Event>(&self, event: &E) {
-        self.pass_on(E::TYPE, json!(event), event.text(), event.is_result());
+        self.pass_on(E::TYPE, json!(event), event.text(), E::IS_RESULT);
+    }
+
+    /// Sends an event that only programs need.
+    pub fn signal(&self, kind: &str, payload: Value) {
+        self.pass_on(kind, payload, None, false);
+    }
+
+    /// Sends an event that a person sees as a line of progress.
+    pub fn progress(&self, kind: &str, payload: Value, text: String) {
+        self.pass_on(kind, payload, Some(text), false);
+    }
+
+    /// Sends the event that the command was run for.
+    pub fn result(&self, kind: &str, payload: Value, text: String) {
+        self.pass_on(kind, payload, Some(text), true);
     }
 
     /// An event whose type is known only now, such as one of Kane's. It may bring its own verb, and cannot be a `done`.
@@ -252,12 +260,12 @@ impl Stream {
 
     pub fn bare(&self, document: &impl Serialize, text: &str) {
         let (document, text) = (self.redactor.scrub_data(json!(document)), self.redactor.scrub(text));
-        self.state().sink.iter_mut().for_each(|sink| sink.bare(&document, &text));
+        self.state.locked().sink.iter_mut().for_each(|sink| sink.bare(&document, &text));
     }
 
-    fn pass_on(&self, kind: &str, payload: Value, text: Option<String>, is_result: bool) {
+    pub(crate) fn pass_on(&self, kind: &str, payload: Value, text: Option<String>, is_result: bool) {
         let (payload, text) = (self.redactor.scrub_data(payload), text.map(|text| self.redactor.scrub(&text)));
-        let State { verb, sink } = &mut *self.state();
+        let State { verb, sink } = &mut *self.state.locked();
         let mut line = Map::from_iter([
             ("type".into(), kind.into()),
             ("v".into(), VERSION.into()),
@@ -272,7 +280,7 @@ impl Stream {
     /// Runs a command to its `done`, and returns the exit code. On cancellation the command is dropped where it waits,
     /// which the store survives as it does a kill.
     pub async fn run(&self, cancel: &CancellationToken, command: impl Future<Output = Result<Done, Stop>>) -> u8 {
-        let verb = self.state().verb;
+        let verb = self.state.locked().verb;
         let ended = cancel.run_until_cancelled(AssertUnwindSafe(command).catch_unwind()).await;
         let Stop { problem, done } = match ended {
             Some(Ok(Ok(done))) => Stop::with(done),
@@ -299,7 +307,7 @@ impl Stream {
         if !done.is_bare {
             self.emit(&done);
         }
-        self.state().sink = None;
+        self.state.locked().sink = None;
         done.exit_code
     }
 }

@@ -14,7 +14,7 @@ use crate::Desk;
 use crate::graph::Risk;
 use crate::stream::{Done, Event, Stop};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Design,
@@ -90,6 +90,7 @@ impl Standing {
 
 impl Event for Gaps<'_> {
     const TYPE: &'static str = "gaps";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Design { pct, acs_designed, usecases_complete, ucs_needing_scenarios } = &self.design_completeness;
@@ -107,10 +108,6 @@ impl Event for Gaps<'_> {
             row.pending.iter().for_each(|it| _ = write!(text, "\n  {:8} {}", it.reference, it.why));
         }
         Some(text)
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::proofs::{Outcome, Proof, Proofs};
 use crate::graph::{Body, Entry, Freshness, Freshnesses, Graph, Kind, Relation, Risk, Test, Trust, UseCase};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// Whether a pass still counts after its requirement has changed: only a lenient rollup counts it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Rollup {
-    /// A pass counts even if its requirement has changed since.
     Lenient,
     Strict,
 }

@@ -55,6 +55,7 @@ struct Row<'a> {
 
 impl Event for Coverage<'_> {
     const TYPE: &'static str = "coverage";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Summary { proven_pct, criteria, proven, failing, stale, owed, usecases, undesigned_usecases, .. } =
@@ -76,10 +77,6 @@ impl Event for Coverage<'_> {
             }
         }
         Some(text)
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 

@@ -7,7 +7,7 @@ use elenchos_logic::{Input, Limits, Source, Status};
 
 use super::Target;
 use super::criteria::Promise;
-use crate::graph::{Body, Citation, Graph, Kind, Risk};
+use crate::graph::{Citation, Graph, Kind, Risk};
 use crate::questions::{Answer, Choice, Question};
 
 /// Of other use-cases' promises, in one prompt.
@@ -34,8 +34,8 @@ pub fn candidates(graph: &Graph, target: &Target, promises: &[Promise]) -> Vec<S
         is_own,
     };
     let others = graph.live(Kind::Usecase).filter(|entry| entry.id != target.id).flat_map(|entry| {
-        let hints = if let Body::Usecase(use_case) = &entry.node.body { &use_case.criteria[..] } else { &[] };
-        let hints = hints.iter().enumerate().filter(|(_, hint)| !graph.is_retired(&hint.citation.source_id));
+        let hints =
+            entry.node.hints().iter().enumerate().filter(|(_, hint)| !graph.is_retired(&hint.citation.source_id));
         hints.map(move |(at, hint)| stated(format!("{}.{}", entry.id, at + 1), &hint.citation, false))
     });
     promises.iter().map(|it| stated(it.id.clone(), &it.citation, true)).chain(others.take(MOST_OTHERS)).collect()

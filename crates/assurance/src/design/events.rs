@@ -3,20 +3,10 @@
 use serde::Serialize;
 
 use super::Phase;
-use crate::Mode;
+
 use crate::graph::{Cid, Kind};
 use crate::stream::Event;
 use crate::upkeep::word;
-
-#[derive(Serialize)]
-pub struct RunStart<'a> {
-    pub mode: Mode,
-    pub use_case: &'a str,
-}
-
-impl Event for RunStart<'_> {
-    const TYPE: &'static str = "run_start";
-}
 
 #[derive(Clone, Serialize)]
 pub struct Minted {
@@ -28,7 +18,8 @@ pub struct Minted {
     pub path: Option<String>,
 }
 
-fn lines(minted: &[Minted]) -> Option<String> {
+/// Lists the new nodes for a person. `None` if there are none.
+pub fn lines(minted: &[Minted]) -> Option<String> {
     let line =
         |it: &Minted| format!("{:7} {:9} {}", it.logical_id, word(it.kind), it.path.as_ref().unwrap_or(&it.title));
     (!minted.is_empty()).then(|| minted.iter().map(line).collect::<Vec<_>>().join("\n"))
@@ -44,13 +35,10 @@ pub struct Commit<'a> {
 
 impl Event for Commit<'_> {
     const TYPE: &'static str = "commit";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         lines(self.minted)
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -81,51 +69,5 @@ impl Event for Receipt<'_> {
 
     fn text(&self) -> Option<String> {
         (!self.rejected.is_empty()).then(|| format!("no longer in the design: {}", self.rejected.join(", ")))
-    }
-}
-
-#[derive(Serialize)]
-pub struct Plan<'a> {
-    pub use_case: &'a str,
-    pub nodes: &'a [Minted],
-}
-
-impl Event for Plan<'_> {
-    const TYPE: &'static str = "plan";
-
-    fn text(&self) -> Option<String> {
-        Some(lines(self.nodes).map_or("Nothing would change.".into(), |it| format!("Would add, without --plan:\n{it}")))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-pub struct PhaseEntryOverride {
-    pub phase: Phase,
-    pub missing: Vec<Phase>,
-}
-
-impl Event for PhaseEntryOverride {
-    const TYPE: &'static str = "phase_entry_override";
-}
-
-#[derive(Serialize)]
-pub struct TaskWritten<'a> {
-    pub use_case: &'a str,
-    pub path: &'a str,
-}
-
-impl Event for TaskWritten<'_> {
-    const TYPE: &'static str = "task_written";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("{:7} {:9} {}", self.use_case, "task", self.path))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }

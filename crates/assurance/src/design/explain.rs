@@ -31,6 +31,7 @@ struct Rationale<'a> {
 
 impl Event for Rationale<'_> {
     const TYPE: &'static str = "explanation";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let mut parts = vec![self.node.card()];
@@ -39,10 +40,6 @@ impl Event for Rationale<'_> {
             parts.extend(rows.iter().map(Row::card));
         }
         Some(parts.join("\n"))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 

@@ -1,6 +1,6 @@
 //! Adds, replaces and finds the nodes of a design.
 
-use crate::graph::{Body, Cid, Draft, Edge, Entry, Freshness, Freshnesses, Graph, Node, Relation, Test, Trust};
+use crate::graph::{Cid, Draft, Edge, Entry, Freshness, Freshnesses, Graph, Node, Relation, Test, Trust};
 use crate::stream::Stop;
 
 pub fn edge(relation: Relation, to: &Cid) -> Edge {
@@ -60,7 +60,7 @@ impl Pair {
     }
 
     pub fn file(&self) -> Option<&Test> {
-        if let Body::Test(test) = &self.test.as_ref()?.node.body { Some(test) } else { None }
+        self.test.as_ref()?.node.test()
     }
 
     /// The ids of its criteria.
@@ -76,5 +76,5 @@ impl Pair {
 /// The live tests of a use-case.
 pub fn tests_of<'a>(graph: &'a Graph, use_case: &'a str) -> impl Iterator<Item = (&'a Entry, &'a Test)> {
     let tests = graph.linking(use_case, Relation::BelongsTo).flat_map(|it| graph.linking(&it.id, Relation::Automates));
-    tests.filter_map(|entry| if let Body::Test(test) = &entry.node.body { Some((entry, test)) } else { None })
+    tests.filter_map(|entry| Some((entry, entry.node.test()?)))
 }

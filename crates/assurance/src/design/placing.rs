@@ -122,7 +122,7 @@ impl Run<'_> {
 
     /// Writes the files first, so that no record names a test that is not there. Returns the variables that need values.
     pub fn place_tests(&mut self, placed: &[Placed]) -> Result<Option<serde_json::Value>, Stop> {
-        let path_of = |it: &Entry| if let Body::Test(test) = &it.node.body { Some(test.path.clone()) } else { None };
+        let path_of = |it: &Entry| it.node.test().map(|test| test.path.clone());
         let mut taken: HashSet<String> = self.draft.graph().live(Kind::Test).filter_map(path_of).collect();
         for Placed { case, scenario, earlier, .. } in placed {
             let (title, old) =

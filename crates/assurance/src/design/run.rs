@@ -11,7 +11,7 @@ use super::events::*;
 use super::nodes::{Pair, tests_of};
 use super::outline::{Case, Lack, Outline};
 use super::{Job, Phase, Target, files};
-use crate::graph::{Body, Draft, Op, Relation, Test, Trust};
+use crate::graph::{Draft, Op, Relation, Test, Trust};
 use crate::questions::Session;
 use crate::store::Writer;
 use crate::stream::{Done, Next, Stop};
@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
 
     pub async fn finish(mut self) -> Result<Done, Stop> {
         self.require_earlier_phases()?;
-        self.desk.stream.emit(&RunStart { mode: self.desk.require_mode()?, use_case: &self.target.id });
+        self.desk.stream.signal("run_start", json!({ "mode": self.desk.require_mode()?, "use_case": self.target.id }));
         let most = self.budget().await?;
         self.commit(Phase::Grounding, 0, &[])?;
         criteria::bring_up_to_date(&mut self.draft, &self.target)?;
@@ -79,7 +79,7 @@ impl<'a> Run<'a> {
         let gaps = self.place_gaps(&open, &outline, &placed)?;
         self.commit(Phase::Wiring, gaps, &[])?;
         let variables = self.place_tests(&placed)?;
-        variables.iter().for_each(|it| self.desk.stream.relay("variables_declared", it.clone(), None));
+        variables.iter().for_each(|it| self.desk.stream.signal("variables_declared", it.clone()));
         self.commit(Phase::Tests, kept.len() + placed.len(), &[])?;
         if !self.job.plan {
             dropped.iter().filter_map(Pair::file).try_for_each(|it| self.remove_unless_live(it))?;
@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
         match missing.first() {
             None => {}
             Some(_) if self.desk.mode == Some(Mode::Override) => {
-                self.desk.stream.emit(&PhaseEntryOverride { phase, missing })
+                self.desk.stream.signal("phase_entry_override", json!({ "phase": phase, "missing": missing }))
             }
             Some(first) => {
                 let message = format!("{id} has not been through the phase {}", json!(first));
@@ -126,7 +126,7 @@ impl<'a> Run<'a> {
             logical_id: it.id.clone(),
             kind: it.node.kind(),
             title: single_spaced(it.node.title()),
-            path: if let Body::Test(test) = &it.node.body { Some(test.path.clone()) } else { None },
+            path: it.node.test().map(|test| test.path.clone()),
         });
         (minted.collect(), dropped.into_iter().map(|it| it.id.clone()).collect())
     }
@@ -165,20 +165,27 @@ impl<'a> Run<'a> {
     fn end(self, variables: Option<serde_json::Value>) -> Result<Done, Stop> {
         let (stream, id) = (self.desk.stream, self.target.id.as_str());
         if self.job.plan {
-            stream.emit(&Plan { use_case: id, nodes: &self.changes().0 });
+            let (nodes, _) = self.changes();
+            let text =
+                lines(&nodes).map_or("Nothing would change.".into(), |it| format!("Would add, without --plan:\n{it}"));
+            stream.result("plan", json!({ "use_case": id, "nodes": nodes }), text);
             self.session.complete(self.desk, &self.writer);
             return Ok(Done::complete());
         }
         let mut next = vec![Next::new(["context", "review"], "approve or reject what was designed")];
         if let Some(task) = files::write_task(&self.writer, &self.desk.project.root, &self.target, stream)? {
-            stream.emit(&TaskWritten { use_case: id, path: &task });
+            stream.result(
+                "task_written",
+                json!({ "use_case": id, "path": task }),
+                format!("{id:7} {:9} {task}", "task"),
+            );
             let tests = tests_of(self.writer.graph(), id).map(|(_, test)| test.path.as_str());
             next.push(Next::new(std::iter::once("test").chain(tests), "see what holds today"));
             next.push(Next::new(["run", &task], "have the agent make it hold"));
         }
         next.push(Next::new(["cover", "gaps", id], "see what is still owed"));
         self.session.complete(self.desk, &self.writer);
-        variables.into_iter().for_each(|it| stream.relay("variables_summary", it, None));
+        variables.into_iter().for_each(|it| stream.signal("variables_summary", it));
         Ok(Done::complete().then(next))
     }
 }

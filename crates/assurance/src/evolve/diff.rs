@@ -85,6 +85,7 @@ fn generation(graph: &Graph, use_case: &str) -> usize {
 
 impl Event for Diff {
     const TYPE: &'static str = "evolve_diff";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let listed = |ids: Vec<&str>| if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
@@ -96,9 +97,5 @@ impl Event for Diff {
             text += &format!("\n  {ac}: {before} -> {after}");
         }
         Some(text)
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }

@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use diff::Diff;
 use elenchos_base::Code;
-use serde::Serialize;
+
 use serde_json::json;
 
 use crate::design::{self, Pair, Target};
 use crate::graph::{Freshness, Freshnesses, Graph, Kind, Relation, Risk, Trust};
 use crate::questions::{Answer, Choice, Question, ask, read_answers};
-use crate::stream::{Done, Error, Event, Next, Status, Stop};
+use crate::stream::{Done, Error, Next, Status, Stop};
 use crate::upkeep::find;
 use crate::{Desk, Mode};
 
@@ -40,17 +40,6 @@ enum Standing {
     /// The use-case itself has not been reconciled with its source.
     SourceChanged,
     NoDesign,
-}
-
-#[derive(Serialize)]
-struct Paused<'a> {
-    pending_questions: &'a [Question],
-    resume: String,
-    next: &'a [Next],
-}
-
-impl Event for Paused<'_> {
-    const TYPE: &'static str = "evolve_paused";
 }
 
 impl Candidate {
@@ -120,7 +109,7 @@ pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
             next.extend(done.next.into_iter().filter(|it| !next.contains(it)).collect::<Vec<_>>());
         } else {
             let skipped = json!({ "use_case": target.id, "reason": "declined" });
-            desk.stream.relay("evolve_skipped", skipped, Some(format!("{}: declined", target.id)));
+            desk.stream.progress("evolve_skipped", skipped, format!("{}: declined", target.id));
         }
     }
     let done = match codes.iter().find(|code| !matches!(code, 0 | 3)) {
@@ -154,13 +143,13 @@ fn candidates(desk: &Desk, options: &Options) -> Result<(Vec<Candidate>, Vec<Nex
         let id = &candidate.target.id;
         if let Some((_, reason, why, remedy)) = candidate.obstacle(graph) {
             let skipped = json!({ "use_case": id, "reason": reason, "next": remedy.as_slice(), "remedy": remedy.as_ref().map(|it| &it.cmd) });
-            stream.relay("evolve_skipped", skipped, Some(format!("{id} {why}")));
+            stream.progress("evolve_skipped", skipped, format!("{id} {why}"));
             next.extend(remedy.filter(|it| !next.contains(it)));
             continue;
         }
         let mut target = json!({ "ref": options.reference, "use_case": id, "pairs": candidate.stale_pairs, "because": options.because });
         target.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-        stream.relay("evolve_target", target, None);
+        stream.signal("evolve_target", target);
         ready.push(candidate);
     }
     Ok((ready, next))
@@ -213,14 +202,15 @@ async fn confirm(desk: &Desk<'_>, options: &Options, questions: &[Question]) -> 
         Next::new(words, why)
     };
     let next = [command(Some("proceed"), "design them all again"), command(Some("decline"), "leave them all")];
-    desk.stream.emit(&Paused { pending_questions: &pending, resume: command(None, "").cmd, next: &next });
+    let resume = command(None, "").cmd;
+    desk.stream.signal("evolve_paused", json!({ "pending_questions": pending, "resume": resume, "next": next }));
     Err(Stop::with(Done::new(Status::Paused, 3).then(next)))
 }
 
 /// Returns how the design ended. Its events are stamped `design`, and it has no `done` of its own.
 async fn redesign(desk: &Desk<'_>, use_case: &str, because: Option<&str>) -> Result<Done, Stop> {
     let (stream, before, began) = (desk.stream, desk.store()?, Instant::now());
-    stream.relay("child_start", json!({ "child": "design", "subject": use_case }), None);
+    stream.signal("child_start", json!({ "child": "design", "subject": use_case }));
     let verb = stream.set_verb("design");
     let done = design::redesign(desk, use_case, because).await.unwrap_or_else(|Stop { problem, done }| {
         problem.into_iter().for_each(|problem| stream.emit(&Error::from(*problem)));
@@ -228,7 +218,7 @@ async fn redesign(desk: &Desk<'_>, use_case: &str, because: Option<&str>) -> Res
     });
     stream.set_verb(verb);
     let (ok, dur_s) = (done.exit_code == 0, began.elapsed().as_secs_f64());
-    stream.relay("child_end", json!({ "ok": ok, "dur_s": dur_s, "exit_code": done.exit_code }), None);
+    stream.signal("child_end", json!({ "ok": ok, "dur_s": dur_s, "exit_code": done.exit_code }));
     if ok {
         stream.emit(&Diff::between(before.graph(), desk.store()?.graph(), use_case));
     }

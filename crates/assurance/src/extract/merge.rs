@@ -2,20 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::graph::{Body, Cid, Citation, Draft, Entry, Graph, Kind, Node, Trust};
+use crate::graph::{Body, Cid, Draft, Entry, Graph, Kind, Node, Trust};
 use crate::stream::Stop;
-
-/// Its own, and those of its promises.
-pub fn citations(node: &Node) -> impl Iterator<Item = &Citation> {
-    let hints = if let Body::Usecase(use_case) = &node.body { &use_case.criteria[..] } else { &[] };
-    node.citations.iter().chain(hints.iter().map(|hint| &hint.citation))
-}
 
 /// Archived ones too, so that what was rejected is not proposed again.
 fn of_same_source<'a>(graph: &'a Graph, node: &Node) -> impl Iterator<Item = &'a Entry> {
     let source = node.citations.first().map(|it| &it.source_id);
     let use_cases = graph.entries().iter().filter(|entry| entry.node.kind() == Kind::Usecase && entry.is_current());
-    use_cases.filter(move |entry| citations(&entry.node).any(|it| Some(&it.source_id) == source))
+    use_cases.filter(move |entry| entry.node.all_citations().any(|it| Some(&it.source_id) == source))
 }
 
 /// The current use-case of the same source that has this title, or had it before a person's edit.
@@ -37,8 +31,8 @@ pub fn says_the_same(one: &Node, other: &Node) -> bool {
 }
 
 fn quotes_the_same(one: &Node, other: &Node) -> bool {
-    let passages = |node| citations(node).map(|it| (&it.source_id, &it.passages));
-    passages(one).eq(passages(other))
+    let (one, other) = (one.all_citations(), other.all_citations());
+    one.map(|it| (&it.source_id, &it.passages)).eq(other.map(|it| (&it.source_id, &it.passages)))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -62,9 +56,8 @@ pub fn merge(draft: &mut Draft, proposed: Vec<Node>) -> Result<Vec<Merged>, Stop
     let mut merged: Vec<Merged> = Vec::new();
     for node in proposed {
         let graph = draft.graph();
-        let promises = |node: &Node| -> Vec<String> {
-            citations(node).skip(node.citations.len()).map(|it| it.quote.clone()).collect()
-        };
+        let promises =
+            |node: &Node| -> Vec<String> { node.hints().iter().map(|it| it.citation.quote.clone()).collect() };
         let under_other_heading = |entry: &&Entry| {
             !claimed.contains(&entry.id) && promises(&entry.node) == promises(&node) && !promises(&node).is_empty()
         };

@@ -12,12 +12,11 @@ mod tests;
 mod wording;
 
 use elenchos_base::Code;
-pub use merge::{Change, Merged, citations, counterpart, merge, says_the_same};
+pub use merge::{Change, Merged, counterpart, merge};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 pub(crate) use wording::{is_promise, patterns};
 
-use self::events::AskDeferred;
 use self::run::Run;
 use crate::graph::{Cid, Document, Kind, Node};
 use crate::questions::{Question, Session};
@@ -155,7 +154,7 @@ async fn resume(desk: &Desk<'_>, sid: &str, options: &Options) -> Result<Done, S
             None => ingest::snapshot(desk, &mut writer, reference, None).await.map(|it| (it.source_id, it.cid))?,
         };
         let questions = job.questions.iter().filter(|question| !is_answered(question)).count();
-        desk.stream.emit(&AskDeferred { source_id: &source_id, cid: &cid, questions });
+        desk.stream.signal("ask_deferred", json!({ "source_id": source_id, "cid": cid, "questions": questions }));
         job.references.push(cid);
     }
     if options.message.is_some() || !options.with_sources.is_empty() {

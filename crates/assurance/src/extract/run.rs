@@ -31,15 +31,18 @@ impl Run<'_> {
         let stream = self.desk.stream;
         let (sources, skipped) = self.corpus()?;
         self.job.require_one_to_hold(sources.len())?;
-        stream.emit(&RunStart { mode: self.desk.require_mode()? });
-        stream.emit(&Corpus { sources: &sources, skipped: skipped.iter().map(|it| it.source_id.as_str()).collect() });
+        stream.signal("run_start", json!({ "mode": self.desk.require_mode()? }));
+        let skipped_ids: Vec<&String> = skipped.iter().map(|it| &it.source_id).collect();
+        stream.signal("corpus", json!({ "sources": sources, "skipped": skipped_ids }));
         skipped.iter().for_each(|skipped| stream.emit(skipped));
         for (at, source) in sources.iter().enumerate() {
             // Rules never wait, so Ctrl-C gets its turn here.
             tokio::task::yield_now().await;
             self.job.sources = sources[at..].iter().map(|it| it.source_id.clone()).collect();
             let resumed = self.is_resumed && at == 0;
-            stream.emit(&SourceStart { source_id: &source.source_id, index: at + 1, total: sources.len(), resumed });
+            let (id, index, total) = (&source.source_id, at + 1, sources.len());
+            let payload = json!({ "source_id": id, "index": index, "total": total, "resumed": resumed });
+            stream.progress("source_start", payload, format!("extracting {id} ({index} of {total})"));
             match self.extract(source).await {
                 Ok(()) => {}
                 Err(Stop { problem: Some(problem), done }) if done.status == Status::Error => {
@@ -126,7 +129,8 @@ impl Run<'_> {
         let merged = merge(&mut draft, proposed)?;
         let rows: Vec<Row> = merged.into_iter().filter_map(|it| row(draft.graph(), it)).collect();
         if self.job.plan {
-            stream.emit(&Plan { source_id, use_cases: &rows });
+            let text = listing(format!("use-cases of {source_id}, not committed:"), &rows);
+            stream.result("plan", json!({ "source_id": source_id, "use_cases": rows }), text);
             return Ok(());
         }
         let left = left_behind(draft.graph(), source_id, &rows);
@@ -150,9 +154,9 @@ impl Run<'_> {
         });
         if !held.is_empty() {
             self.job.held.extend(held.iter().map(|row| row.cid.clone()));
-            stream.emit(&Held { source_id, count: held.len(), reason: "--trust hold" });
+            stream.signal("held", json!({ "source_id": source_id, "count": held.len(), "reason": "--trust hold" }));
             if !targets.is_empty() {
-                stream.emit(&UpdateHeld { count: targets.len(), targets });
+                stream.signal("update_held", json!({ "count": targets.len(), "targets": targets }));
             }
         }
         if !left.is_empty() {
@@ -172,7 +176,8 @@ impl Run<'_> {
             (self.session.state, self.session.pending_questions) = (json!(self.job), Vec::new());
             self.session.save(&self.writer)?;
             let resume = Next { why: "finish, once they are reviewed".into(), ..self.session.resumption() };
-            self.desk.stream.emit(&PausedForReview { sid: &self.session.sid, resume: &resume.cmd, held });
+            let payload = json!({ "sid": self.session.sid, "resume": resume.cmd, "held": held });
+            self.desk.stream.progress("session_paused", payload, format!("{held} held for review"));
             return Ok(Done::new(Status::Paused, 3).then([review, resume]));
         }
         if self.job.has_failed {

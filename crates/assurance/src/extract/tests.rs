@@ -1,4 +1,5 @@
-use super::{rules, says_the_same};
+use super::merge::says_the_same;
+use super::rules;
 use crate::graph::{Body, Cid, Document, Node, UseCase};
 
 fn document(text: &str) -> Document {

@@ -56,13 +56,10 @@ impl Freshnesses {
 }
 
 fn of_quotes(entry: &Entry, graph: &Graph, documents: &HashMap<String, Document>) -> Freshness {
-    let hints = match &entry.node.body {
-        Body::Source(source) if graph.is_retired(&source.source_id) => return Freshness::Orphaned,
-        Body::Usecase(use_case) => &use_case.criteria[..],
-        _ => &[],
-    };
-    let citations: Vec<&Citation> =
-        entry.node.citations.iter().chain(hints.iter().map(|hint| &hint.citation)).collect();
+    if matches!(&entry.node.body, Body::Source(source) if graph.is_retired(&source.source_id)) {
+        return Freshness::Orphaned;
+    }
+    let citations: Vec<&Citation> = entry.node.all_citations().collect();
     let is_supported = |it: &&&Citation| !graph.is_retired(&it.source_id) && graph.current(&it.source_id).is_some();
     let mut supported = citations.iter().filter(is_supported).peekable();
     if !citations.is_empty() && supported.peek().is_none() {

@@ -72,7 +72,7 @@ pub enum Body {
     Gap(Gap),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Source,
@@ -128,6 +128,20 @@ impl Node {
             | Body::Test(Test { title, .. })
             | Body::Gap(Gap { question: title, .. }) => title,
         }
+    }
+
+    /// What a use-case's source promises. Other nodes have no hints.
+    pub fn hints(&self) -> &[Hint] {
+        if let Body::Usecase(use_case) = &self.body { &use_case.criteria } else { &[] }
+    }
+
+    /// The node's own citations, followed by those of its hints.
+    pub fn all_citations(&self) -> impl Iterator<Item = &Citation> {
+        self.citations.iter().chain(self.hints().iter().map(|hint| &hint.citation))
+    }
+
+    pub fn test(&self) -> Option<&Test> {
+        if let Body::Test(test) = &self.body { Some(test) } else { None }
     }
 
     pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &Cid> {

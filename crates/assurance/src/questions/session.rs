@@ -11,7 +11,7 @@ use elenchos_evidence::record_time;
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Answer, Question, ask, read_answers};
 use crate::graph::Risk;
@@ -53,36 +53,6 @@ impl Event for Paused<'_> {
     fn text(&self) -> Option<String> {
         Some(self.pending_questions.iter().map(Question::text).collect::<Vec<_>>().join("\n"))
     }
-}
-
-#[derive(Serialize)]
-struct Resolved<'a> {
-    id: &'a str,
-    by: &'static str,
-    via: &'static str,
-}
-
-impl Event for Resolved<'_> {
-    const TYPE: &'static str = "panel_resolved";
-}
-
-#[derive(Serialize)]
-struct MessageSent<'a> {
-    sid: &'a str,
-    chars: usize,
-}
-
-impl Event for MessageSent<'_> {
-    const TYPE: &'static str = "message_sent";
-}
-
-#[derive(Serialize)]
-struct Complete<'a> {
-    sid: &'a str,
-}
-
-impl Event for Complete<'_> {
-    const TYPE: &'static str = "session_complete";
 }
 
 impl Session {
@@ -156,10 +126,12 @@ impl Session {
             );
         }
         let replies = read_answers(&session.pending_questions, answers)?;
-        replies.keys().for_each(|id| desk.stream.emit(&Resolved { id, by: "user", via: "answer" }));
+        replies
+            .keys()
+            .for_each(|id| desk.stream.signal("panel_resolved", json!({ "id": id, "by": "user", "via": "answer" })));
         session.answers.extend(replies);
         if let Some(message) = message {
-            desk.stream.emit(&MessageSent { sid, chars: message.chars().count() });
+            desk.stream.signal("message_sent", json!({ "sid": sid, "chars": message.chars().count() }));
             session.messages.push(message.to_owned());
         }
         Ok(session)
@@ -186,7 +158,7 @@ impl Session {
     }
 
     pub fn save(&self, store: &Store) -> Result<(), Stop> {
-        write_durably(&self.path(store), serde_json::json!(self).to_string())
+        write_durably(&self.path(store), json!(self).to_string())
     }
 
     pub fn discard(&self, store: &Store) {
@@ -195,7 +167,7 @@ impl Session {
 
     pub fn complete(self, desk: &Desk, store: &Store) {
         self.discard(store);
-        desk.stream.emit(&Complete { sid: &self.sid });
+        desk.stream.signal("session_complete", json!({ "sid": self.sid }));
     }
 
     /// An answer to each question, in order, as the mode provides them; or the pause or failure that ends the command.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use elenchos_base::{Code, Problem};
+use serde_json::json;
 
 use super::events::*;
 use super::impact::{self, Impact};
@@ -52,7 +53,8 @@ impl Run<'_> {
         next.extend(self.follow_ups(&stale));
         let pending = ended().filter(|(_, outcome)| **outcome == Outcome::Paused).map(|(row, _)| Shown::of(row));
         if summary.paused > 0 {
-            stream.emit(&Paused { plan_path, pending: pending.collect() });
+            stream
+                .signal("reconcile_paused", json!({ "plan_path": plan_path, "pending": pending.collect::<Vec<_>>() }));
         }
         let done = match (summary.failed, summary.paused) {
             (0, 0) => Done::complete(),
@@ -109,14 +111,12 @@ impl Run<'_> {
             let designed = impact::design(self.writer.graph(), id).count();
             rationale += &format!("; criteria, scenarios, tests and gaps that go with it: {designed}");
         }
-        let choice =
-            |(label, detail, _): (&str, &str, _)| Choice { label: label.into(), detail: detail.into(), input: false };
         let question = Question {
             id: id.into(),
             text: format!("{} {}?", row.change.kind(), row.title),
             risk: if is_archive { Risk::High } else { Risk::Low },
             rationale,
-            options: CHOICES.map(choice).into(),
+            options: CHOICES.map(|(label, detail, _)| Choice::new(label, detail)).into(),
             // An empty line never archives.
             recommended_index: if is_archive { CHOICES.len() - 1 } else { 0 },
             allow_free_text: false,

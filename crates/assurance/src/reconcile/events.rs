@@ -7,15 +7,6 @@ use super::plan::Row;
 use crate::stream::Event;
 
 #[derive(Serialize)]
-pub struct RunStart {
-    pub session: String,
-}
-
-impl Event for RunStart {
-    const TYPE: &'static str = "run_start";
-}
-
-#[derive(Serialize)]
 pub struct Shown<'a> {
     kind: &'static str,
     #[serde(rename = "ref")]
@@ -49,6 +40,7 @@ pub struct Planned<'a> {
 
 impl Event for Planned<'_> {
     const TYPE: &'static str = "reconcile_plan";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let rows: String = self.rows.iter().map(Shown::text).collect();
@@ -56,10 +48,6 @@ impl Event for Planned<'_> {
             [] => format!("{} has no use-case to add, modify or archive", self.source_id),
             _ => format!("plan for {} ({}):{rows}", self.source_id, self.plan_path),
         })
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -123,16 +111,6 @@ impl Event for RowEnd<'_> {
     }
 }
 
-#[derive(Serialize)]
-pub struct Paused<'a> {
-    pub plan_path: &'a str,
-    pub pending: Vec<Shown<'a>>,
-}
-
-impl Event for Paused<'_> {
-    const TYPE: &'static str = "reconcile_paused";
-}
-
 #[derive(Default, Serialize)]
 pub struct Summary {
     pub applied: usize,
@@ -160,6 +138,7 @@ impl Summary {
 
 impl Event for Summary {
     const TYPE: &'static str = "reconcile_summary";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let others = [
@@ -172,9 +151,5 @@ impl Event for Summary {
         ];
         let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
         Some(format!("{} applied{}", self.applied, others.collect::<String>()))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }

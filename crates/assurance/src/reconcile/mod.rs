@@ -11,9 +11,10 @@ mod triage;
 use std::path::{Path, PathBuf};
 
 use elenchos_base::Code;
+use serde_json::json;
 
 use self::apply::Run;
-use self::events::RunStart;
+
 use self::plan::Plan;
 use crate::graph::{Cid, Entry, Graph, Kind, Trust};
 use crate::questions::Session;
@@ -63,7 +64,7 @@ pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
     let request = options.request()?;
     let mode = desk.require_mode()?;
     let mut writer = desk.writer()?;
-    desk.stream.emit(&RunStart { session: format!("r-{:012x}", fastrand::u64(..1 << 48)) });
+    desk.stream.signal("run_start", json!({ "session": format!("r-{:012x}", fastrand::u64(..1 << 48)) }));
     sync::advise_if_behind(desk, &writer).await;
     // A missing snapshot is no obstacle, since taking the new one may mend that.
     let stale_before = impact::stale(&writer).unwrap_or_default();
@@ -126,7 +127,7 @@ fn require_own_document(graph: &Graph, source: &Entry, location: &str) -> Result
 
 /// The live use-cases that quote any version of the source.
 fn use_cases_of<'a>(graph: &'a Graph, source_id: &'a str) -> impl Iterator<Item = &'a Entry> {
-    graph.live(Kind::Usecase).filter(move |it| extract::citations(&it.node).any(|it| it.source_id == source_id))
+    graph.live(Kind::Usecase).filter(move |it| it.node.all_citations().any(|it| it.source_id == source_id))
 }
 
 fn is_added(graph: &Graph, cid: &Cid) -> bool {

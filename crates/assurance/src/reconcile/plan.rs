@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{is_added, suggestion};
 use crate::extract;
 use crate::graph::{Cid, Entry, Graph, Kind, Node, Trust};
-use crate::store::{Store, write_durably};
+use crate::store::{Store, Version, write_durably};
 use crate::stream::Stop;
 
 const FORMAT_VERSION: u32 = 1;
@@ -51,11 +51,6 @@ pub enum Change {
     Add { node: Node },
     Modify { node: Node },
     Archive { cid: Cid },
-}
-
-#[derive(Deserialize)]
-struct Version {
-    format_version: u32,
 }
 
 impl Change {
@@ -152,7 +147,7 @@ impl Plan {
         let is_quoted = |node: &Node| {
             node.kind() == Kind::Usecase
                 && !node.citations.is_empty()
-                && extract::citations(node).all(|it| it.source_cid == source.cid && document.text.contains(&it.quote))
+                && node.all_citations().all(|it| it.source_cid == source.cid && document.text.contains(&it.quote))
         };
         for row in self.open_rows(graph) {
             if !row.change.proposal().is_none_or(is_quoted) {

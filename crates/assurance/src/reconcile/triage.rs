@@ -6,7 +6,7 @@ use super::plan::{Change, Row};
 use super::use_cases_of;
 use crate::Desk;
 use crate::extract::{self, Merged};
-use crate::graph::{Body, Citation, Document, Entry, Freshness, Hint, Node, Trust};
+use crate::graph::{Citation, Document, Entry, Freshness, Hint, Node, Trust};
 use crate::store::Store;
 use crate::stream::Stop;
 
@@ -41,20 +41,16 @@ pub async fn rows(desk: &Desk<'_>, store: &Store, source: &Entry) -> Result<Vec<
     Ok(rows)
 }
 
-fn hints(node: &Node) -> &[Hint] {
-    if let Body::Usecase(use_case) = &node.body { &use_case.criteria } else { &[] }
-}
-
 /// A promise that has only moved has not vanished. A heading's words may turn up anywhere, so they count only in place.
 fn has_vanished(node: &Node, document: &Document) -> bool {
     let is_own = |citation: &&Citation| citation.source_id == document.source_id;
-    let mut promises = hints(node).iter().map(|hint| &hint.citation).filter(is_own);
-    !extract::citations(node).filter(is_own).any(|it| document.upholds(it))
+    let mut promises = node.hints().iter().map(|hint| &hint.citation).filter(is_own);
+    !node.all_citations().filter(is_own).any(|it| document.upholds(it))
         && !promises.any(|it| document.text.contains(&it.quote))
 }
 
 fn is_supported_elsewhere(store: &Store, node: &Node, source_id: &str) -> Result<bool, Stop> {
-    let others: HashSet<&str> = extract::citations(node).map(|it| it.source_id.as_str()).collect();
+    let others: HashSet<&str> = node.all_citations().map(|it| it.source_id.as_str()).collect();
     let others = others.into_iter().filter(|id| *id != source_id && !store.graph().is_retired(id));
     for other in others.filter_map(|id| store.graph().current(id)) {
         if !has_vanished(node, &store.document(other)?) {
@@ -79,7 +75,7 @@ fn has_returned(store: &Store, entry: &Entry, source_id: &str) -> Result<bool, S
 fn row(reference: String, earlier: Option<&Entry>, change: Change) -> Row {
     let promises = |node: Option<&Node>| -> Vec<String> {
         let line = |hint: &Hint| hint.steps.iter().chain([&hint.text]).cloned().collect::<Vec<_>>().join("; ");
-        node.into_iter().flat_map(hints).map(line).collect()
+        node.into_iter().flat_map(Node::hints).map(line).collect()
     };
     let (before, after) = (earlier.map(|it| &it.node), change.proposal());
     let only_in = |one, other| {

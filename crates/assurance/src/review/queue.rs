@@ -11,16 +11,17 @@ use crate::graph::{Cid, Entry, Freshness, Freshnesses, Kind, Trust};
 use crate::store::{FORMAT_VERSION, Store, write_durably};
 use crate::stream::Stop;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+// The variants have plain comments, since doc comments would appear in `--help`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Queue {
-    /// No person has decided on it.
+    // Nodes on which no person has decided.
     #[default]
     Derived,
-    /// Of those, what a reviewer has passed over.
+    // Undecided nodes that a reviewer has passed over.
     Skipped,
-    /// Rejected, for good or pending.
+    // Rejected nodes, whether archived or waiting for that.
     Archived,
-    /// Its source has changed or gone, or its test file has.
+    // Nodes whose source or test file has changed or gone.
     Drift,
 }
 

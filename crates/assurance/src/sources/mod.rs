@@ -23,7 +23,8 @@ const TEXT_LIMIT: usize = 2 << 20;
 const DOCUMENT_LIMIT: usize = 25 << 20;
 const IMAGE_MARKS: [&[u8]; 4] = [b"\x89PNG", b"\xFF\xD8\xFF", b"GIF87a", b"GIF89a"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Format {
     Markdown,
     Text,
@@ -70,19 +71,6 @@ impl Unfit {
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Markdown => "markdown",
-            Self::Text => "text",
-            Self::Gherkin => "gherkin",
-            Self::Html => "html",
-            Self::Json => "json",
-            Self::Yaml => "yaml",
-            Self::Pdf => "pdf",
-            Self::Docx => "docx",
-        }
-    }
-
     fn limit(self) -> usize {
         if matches!(self, Self::Pdf | Self::Docx) { DOCUMENT_LIMIT } else { TEXT_LIMIT }
     }

@@ -9,7 +9,7 @@ mod record;
 mod tests;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,9 +29,10 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Tells our store from Kane's, which has the same folder.
 pub(crate) const MARKER: &str = "elenchos.json";
 
+/// All that the marker file holds, and what is read first of a record or a plan.
 #[derive(Serialize, Deserialize)]
-struct Marker {
-    format_version: u32,
+pub(crate) struct Version {
+    pub format_version: u32,
 }
 
 /// The last record; with none, zero and an empty hash.
@@ -49,6 +50,12 @@ pub struct Store {
 
 pub fn unwritable(path: &Path, cause: impl Display) -> Stop {
     Stop::failed(storage_problem(path, cause))
+}
+
+/// The numbers of the record files in a store or a backup. There may be gaps, and a stray file may have any number.
+pub(crate) fn record_numbers(folder: &Path) -> BTreeSet<u64> {
+    let files = fs::read_dir(folder.join("records")).into_iter().flatten().flatten();
+    files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect()
 }
 
 fn damaged(what: String) -> Stop {
@@ -82,7 +89,7 @@ impl Store {
             )
             .then([next]));
         };
-        let marker: Marker =
+        let marker: Version =
             serde_json::from_slice(&bytes).map_err(|error| damaged(format!("{MARKER} cannot be read: {error}")))?;
         if marker.format_version > FORMAT_VERSION {
             return Err(too_new());
@@ -97,7 +104,7 @@ impl Store {
             Self::require_vacant(&folder)?;
             write_durably(
                 &folder.join(MARKER),
-                serde_json::json!(Marker { format_version: FORMAT_VERSION }).to_string(),
+                serde_json::json!(Version { format_version: FORMAT_VERSION }).to_string(),
             )?;
         }
         // Git cannot merge a chain; `context sync` shares it.
@@ -144,9 +151,7 @@ impl Store {
 
     /// The greatest number that a record's file has, so that a missing one is a hole and not the end.
     pub fn last_seq(&self) -> u64 {
-        let names =
-            fs::read_dir(self.folder.join("records")).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok()).max().unwrap_or(0)
+        record_numbers(&self.folder).pop_last().unwrap_or(0)
     }
 
     pub fn record_path(&self, seq: u64) -> PathBuf {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{FORMAT_VERSION, Head};
+use super::{FORMAT_VERSION, Head, Version};
 use crate::graph::Op;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,11 +45,6 @@ struct Envelope<'a> {
     hash: &'a str,
     #[serde(borrow)]
     record: &'a RawValue,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    format_version: u32,
 }
 
 impl Link {

@@ -7,13 +7,11 @@ use std::path::Path;
 
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::record_time;
-use jiff::Timestamp;
-use serde::Serialize;
+use serde_json::json;
 
 use super::{FORMAT_VERSION, Head, Link, Record, Store, unwritable};
 use crate::graph::{Cid, Draft, Op};
-use crate::stream::Next;
-use crate::stream::{Event, Stop, Stream};
+use crate::stream::{Next, Stop, Stream};
 
 /// The system frees the lock of a process that dies. The file names its holder until that lets go in good order.
 const LOCK_FILE: &str = "lock";
@@ -22,22 +20,6 @@ pub struct Writer {
     store: Store,
     pub(super) lock: File,
     is_changed: bool,
-}
-
-#[derive(Serialize)]
-struct LockSteal {
-    key: &'static str,
-    stale_owner: String,
-    by: String,
-    ts: Timestamp,
-}
-
-impl Event for LockSteal {
-    const TYPE: &'static str = "lock_steal";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("took over the store's lock from {}, which has ended", self.stale_owner))
-    }
 }
 
 /// Whole or not at all, and on the disk before anything can refer to it.
@@ -89,14 +71,18 @@ impl Store {
         let by = format!("process {}", std::process::id());
         lock.set_len(0).and_then(|()| lock.rewind()).and_then(|()| lock.write_all(by.as_bytes())).map_err(failed)?;
         if !holder.is_empty() {
-            stream.emit(&LockSteal { key: "store", stale_owner: holder, by, ts: record_time() });
+            let payload = json!({ "key": "store", "stale_owner": holder, "by": by, "ts": record_time() });
+            stream.progress(
+                "lock_steal",
+                payload,
+                format!("took over the store's lock from {holder}, which has ended"),
+            );
         }
-        let writer = |store| Writer { store, lock, is_changed: false };
         // Another writer may have added records, or replaced some, since these were read.
         if self.head.seq > 0 && !self.link(self.head.seq).is_ok_and(|link| link.hash == self.head.hash) {
             (self.head, self.graph) = Default::default();
         }
-        let mut writer = writer(self);
+        let mut writer = Writer { store: self, lock, is_changed: false };
         writer.store.catch_up()?;
         Ok(writer)
     }

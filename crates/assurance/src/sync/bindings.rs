@@ -8,7 +8,7 @@ use elenchos_base::Code;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{Address, CredentialSource, Location};
 use crate::Desk;
 use crate::store::{FORMAT_VERSION, Head, Store, unwritable, write_durably};
@@ -51,7 +51,7 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<Result<T, String>
         Ok(bytes) => serde_json::from_slice::<Stored<serde_json::Value>>(&bytes),
     };
     if stored.as_ref().is_ok_and(|stored| stored.format_version > FORMAT_VERSION) {
-        return Err(Fault::ClientTooOld.stop(format!("a later release wrote {}", path.display())));
+        return Err(fault(Code::SyncClientTooOld, format!("a later release wrote {}", path.display())));
     }
     Ok(Some(stored.and_then(|stored| serde_json::from_value(stored.content)).map_err(|error| error.to_string())))
 }
@@ -95,7 +95,10 @@ impl Binding {
     pub async fn open(&self, desk: &Desk<'_>, store: &Store) -> Result<Box<dyn Location>, Stop> {
         if self.store != store.folder() && self.credential != CredentialSource::Usual {
             let location = &self.address.location;
-            return Err(Fault::CopiedStore.stop(format!("this store was moved or copied since {location} was added")));
+            return Err(fault(
+                Code::SyncCopiedStoreUnresolved,
+                format!("this store was moved or copied since {location} was added"),
+            ));
         }
         self.address.open(desk, &self.credential).await
     }

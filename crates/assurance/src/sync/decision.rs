@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::graph::Entry;
+use crate::upkeep::word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -10,16 +11,6 @@ pub enum Answer {
     KeepTheirs,
     ApplyMine,
     ApplyMineAsNew,
-}
-
-impl Answer {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::KeepTheirs => "keep-theirs",
-            Self::ApplyMine => "apply-mine",
-            Self::ApplyMineAsNew => "apply-mine-as-new",
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -73,15 +64,16 @@ impl Decision {
 
     /// An offered answer, by its word or its number.
     pub fn read(&self, reply: &str) -> Option<Answer> {
-        let is_meant =
-            |(number, offer): &(usize, &Offer)| [offer.answer.word(), &number.to_string()].contains(&reply.trim());
+        let is_meant = |(number, offer): &(usize, &Offer)| {
+            word(offer.answer) == reply.trim() || number.to_string() == reply.trim()
+        };
         (1..).zip(&self.answers).find(is_meant).map(|(_, offer)| offer.answer)
     }
 
     pub fn text(&self) -> String {
         let Self { decision_id, label, mine, theirs, .. } = self;
         let offers =
-            (1..).zip(&self.answers).map(|(n, it)| format!("\n  {n}. {}: {}", it.answer.word(), it.consequence));
+            (1..).zip(&self.answers).map(|(n, it)| format!("\n  {n}. {}: {}", word(it.answer), it.consequence));
         format!(
             "decision {decision_id}, on {label}\n  mine:   {mine}\n  theirs: {theirs}{}",
             offers.collect::<String>()

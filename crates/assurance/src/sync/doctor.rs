@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use elenchos_base::Code;
 use serde::Serialize;
+use serde_json::json;
 
 use super::Contact;
-use super::events::{Closing, DecisionEvent, RebaseOpen};
+use super::events::{Closing, DecisionEvent};
 use super::locations::require_unused;
 use super::rebase::{Plan, Rebase, backup_of, rebases_folder};
 use super::replay::Outcome;
@@ -31,6 +32,7 @@ struct SyncStatus<'a> {
 
 impl Event for SyncStatus<'_> {
     const TYPE: &'static str = "sync_status";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let relation = self.name.iter().zip(&self.relation).map(|(name, relation)| relation.describe(name));
@@ -38,31 +40,6 @@ impl Event for SyncStatus<'_> {
         let decisions = self.decisions.iter().chain(&self.decision).map(|it| it.decision.text());
         let record = self.record.iter().flatten().filter_map(|record| serde_json::to_string_pretty(record).ok());
         Some(relation.chain(rebase).chain(decisions).chain(record).collect::<Vec<_>>().join("\n"))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-struct Finding {
-    detail: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    aborted: Option<bool>,
-    /// The rebases that have a backup, oldest first.
-    backups: Vec<String>,
-}
-
-impl Event for Finding {
-    const TYPE: &'static str = "sync_doctor";
-
-    fn text(&self) -> Option<String> {
-        Some(self.backups.iter().fold(self.detail.clone(), |text, id| format!("{text}\nbackup: {id}")))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -72,7 +49,9 @@ fn open_rebase(store: &Store) -> Result<Option<(Rebase, Plan)>, Stop> {
 
 fn announce(desk: &Desk<'_>, (rebase, plan): &(Rebase, Plan)) -> Next {
     let (decisions_open, pending) = (plan.replayed.open.len(), plan.count(Outcome::Pending));
-    desk.stream.emit(&RebaseOpen { rebase_id: &rebase.id, decisions_open, pending });
+    let payload = json!({ "rebase_id": rebase.id, "decisions_open": decisions_open, "pending": pending });
+    let text = format!("the rebase {} is open: {decisions_open} undecided", rebase.id);
+    desk.stream.progress("sync_rebase_open", payload, text);
     Next::new(["context", "sync", &rebase.name], "go on with the rebase")
 }
 
@@ -137,7 +116,12 @@ pub fn doctor(desk: &Desk<'_>, task: &Doctor) -> Result<Done, Stop> {
             (export(desk, &store, id, &desk.cwd.join(dir))?, None, Done::complete())
         }
     };
-    desk.stream.emit(&Finding { detail, aborted, backups });
+    let text = backups.iter().fold(detail.clone(), |text, id| format!("{text}\nbackup: {id}"));
+    let payload = match aborted {
+        Some(aborted) => json!({ "detail": detail, "aborted": aborted, "backups": backups }),
+        None => json!({ "detail": detail, "backups": backups }),
+    };
+    desk.stream.result("sync_doctor", payload, text);
     Ok(done)
 }
 

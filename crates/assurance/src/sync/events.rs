@@ -50,13 +50,10 @@ pub struct DecisionEvent<'a> {
 
 impl Event for DecisionEvent<'_> {
     const TYPE: &'static str = "sync_rebase_decision";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         Some(self.decision.text())
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -80,6 +77,7 @@ pub struct RebaseDone<'a> {
 
 impl Event for RebaseDone<'_> {
     const TYPE: &'static str = "sync_rebase_done";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Self { reapplied, already_present, not_reapplied, decisions_open, status, .. } = self;
@@ -88,25 +86,5 @@ impl Event for RebaseDone<'_> {
             "rebase {status}: {reapplied} reapplied, {already_present} already present, {not_reapplied} not reapplied, \
              {decisions_open} undecided"
         ))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-pub struct RebaseOpen<'a> {
-    pub rebase_id: &'a str,
-    pub decisions_open: usize,
-    /// Records that wait for those decisions.
-    pub pending: usize,
-}
-
-impl Event for RebaseOpen<'_> {
-    const TYPE: &'static str = "sync_rebase_open";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("the rebase {} is open: {} undecided", self.rebase_id, self.decisions_open))
     }
 }

@@ -4,49 +4,16 @@ use std::path::Path;
 
 use elenchos_base::Code;
 use serde::Serialize;
+use serde_json::json;
 
 use super::bindings::{Binding, Bindings, ORIGIN};
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{Access, Address, CredentialSource, Kind, Location};
 use super::survey::{self, Standing};
 use super::transfer::{Chain, Incoming, PullDone};
 use crate::Desk;
 use crate::store::{FOLDER, Head, Store};
 use crate::stream::{Done, Event, Next, Stop};
-
-#[derive(Serialize)]
-struct ProbeStarted<'a> {
-    name: &'a str,
-    kind: Kind,
-}
-
-impl Event for ProbeStarted<'_> {
-    const TYPE: &'static str = "sync_probe_started";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("trying {}", self.name))
-    }
-}
-
-#[derive(Serialize)]
-struct Probe<'a> {
-    name: &'a str,
-    kind: Kind,
-    tier: u8,
-    detail: String,
-}
-
-impl Event for Probe<'_> {
-    const TYPE: &'static str = "sync_probe";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("{} is {}", self.name, self.detail))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -62,32 +29,12 @@ struct Locations<'a> {
 
 impl Event for Locations<'_> {
     const TYPE: &'static str = "sync_locations";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let lines: Vec<_> =
             self.locations.iter().map(|row| format!("{}  {}", row.name, row.address.location)).collect();
         Some(if lines.is_empty() { "there are no locations".into() } else { lines.join("\n") })
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-struct Removed<'a> {
-    name: &'a str,
-}
-
-impl Event for Removed<'_> {
-    const TYPE: &'static str = "sync_removed";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("removed {}; what it holds is untouched", self.name))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -98,7 +45,7 @@ async fn probe(
     address: &Address,
     credential: &CredentialSource,
 ) -> Result<(Box<dyn Location>, u64), Stop> {
-    desk.stream.emit(&ProbeStarted { name, kind: address.kind });
+    desk.stream.progress("sync_probe_started", json!({ "name": name, "kind": address.kind }), format!("trying {name}"));
     let location = address.open(desk, credential).await?;
     let length = survey::length(&*location).await?;
     let (tier, detail) = match location.access().await? {
@@ -106,7 +53,8 @@ async fn probe(
         Access::Unguarded(why) => (2, format!("read-only: {why}")),
         Access::ReadOnly(why) => (3, format!("read-only: {why}")),
     };
-    desk.stream.emit(&Probe { name, kind: address.kind, tier, detail });
+    let payload = json!({ "name": name, "kind": address.kind, "tier": tier, "detail": detail });
+    desk.stream.result("sync_probe", payload, format!("{name} is {detail}"));
     Ok((location, length))
 }
 
@@ -139,7 +87,7 @@ pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: Creden
     let seen = earlier.map(|it| it.seen).unwrap_or_default();
     let relation = survey::survey(&writer, &*location, &seen).await?;
     if relation.kind == Standing::ForeignLineage {
-        return Err(Fault::ForeignLineage.stop(relation.describe(name)));
+        return Err(fault(Code::SyncForeignLineage, relation.describe(name)));
     }
     bind(&writer, name, address, credential, seen)?;
     Ok(Done::complete().then([Next::new(["context", "sync", name], "pull and push")]))
@@ -158,7 +106,7 @@ pub fn remove(desk: &Desk<'_>, name: &str) -> Result<Done, Stop> {
     bindings.pick(Some(name))?;
     bindings.by_name.remove(name);
     bindings.save()?;
-    desk.stream.emit(&Removed { name });
+    desk.stream.result("sync_removed", json!({ "name": name }), format!("removed {name}; what it holds is untouched"));
     Ok(Done::complete())
 }
 
@@ -186,7 +134,7 @@ pub async fn clone(
     let address = Address::parse(location, desk.cwd)?;
     let (location, length) = probe(desk, ORIGIN, &address, &credential).await?;
     if length == 0 {
-        return Err(Fault::Empty.stop(format!("{} holds no store", address.location)));
+        return Err(fault(Code::SyncLocationEmpty, format!("{} holds no store", address.location)));
     }
     let incoming = Incoming::fetch(&*location, Chain::default(), length, None).await?;
     let mut writer = Store::create(&root)?.into_writer(desk.stream)?;

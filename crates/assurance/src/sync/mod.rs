@@ -21,20 +21,20 @@ use std::time::Duration;
 use bindings::Bindings;
 pub use doctor::{Doctor, doctor, status};
 use elenchos_base::Code;
-use fault::Fault;
+use fault::fault;
 pub use fault::in_sync_terms;
 pub use location::CredentialSource;
 use location::{Access, Location};
 pub use locations::{add, clone, list, remove};
 use rebase::Rebase;
-use serde::Serialize;
+use serde_json::json;
 use survey::{Relation, Standing, survey};
 pub(crate) use test_files::{blob_of, safe_path};
 use transfer::{Chain, Incoming};
 
 use crate::Desk;
 use crate::store::{Store, Writer};
-use crate::stream::{Done, Event, Next, Stop};
+use crate::stream::{Done, Next, Stop};
 
 const ADVICE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -62,14 +62,14 @@ impl Contact {
         Ok(Self { name, location, relation })
     }
 
-    fn refusal(&self, fault: Fault) -> Stop {
+    fn refusal(&self, code: Code) -> Stop {
         let pull = ["context", "pull", &self.name, "--rebase", "--yes"];
-        let next = match fault {
-            Fault::Behind => Some(Next::new(&pull[..3], "take the location's records")),
-            Fault::Diverged => Some(Next::new(pull, "replay your records on the location's")),
+        let next = match code {
+            Code::SyncBehind => Some(Next::new(&pull[..3], "take the location's records")),
+            Code::SyncDiverged => Some(Next::new(pull, "replay your records on the location's")),
             _ => None,
         };
-        fault.stop(self.relation.describe(&self.name)).then(next)
+        fault(code, self.relation.describe(&self.name)).then(next)
     }
 }
 
@@ -101,11 +101,11 @@ async fn take(desk: &Desk<'_>, writer: &mut Writer, options: &Pull) -> Result<St
     let contact = Contact::make(desk, writer, name.as_deref()).await?;
     let Contact { name, location, relation } = &contact;
     match relation.kind {
-        Standing::ForeignLineage => return Err(contact.refusal(Fault::ForeignLineage)),
+        Standing::ForeignLineage => return Err(contact.refusal(Code::SyncForeignLineage)),
         Standing::Diverged => {
             let question = format!("{}. Back yours up, and replay them on theirs?", relation.describe(name));
             if !may_rebase && !desk.confirm(&question).await {
-                return Err(contact.refusal(Fault::Diverged));
+                return Err(contact.refusal(Code::SyncDiverged));
             }
             Rebase::start(desk, writer, &**location, name, relation).await?.advance(desk, writer, answers).await?;
         }
@@ -127,13 +127,13 @@ async fn give(desk: &Desk<'_>, writer: &Writer, name: Option<&str>) -> Result<Do
     let contact = Contact::make(desk, writer, name).await?;
     let Contact { name, location, relation } = &contact;
     match relation.kind {
-        Standing::ForeignLineage => return Err(contact.refusal(Fault::ForeignLineage)),
-        Standing::Diverged => return Err(contact.refusal(Fault::Diverged)),
-        Standing::Behind | Standing::EmptyLocal => return Err(contact.refusal(Fault::Behind)),
+        Standing::ForeignLineage => return Err(contact.refusal(Code::SyncForeignLineage)),
+        Standing::Diverged => return Err(contact.refusal(Code::SyncDiverged)),
+        Standing::Behind | Standing::EmptyLocal => return Err(contact.refusal(Code::SyncBehind)),
         Standing::UpToDate => {}
         Standing::Ahead | Standing::EmptyStorage => {
             if let Access::ReadOnly(why) | Access::Unguarded(why) = location.access().await? {
-                return Err(Fault::ReadOnly.stop(format!("{name} is read-only: {why}")));
+                return Err(fault(Code::SyncReadOnly, format!("{name} is read-only: {why}")));
             }
         }
     }
@@ -141,22 +141,6 @@ async fn give(desk: &Desk<'_>, writer: &Writer, name: Option<&str>) -> Result<Do
     Bindings::note_seen(writer, name, writer.head())?;
     desk.stream.emit(&done);
     Ok(Done::complete())
-}
-
-#[derive(Serialize)]
-struct Behind {
-    name: String,
-    local_seq: u64,
-    storage_seq: u64,
-    text: String,
-}
-
-impl Event for Behind {
-    const TYPE: &'static str = "sync_behind";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("note: {}", self.text))
-    }
 }
 
 /// Says so if the usual location has records that the store lacks. It is quick, and silent about any failure.
@@ -167,6 +151,8 @@ pub async fn advise_if_behind(desk: &Desk<'_>, store: &Store) {
     {
         let rebase = if matches!(relation.kind, Standing::Diverged) { " --rebase" } else { "" };
         let text = format!("{}; `elenchos context pull{rebase}` takes what is new", relation.describe(&name));
-        desk.stream.emit(&Behind { name, local_seq: relation.local_seq(), storage_seq: relation.storage_seq(), text });
+        let (local, storage) = (relation.local_seq(), relation.storage_seq());
+        let payload = json!({ "name": name, "local_seq": local, "storage_seq": storage, "text": text });
+        desk.stream.progress("sync_behind", payload, format!("note: {text}"));
     }
 }

@@ -12,15 +12,16 @@ use serde::{Deserialize, Serialize};
 use super::bindings::{self, Bindings};
 use super::decision::{Answer, Decision};
 use super::events::{Closing, DecisionEvent, RebaseDone, RebaseItem, RebaseStarted};
-use super::fault::Fault;
-use super::location::{Location, RECORDS, record_key};
+use super::fault::fault;
+use super::location::{Location, record_key};
 use super::replay::{Outcome, Replay, Replayed};
 use super::survey::Relation;
 use super::test_files;
 use super::transfer::{Chain, Incoming, PullDone};
 use crate::Desk;
-use crate::store::{Link, Store, Writer, unwritable, write_durably};
+use crate::store::{Link, Store, Writer, record_numbers, unwritable, write_durably};
 use crate::stream::{Done, Next, Status, Stop};
+use crate::upkeep::word;
 
 const MINE: &str = "mine";
 const THEIRS: &str = "theirs";
@@ -71,9 +72,8 @@ fn read_links(folder: &Path, seqs: std::ops::RangeInclusive<u64>) -> Result<Vec<
 /// The whole local chain as it was before a rebase.
 pub fn backup_of(store: &Store, id: &str) -> Result<Vec<Link>, Stop> {
     let folder = rebases_folder(store).join(id).join(MINE);
-    let names = fs::read_dir(folder.join(RECORDS)).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let last = names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok()).max();
-    read_links(&folder, 1..=last.unwrap_or(1)).map_err(|_| Fault::LocalRecordCorrupt.stop("its backup is damaged"))
+    let last = record_numbers(&folder).pop_last();
+    read_links(&folder, 1..=last.unwrap_or(1)).map_err(|_| fault(Code::SyncLocalRecordCorrupt, "its backup is damaged"))
 }
 
 impl Rebase {
@@ -91,11 +91,14 @@ impl Rebase {
         let (shared, mine, theirs) = (relation.shared, relation.local_seq(), relation.storage_seq());
         for (other, binding) in &Bindings::of(writer)?.by_name {
             if binding.seen.seq > shared && writer.link(binding.seen.seq).is_ok_and(|it| it.hash == binding.seen.hash) {
-                return Err(Fault::ResetImported.stop(format!("a rebase would move records that {other} holds too")));
+                return Err(fault(
+                    Code::SyncResetImported,
+                    format!("a rebase would move records that {other} holds too"),
+                ));
             }
         }
         let (links, mut base) = (writer.links(1..=mine)?, Chain::default());
-        base.follow(&links[..shared as usize]).map_err(|why| Fault::LocalRecordCorrupt.stop(why))?;
+        base.follow(&links[..shared as usize]).map_err(|why| fault(Code::SyncLocalRecordCorrupt, why))?;
         let incoming = Incoming::fetch(location, base, theirs, Some(writer)).await?;
         let blobs = incoming.store_blobs(writer)?;
         let id = format!("rb-{}-{:04x}", record_time().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
@@ -154,7 +157,7 @@ impl Rebase {
             left.retain(|(id, reply)| {
                 let open = plan.replayed.open.iter().find(|decision| decision.decision_id == *id);
                 match (self.answers.get(*id), open.and_then(|decision| decision.read(reply))) {
-                    (Some(earlier), _) => earlier.word() != *reply,
+                    (Some(earlier), _) => word(earlier) != *reply,
                     (None, Some(answer)) => self.answers.insert((*id).into(), answer).is_some(),
                     (None, None) => true,
                 }
@@ -190,7 +193,7 @@ impl Rebase {
         let Some(first) = plan.replayed.open.first() else { return self.land(desk, writer, &plan, Closing::Complete) };
         self.land(desk, writer, &plan, Closing::Paused)?;
         let offers = first.answers.iter().map(|offer| {
-            let answer = format!("{}={}", first.decision_id, offer.answer.word());
+            let answer = format!("{}={}", first.decision_id, word(offer.answer));
             Next::new(["context", "sync", &self.name, "--answer", &answer], offer.consequence)
         });
         Err(Stop::with(Done::new(Status::Paused, 3).then(offers)))

@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 
 use elenchos_base::sha256_hex;
 use elenchos_contract::TEST_SUFFIX;
-use serde_json::json;
 
 use super::decision::{Answer, Conflict, Decision};
 use super::renumber::Moves;
 use super::transfer::Chain;
 use crate::graph::{Body, Cid, Entry, Graph, Kind, Node, Op, Trust};
 use crate::store::{Head, Link, Record};
+use crate::upkeep::word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -63,10 +63,6 @@ fn says_the_same(one: &Node, other: &Node) -> bool {
         (Body::Source(one), Body::Source(other)) => (&one.blob, &one.text) == (&other.blob, &other.text),
         _ => (&one.body, &one.citations, &one.edges) == (&other.body, &other.citations, &other.edges),
     }
-}
-
-fn word(trust: Trust) -> String {
-    json!(trust).as_str().unwrap_or_default().into()
 }
 
 impl<'a> Replay<'a> {

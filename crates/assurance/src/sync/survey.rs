@@ -1,9 +1,10 @@
 //! How a store stands to a location.
 
+use elenchos_base::Code;
 use elenchos_base::text::count;
 use serde::Serialize;
 
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{Location, RECORDS, record_key};
 use crate::store::{Head, Link, Store, Unreadable};
 use crate::stream::Stop;
@@ -74,7 +75,7 @@ pub async fn length(location: &dyn Location) -> Result<u64, Stop> {
 }
 
 fn hole(seq: u64) -> Stop {
-    Fault::RemoteHole.stop(format!("the location lacks record {seq}"))
+    fault(Code::SyncRemoteHole, format!("the location lacks record {seq}"))
 }
 
 /// Each has been checked against its own hash.
@@ -82,9 +83,9 @@ pub async fn links(location: &dyn Location, seqs: std::ops::RangeInclusive<u64>)
     let objects = location.read(&seqs.clone().map(record_key).collect::<Vec<_>>()).await?;
     let read = |(seq, bytes): (u64, Option<Vec<u8>>)| {
         Link::read(bytes.ok_or_else(|| hole(seq))?).map_err(|why| match why {
-            Unreadable::Damaged(why) => Fault::ObjectCorrupt.stop(format!("the location's record {seq} {why}")),
+            Unreadable::Damaged(why) => fault(Code::SyncObjectCorrupt, format!("the location's record {seq} {why}")),
             Unreadable::TooNew => {
-                Fault::ClientTooOld.stop(format!("a later release wrote the location's record {seq}"))
+                fault(Code::SyncClientTooOld, format!("a later release wrote the location's record {seq}"))
             }
         })
     };
@@ -121,7 +122,10 @@ pub async fn survey(store: &Store, location: &dyn Location, seen: &Head) -> Resu
     };
     let must_hold = kind != Standing::ForeignLineage && seen.seq > 0 && storage.as_ref() != Some(seen);
     if must_hold && (seen.seq > theirs || hash_at(location, seen.seq).await? != seen.hash) {
-        return Err(Fault::RolledBack.stop(format!("the location no longer holds record {} as it did", seen.seq)));
+        return Err(fault(
+            Code::SyncRemoteRolledBack,
+            format!("the location no longer holds record {} as it did", seen.seq),
+        ));
     }
     let at = (mine > shared && theirs > shared).then_some(shared + 1);
     Ok(Relation { kind, local: (mine > 0).then(|| store.head().clone()), storage, at, shared })

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use elenchos_base::paths::relative_within;
 use elenchos_contract::TEST_SUFFIX;
 
-use crate::graph::{Body, Cid, Graph, Kind, Test};
+use crate::graph::{Cid, Graph, Kind, Test};
 use crate::store::{FOLDER, Store, unwritable, write_durably};
 use crate::stream::{Stop, Stream};
 
 fn live(graph: &Graph) -> impl Iterator<Item = &Test> {
-    graph.live(Kind::Test).filter_map(|entry| if let Body::Test(test) = &entry.node.body { Some(test) } else { None })
+    graph.live(Kind::Test).filter_map(|entry| entry.node.test())
 }
 
 /// The live tests of `graph` whose very file `other` does not have.

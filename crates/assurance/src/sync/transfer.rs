@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use elenchos_base::Code;
 use serde::Serialize;
 
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{BLOBS, Location, Object, blob_key, record_key};
 use super::survey::{self, Relation};
 use super::test_files;
@@ -27,14 +28,11 @@ pub struct PullDone {
 
 impl Event for PullDone {
     const TYPE: &'static str = "sync_pull_done";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let into = self.dir.as_ref().map(|dir| format!(" into {dir}")).unwrap_or_default();
         Some(format!("pulled {} from {}{into}", survey::records(self.imported), self.name))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -51,13 +49,10 @@ pub struct PushDone {
 
 impl Event for PushDone {
     const TYPE: &'static str = "sync_push_done";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         Some(format!("pushed {} to {}", survey::records(self.pushed), self.name))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -104,7 +99,7 @@ impl Incoming {
         store: Option<&Store>,
     ) -> Result<Self, Stop> {
         let links = survey::links(location, chain.head.seq + 1..=to).await?;
-        chain.follow(&links).map_err(|why| Fault::ChainBroken.stop(format!("the location's {why}")))?;
+        chain.follow(&links).map_err(|why| fault(Code::SyncRemoteChainBroken, format!("the location's {why}")))?;
         // Blobs that were lost here come back too.
         let known = chain.graph.entries().iter().flat_map(|entry| entry.node.blobs());
         let wanted: BTreeSet<&Cid> = known.filter(|cid| store.is_none_or(|it| it.blob(cid).is_err())).collect();
@@ -114,8 +109,8 @@ impl Incoming {
             match bytes {
                 Some(bytes) if Cid::of(&bytes) == *cid => blobs.push(bytes),
                 _ if !needed.contains(cid) => {}
-                Some(_) => return Err(Fault::ObjectCorrupt.stop(format!("the location's blob {cid} is damaged"))),
-                None => return Err(Fault::RemoteHole.stop(format!("the location lacks the blob {cid}"))),
+                Some(_) => return Err(fault(Code::SyncObjectCorrupt, format!("the location's blob {cid} is damaged"))),
+                None => return Err(fault(Code::SyncRemoteHole, format!("the location lacks the blob {cid}"))),
             }
         }
         Ok(Self { links, blobs, chain })
@@ -147,7 +142,10 @@ pub async fn send(store: &Store, location: &dyn Location, name: &str, relation: 
     let mut previous = relation.storage.clone().unwrap_or_default().hash;
     for (seq, link) in (from + 1..).zip(&links) {
         if link.record.seq != seq || link.record.previous != std::mem::replace(&mut previous, link.hash.clone()) {
-            return Err(Fault::LocalRecordCorrupt.stop(format!("record {seq} does not follow from the one before")));
+            return Err(fault(
+                Code::SyncLocalRecordCorrupt,
+                format!("record {seq} does not follow from the one before"),
+            ));
         }
     }
     let (there, mut objects) = (location.names(BLOBS).await?, Vec::new());

@@ -31,6 +31,7 @@ struct Happening {
 
 impl Event for Explanation<'_> {
     const TYPE: &'static str = "explanation";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let mut lines = vec![self.node.card(), format!("  cid: {}", self.cid)];
@@ -41,10 +42,6 @@ impl Event for Explanation<'_> {
             lines.push(format!("  record {seq}  {at:.0}  {verb}: {}{note}", changes.join(", ")));
         }
         Some(lines.join("\n"))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -63,7 +60,7 @@ pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
     }
     let dependants = graph.entries().iter().filter(|it| it.is_live()).filter(|it| {
         it.node.edges.iter().any(|edge| graph.get(&edge.to).is_some_and(|target| target.id == id))
-            || super::list::citations(&it.node).any(|citation| citation.source_id == id)
+            || it.node.all_citations().any(|citation| citation.source_id == id)
     });
     desk.stream.emit(&Explanation {
         id,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Desk;
 use crate::graph::{Body, Cid, Graph, Node, Op};
-use crate::store::{Head, Link, Store, Unreadable};
+use crate::store::{Head, Link, Store, Unreadable, record_numbers};
 use crate::stream::{Done, Event, Next, Status, Stop};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -38,6 +38,7 @@ struct Report {
 
 impl Event for Report {
     const TYPE: &'static str = "fsck";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Self { records, nodes, blobs, quotes, .. } = self;
@@ -47,10 +48,6 @@ impl Event for Report {
         );
         let lines = self.damage.iter().map(|it| format!("{}: {}", super::word(it.kind), it.message));
         Some(lines.chain([summary]).collect::<Vec<_>>().join("\n"))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -69,12 +66,6 @@ pub fn fsck(desk: &Desk) -> Result<Done, Stop> {
     Ok(if report.ok { Done::complete() } else { Done::new(Status::Error, 1).then(rebuild) })
 }
 
-/// Sorted. Only those that are there, since a stray file may have any number.
-fn record_numbers(store: &Store) -> BTreeSet<u64> {
-    let files = fs::read_dir(store.folder().join("records")).into_iter().flatten().flatten();
-    files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect()
-}
-
 impl Report {
     fn note(&mut self, kind: Part, message: String) {
         self.damage.push(Damage { kind, message });
@@ -89,7 +80,7 @@ impl Report {
         // After damage there is no graph to hold later records against, and after a hole no hash.
         let (mut graph, mut previous) = (Some(Graph::default()), Some(String::new()));
         let (mut nodes, mut last) = (Nodes::new(), 0);
-        for seq in record_numbers(store) {
+        for seq in record_numbers(store.folder()) {
             if seq > last + 1 {
                 self.note_missing(last + 1, seq - 1);
                 (graph, previous) = (None, None);
@@ -160,7 +151,7 @@ impl Report {
             }
         }
         for (id, node) in nodes.values() {
-            for citation in super::list::citations(node) {
+            for citation in node.all_citations() {
                 self.quotes += 1;
                 let is_false = match texts.get(&citation.source_cid) {
                     Some(text) => text.as_ref().is_some_and(|text| !text.contains(&citation.quote)),

@@ -23,14 +23,11 @@ struct Kept {
 
 impl Event for Kept {
     const TYPE: &'static str = "housekeeping";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let record = self.seq.map(|seq| format!(" (record {seq})")).unwrap_or_default();
         Some(format!("{}{record}.{}", self.message, orphans_text("Now orphaned", &self.orphaned)))
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{say, word};
-use crate::graph::{Body, Cid, Citation, Entry, Freshness, Freshnesses, Graph, Kind, Node, Relation, Trust};
+use crate::graph::{Body, Cid, Citation, Entry, Freshness, Freshnesses, Graph, Kind, Relation, Trust};
 use crate::stream::{Done, Stop};
 use crate::{Desk, Mode};
 
@@ -55,15 +55,6 @@ pub struct Tie<'a> {
     cid: &'a Cid,
 }
 
-/// A node's own, and those of a use-case's hints.
-pub(super) fn citations(node: &Node) -> impl Iterator<Item = &Citation> {
-    let hints = match &node.body {
-        Body::Usecase(use_case) => &use_case.criteria[..],
-        _ => &[],
-    };
-    node.citations.iter().chain(hints.iter().map(|hint| &hint.citation))
-}
-
 impl<'a> Row<'a> {
     pub fn of(entry: &'a Entry, graph: &'a Graph, freshness: &Freshnesses) -> Self {
         let mut fields = json!(entry.node.body);
@@ -72,7 +63,7 @@ impl<'a> Row<'a> {
             fields["criteria"] = use_case.criteria.iter().map(|hint| hint.text.as_str()).collect();
         }
         let mut quotes = Vec::new();
-        for Citation { source_id, source_cid, anchor, quote, .. } in citations(&entry.node) {
+        for Citation { source_id, source_cid, anchor, quote, .. } in entry.node.all_citations() {
             let quote = Quote { source_id, source_cid, anchor, quote };
             quotes.extend((!quotes.contains(&quote)).then_some(quote));
         }

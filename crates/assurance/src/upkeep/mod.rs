@@ -26,7 +26,7 @@ pub(crate) fn word(variant: impl Serialize) -> String {
 
 /// A remark that is no result.
 pub(crate) fn say(desk: &Desk, text: &str) {
-    desk.stream.relay("agent_message", serde_json::json!({ "text": text }), Some(text.to_owned()));
+    desk.stream.progress("agent_message", serde_json::json!({ "text": text }), text.to_owned());
 }
 
 /// Also finds a node whose every version was reverted.

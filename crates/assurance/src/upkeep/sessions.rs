@@ -3,6 +3,7 @@
 use elenchos_base::Code;
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::json;
 
 use super::say;
 use crate::Desk;
@@ -39,6 +40,7 @@ impl<'a> Shown<'a> {
 
 impl Event for Shown<'_> {
     const TYPE: &'static str = "session";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Self { sid, command, expires_at, pending_questions, .. } = self;
@@ -50,31 +52,6 @@ impl Event for Shown<'_> {
             lines.extend((!self.expired).then(|| format!("resume: {}", self.resume)));
         }
         Some(lines.join("\n"))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-struct Cleaned<'a> {
-    removed: Vec<&'a str>,
-}
-
-impl Event for Cleaned<'_> {
-    const TYPE: &'static str = "sessions_cleaned";
-
-    fn text(&self) -> Option<String> {
-        Some(if self.removed.is_empty() {
-            "Nothing to remove.".into()
-        } else {
-            format!("Removed {}.", self.removed.join(", "))
-        })
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -109,6 +86,9 @@ pub fn clean_sessions(desk: &Desk, sid: Option<&str>, all: bool) -> Result<Done,
         return Err(missing(sid));
     }
     sessions.iter().for_each(|session| session.discard(&store));
-    desk.stream.emit(&Cleaned { removed: sessions.iter().map(|session| session.sid.as_str()).collect() });
+    let removed: Vec<&str> = sessions.iter().map(|session| session.sid.as_str()).collect();
+    let text =
+        if removed.is_empty() { "Nothing to remove.".into() } else { format!("Removed {}.", removed.join(", ")) };
+    desk.stream.result("sessions_cleaned", json!({ "removed": removed }), text);
     Ok(Done::complete())
 }

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use elenchos_evidence::Redactor;
-use serde::Serialize;
+use serde_json::json;
 use template::Html;
 
 use crate::Desk;
 use crate::graph::{Entry, Freshness, Graph, Kind, Relation, Trust};
 use crate::store::write_durably;
-use crate::stream::{Done, Event, Stop};
+use crate::stream::{Done, Stop};
 use crate::upkeep::{Row, word};
 
 const HEADINGS: [(Kind, &str); 6] = [
@@ -23,25 +23,6 @@ const HEADINGS: [(Kind, &str); 6] = [
     (Kind::Test, "Tests"),
     (Kind::Gap, "Gaps"),
 ];
-
-#[derive(Serialize)]
-struct Viewed<'a> {
-    path: String,
-    seq: u64,
-    nodes: &'a [Row<'a>],
-}
-
-impl Event for Viewed<'_> {
-    const TYPE: &'static str = "view";
-
-    fn text(&self) -> Option<String> {
-        Some(self.path.clone())
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
 
 pub async fn view(desk: &Desk<'_>, out: Option<&Path>, opens: bool) -> Result<Done, Stop> {
     let store = desk.store()?;
@@ -56,7 +37,8 @@ pub async fn view(desk: &Desk<'_>, out: Option<&Path>, opens: bool) -> Result<Do
     let project = desk.project.root.file_name().unwrap_or_default().to_string_lossy();
     let path = out.map_or_else(|| store.folder().join("view.html"), |out| desk.cwd.join(out));
     write_durably(&path, page.whole(&project, seq, &rows).into_string())?;
-    desk.stream.emit(&Viewed { path: path.display().to_string(), seq, nodes: &rows });
+    let shown = path.display().to_string();
+    desk.stream.result("view", json!({ "path": shown, "seq": seq, "nodes": rows }), shown);
     if opens && let Err(why) = desk.launcher.open(&path).await {
         desk.stream.warn(format!("the page was not opened: {why}"));
     }

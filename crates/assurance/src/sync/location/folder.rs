@@ -6,17 +6,22 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use elenchos_base::Code;
 
 use super::{Access, LARGEST_OBJECT, Location, Object};
 use crate::store::MARKER;
 use crate::stream::Stop;
-use crate::sync::fault::Fault;
+use crate::sync::fault::fault;
 
 pub struct Folder(PathBuf);
 
 fn unreadable(path: &Path, error: &io::Error) -> Stop {
-    let fault = if error.kind() == ErrorKind::PermissionDenied { Fault::Denied } else { Fault::Unreachable };
-    fault.stop(format!("{} cannot be read: {error}", path.display()))
+    let code = if error.kind() == ErrorKind::PermissionDenied {
+        Code::SyncLocationDenied
+    } else {
+        Code::SyncLocationUnreachable
+    };
+    fault(code, format!("{} cannot be read: {error}", path.display()))
 }
 
 fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -74,10 +79,10 @@ impl Location for Folder {
         objects.iter().try_for_each(|object| match self.place(object) {
             Ok(()) => Ok(()),
             Err(error) if error.kind() != ErrorKind::AlreadyExists => {
-                Err(Fault::RefusedWrite.stop(format!("{} cannot be written: {error}", object.key)))
+                Err(fault(Code::SyncLocationRefusedWrite, format!("{} cannot be written: {error}", object.key)))
             }
             Err(_) if object.is_record() => {
-                Err(Fault::PositionTaken.stop(format!("someone else wrote {}", object.key)))
+                Err(fault(Code::SyncPositionTaken, format!("someone else wrote {}", object.key)))
             }
             Err(_) => Ok(()),
         })

@@ -4,14 +4,14 @@
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use elenchos_base::{paths, sha256_hex};
+use elenchos_base::{Code, paths, sha256_hex};
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, GitError};
 
 use super::{Access, Location, Object};
 use crate::store::unwritable;
 use crate::stream::Stop;
-use crate::sync::fault::Fault;
+use crate::sync::fault::fault;
 
 const BRANCH: &str = "refs/heads/elenchos-context";
 /// Keeps the token off every command line.
@@ -32,17 +32,18 @@ fn says(error: &GitError, phrases: &[&str]) -> bool {
 }
 
 fn failed(error: GitError) -> Stop {
-    let fault = match error {
-        GitError::NotInstalled => Fault::GitRequired,
-        _ if says(&error, DENIALS) => Fault::Denied,
-        _ => Fault::Unreachable,
+    let code = match error {
+        GitError::NotInstalled => Code::SyncGitRequired,
+        _ if says(&error, DENIALS) => Code::SyncLocationDenied,
+        _ => Code::SyncLocationUnreachable,
     };
-    fault.stop(error.to_string())
+    fault(code, error.to_string())
 }
 
 impl Remote {
     pub async fn open(launcher: &Launcher, url: &str, token: Option<String>) -> Result<Self, Stop> {
-        let cache = paths::cache_folder().ok_or_else(|| Fault::Unreachable.stop("there is no home folder"))?;
+        let cache =
+            paths::cache_folder().ok_or_else(|| fault(Code::SyncLocationUnreachable, "there is no home folder"))?;
         let folder = cache.join("sync").join(&sha256_hex(url)[..16]);
         std::fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, error))?;
         let mut git = Git::new(launcher, &folder).with_env("GIT_DIR", &folder).with_env("LC_ALL", "C");
@@ -111,7 +112,8 @@ impl Location for Remote {
         let mut rest = &output[..];
         let next = |key| {
             let object;
-            (object, rest) = next_object(rest).ok_or_else(|| Fault::ObjectCorrupt.stop(format!("{key} is cut off")))?;
+            (object, rest) =
+                next_object(rest).ok_or_else(|| fault(Code::SyncObjectCorrupt, format!("{key} is cut off")))?;
             Ok(object)
         };
         keys.iter().map(next).collect()
@@ -119,13 +121,15 @@ impl Location for Remote {
 
     async fn create(&self, objects: Vec<Object>) -> Result<(), Stop> {
         self.push(objects, &[]).await?.map_err(|error| {
-            let fault = match () {
-                () if says(&error, &["[rejected]", "cannot lock ref", "incorrect old value"]) => Fault::PositionTaken,
-                () if says(&error, &["[remote rejected]"]) => Fault::RefusedWrite,
-                () if says(&error, DENIALS) => Fault::Denied,
-                () => Fault::PublicationUnknown,
+            let code = match () {
+                () if says(&error, &["[rejected]", "cannot lock ref", "incorrect old value"]) => {
+                    Code::SyncPositionTaken
+                }
+                () if says(&error, &["[remote rejected]"]) => Code::SyncLocationRefusedWrite,
+                () if says(&error, DENIALS) => Code::SyncLocationDenied,
+                () => Code::SyncPublicationUnknown,
             };
-            fault.stop(error.to_string())
+            fault(code, error.to_string())
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use elenchos_base::Code;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http_body_util::BodyExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder};
@@ -17,7 +18,7 @@ use url::Url;
 use super::credentials::{Keys, variable};
 use super::{Access, LARGEST_OBJECT, Location, Object};
 use crate::stream::Stop;
-use crate::sync::fault::Fault;
+use crate::sync::fault::fault;
 
 /// It stays in the bucket, so that one refused write shows that the server overwrites nothing.
 const PROBE: &str = "write-probe";
@@ -99,18 +100,20 @@ fn is_denial(error: &Error) -> bool {
 }
 
 fn failed(error: Error) -> Stop {
-    (if is_denial(&error) { Fault::Denied } else { Fault::Unreachable }).stop(error.to_string())
+    fault(if is_denial(&error) { Code::SyncLocationDenied } else { Code::SyncLocationUnreachable }, error.to_string())
 }
 
 impl S3 {
     /// With keys given, `object_store` never asks an instance metadata service for any.
     pub fn open(location: &str, keys: Keys) -> Result<Self, Stop> {
-        let Bucket { name, prefix, endpoint, region } =
-            Bucket::parse(location).map_err(|why| Fault::Unreachable.stop(format!("{location}: {why}")))?;
+        let Bucket { name, prefix, endpoint, region } = Bucket::parse(location)
+            .map_err(|why| fault(Code::SyncLocationUnreachable, format!("{location}: {why}")))?;
         let client =
             elenchos_host::http::builder().connect_timeout(Duration::from_secs(10)).timeout(Duration::from_secs(300));
         let mut builder = AmazonS3Builder::new()
-            .with_http_connector(Http(client.build().map_err(|error| Fault::Unreachable.stop(error.to_string()))?))
+            .with_http_connector(Http(
+                client.build().map_err(|error| fault(Code::SyncLocationUnreachable, error.to_string()))?,
+            ))
             .with_retry(RetryConfig { max_retries: 2, ..RetryConfig::default() })
             .with_bucket_name(name)
             .with_region(region.unwrap_or_else(|| "us-east-1".into()))
@@ -156,12 +159,13 @@ impl Location for S3 {
     async fn create(&self, objects: Vec<Object>) -> Result<(), Stop> {
         for object in objects {
             let is_new = self.put(&object.key, object.bytes.clone()).await.map_err(|error| {
-                (if is_denial(&error) { Fault::RefusedWrite } else { Fault::PublicationUnknown })
-                    .stop(error.to_string())
+                let code =
+                    if is_denial(&error) { Code::SyncLocationRefusedWrite } else { Code::SyncPublicationUnknown };
+                fault(code, error.to_string())
             })?;
             // A retry finds its own first attempt there.
             if !is_new && object.is_record() && self.get(object.key.clone()).await?.as_ref() != Some(&object.bytes) {
-                return Err(Fault::PositionTaken.stop(format!("someone else wrote {}", object.key)));
+                return Err(fault(Code::SyncPositionTaken, format!("someone else wrote {}", object.key)));
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! `elenchos cover` and `cover gaps`.
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use elenchos_assurance::cover::{CoverOptions, GapsOptions, Rollup, Stage, cover, gaps};
 use elenchos_base::{Code, Problem};
 
@@ -20,7 +20,7 @@ pub struct Args {
     fail_under: Option<f64>,
     /// Whether a pass counts after its requirement has changed [default: strict; for gaps, lenient]
     #[arg(long, value_enum, global = true)]
-    rollup: Option<RollupArg>,
+    rollup: Option<Rollup>,
     #[command(flatten)]
     common: Common,
 }
@@ -32,24 +32,11 @@ enum Command {
         /// Only this use-case
         use_case: Option<String>,
         #[arg(long, value_enum, default_value = "all")]
-        stage: StageArg,
+        stage: Stage,
         /// List only this many use-cases
         #[arg(long, value_name = "N")]
         top: Option<usize>,
     },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum RollupArg {
-    Lenient,
-    Strict,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum StageArg {
-    Design,
-    Cover,
-    All,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -61,22 +48,16 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let rollup = args.rollup.map(|rollup| match rollup {
-        RollupArg::Lenient => Rollup::Lenient,
-        RollupArg::Strict => Rollup::Strict,
-    });
     let about = |verb| About { verb, uses_model: false };
     let Some(Command::Gaps { use_case, stage, top }) = args.command else {
-        let options =
-            CoverOptions { from: args.from, rollup: rollup.unwrap_or(Rollup::Strict), fail_under: args.fail_under };
+        let options = CoverOptions {
+            from: args.from,
+            rollup: args.rollup.unwrap_or(Rollup::Strict),
+            fail_under: args.fail_under,
+        };
         return args.common.run(about("cover"), context, async |desk| cover(desk, &options).await).await;
     };
-    let stage = match stage {
-        StageArg::Design => Stage::Design,
-        StageArg::Cover => Stage::Cover,
-        StageArg::All => Stage::All,
-    };
-    let options = GapsOptions { use_case, stage, top, rollup: rollup.unwrap_or(Rollup::Lenient) };
+    let options = GapsOptions { use_case, stage, top, rollup: args.rollup.unwrap_or(Rollup::Lenient) };
     let work = async |desk: &elenchos_assurance::Desk| {
         // A gate that was silently ignored would let anything through.
         if args.fail_under.is_some() || args.from.is_some() {

@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 
+use elenchos_assurance::Mode;
 use elenchos_assurance::engine::Relay;
 use elenchos_assurance::store::Store;
 use elenchos_assurance::stream::{Done, Stop, Stream};
 use elenchos_base::Code;
 use elenchos_verifier::{find_kane, redactor_for};
 
-use super::{Common, ModeArg};
+use super::Common;
 use crate::context::Context;
 
 /// Ours alone, each with whether it takes a value.
@@ -34,7 +35,7 @@ pub async fn through_kane(common: &Common, context: &Context, stream: &Stream) -
     let words = without_own_flags(std::env::args_os().skip(1));
     // Agent mode would extract, spend and archive where these promise not to. Coverage only reads.
     let only_reads = words.first().is_some_and(|command| command == "cover");
-    if common.no_model || matches!(common.mode, Some(ModeArg::Ci | ModeArg::Override)) && !only_reads {
+    if common.no_model || matches!(common.mode, Some(Mode::Ci | Mode::Override)) && !only_reads {
         let message =
             "Kane runs in agent mode and with its model, so --mode ci, --mode override and --no-model cannot be kept";
         return Err(Stop::refusal(Code::ModeUsage, message, "leave that flag out, or run kane-cli yourself"));
@@ -46,9 +47,7 @@ pub async fn through_kane(common: &Common, context: &Context, stream: &Stream) -
     if Store::unread(&folder).is_ok() {
         stream.warn(".context holds a store of Elenchos's, which Kane cannot read");
     }
-    Relay { kane: &kane, stream, is_agent: common.mode == Some(ModeArg::Agent), cancel: &context.cancel }
-        .run(words)
-        .await
+    Relay { kane: &kane, stream, is_agent: common.mode == Some(Mode::Agent), cancel: &context.cancel }.run(words).await
 }
 
 fn without_own_flags(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {

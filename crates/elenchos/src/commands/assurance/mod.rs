@@ -13,7 +13,7 @@ mod upkeep;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use clap::ValueEnum;
+
 use elenchos_assurance::stream::{Done, Stop, Stream};
 use elenchos_assurance::{Desk, Mode, Person};
 use elenchos_authoring::configured_model;
@@ -27,24 +27,12 @@ use tokio_util::sync::CancellationToken;
 use crate::context::Context;
 use crate::exit::Exit;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum ModeArg {
-    /// Ask on the terminal
-    Interactive,
-    /// Print NDJSON only, and pause at a question
-    Agent,
-    /// Fail at a question of high risk, and take the default of any other
-    Ci,
-    /// Take and flag every default
-    Override,
-}
-
 /// The flags that every assurance command has.
 #[derive(clap::Args)]
 pub struct Common {
     /// What becomes of a question [default: interactive, on a terminal]
     #[arg(long, value_enum, global = true)]
-    mode: Option<ModeArg>,
+    mode: Option<Mode>,
     /// Who does the work
     #[arg(long, value_enum, global = true, default_value = "builtin")]
     engine: Engine,
@@ -70,12 +58,12 @@ impl Common {
         context: &Context,
         command: impl AsyncFnOnce(&Desk) -> Result<Done, Stop>,
     ) -> Result<Exit, Problem> {
-        let is_agent = self.mode == Some(ModeArg::Agent);
+        let is_agent = self.mode == Some(Mode::Agent);
         if is_agent && context.console.is_json() {
             context.console.progress("error: --json cannot be used with --mode agent, which prints NDJSON already");
             return Ok(Exit::NoResult);
         }
-        let stream = Stream::new(about.verb, Box::new(Output::new(context.console.clone(), is_agent)));
+        let stream = Stream::new(about.verb, Box::new(Output { console: context.console.clone(), is_agent }));
         let work = async {
             let mode = self.mode(context)?;
             let project = context.project(self.config.as_deref())?;
@@ -93,7 +81,6 @@ impl Common {
                 mode,
                 person: (mode == Some(Mode::Interactive)).then_some(context),
                 model: model.as_deref(),
-                cancel: &context.cancel,
             };
             command(&desk).await
         };
@@ -113,17 +100,15 @@ impl Common {
 
     fn mode(&self, context: &Context) -> Result<Option<Mode>, Stop> {
         Ok(match self.mode {
-            Some(ModeArg::Interactive) if !context.can_ask() => {
+            Some(Mode::Interactive) if !context.can_ask() => {
                 return Err(Stop::refusal(
                     Code::TtyRequired,
                     "--mode interactive needs a terminal",
                     "pass --mode agent",
                 ));
             }
-            None | Some(ModeArg::Interactive) => context.can_ask().then_some(Mode::Interactive),
-            Some(ModeArg::Agent) => Some(Mode::Agent),
-            Some(ModeArg::Ci) => Some(Mode::Ci),
-            Some(ModeArg::Override) => Some(Mode::Override),
+            None | Some(Mode::Interactive) => context.can_ask().then_some(Mode::Interactive),
+            mode => mode,
         })
     }
 }

@@ -7,14 +7,8 @@ use serde_json::{Map, Value, json};
 use crate::console::Console;
 
 pub struct Output {
-    console: Console,
-    is_agent: bool,
-}
-
-impl Output {
-    pub fn new(console: Console, is_agent: bool) -> Self {
-        Self { console, is_agent }
-    }
+    pub console: Console,
+    pub is_agent: bool,
 }
 
 impl Sink for Output {

@@ -21,7 +21,7 @@ pub enum Command {
     List {
         /// Only nodes of this type
         #[arg(long = "type", value_enum, value_name = "TYPE")]
-        kind: Option<KindArg>,
+        kind: Option<Kind>,
         /// Only what nobody has reviewed
         #[arg(long)]
         inferred: bool,
@@ -112,7 +112,7 @@ pub struct Consent {
 pub struct ReviewArgs {
     /// What to go through; with no terminal, what to list [default: derived]
     #[arg(long, value_enum)]
-    queue: Option<QueueArg>,
+    queue: Option<Queue>,
     /// A JSON array of {ref, resolution, reason?, edit?, supersede_target?}
     #[arg(long, value_name = "FILE")]
     verdicts: Option<PathBuf>,
@@ -134,52 +134,10 @@ pub struct ReviewArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum QueueArg {
-    Derived,
-    Skipped,
-    Archived,
-    Drift,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum KindArg {
-    Source,
-    Usecase,
-    Ac,
-    Scenario,
-    Test,
-    Gap,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 pub enum SessionAction {
     List,
     Show,
     Clean,
-}
-
-impl From<QueueArg> for Queue {
-    fn from(queue: QueueArg) -> Self {
-        match queue {
-            QueueArg::Derived => Self::Derived,
-            QueueArg::Skipped => Self::Skipped,
-            QueueArg::Archived => Self::Archived,
-            QueueArg::Drift => Self::Drift,
-        }
-    }
-}
-
-impl From<KindArg> for Kind {
-    fn from(kind: KindArg) -> Self {
-        match kind {
-            KindArg::Source => Self::Source,
-            KindArg::Usecase => Self::Usecase,
-            KindArg::Ac => Self::Ac,
-            KindArg::Scenario => Self::Scenario,
-            KindArg::Test => Self::Test,
-            KindArg::Gap => Self::Gap,
-        }
-    }
 }
 
 pub async fn run(command: Command, common: &Common, context: &Context) -> Result<Exit, Problem> {
@@ -195,13 +153,13 @@ pub async fn run(command: Command, common: &Common, context: &Context) -> Result
 async fn perform(command: Command, desk: &Desk<'_>, context: &Context) -> Result<Done, Stop> {
     match command {
         Command::Review(ReviewArgs { queue, verdicts, approve, skip, defer, allow_archive, because }) => {
-            let (queue, verdicts) = (queue.map(Into::into), verdicts.map(|path| context.path(&path)));
+            let verdicts = verdicts.map(|path| context.path(&path));
             let is_json = context.console.is_json();
             let options = review::Options { queue, verdicts, approve, skip, defer, allow_archive, because, is_json };
             review::review(desk, options).await
         }
         Command::List { kind, inferred, stale, all } => {
-            upkeep::list(desk, &upkeep::Filter { kind: kind.map(Into::into), inferred, stale, all })
+            upkeep::list(desk, &upkeep::Filter { kind, inferred, stale, all })
         }
         Command::View { out, open, no_open } => {
             view::view(desk, out.as_deref(), open || !no_open && desk.person.is_some()).await
