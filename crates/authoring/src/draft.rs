@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use elenchos_base::paths::Canonical;
-use elenchos_base::paths::write_atomically;
+use elenchos_base::paths::{Canonical, write_atomically};
 use elenchos_base::text::single_spaced;
 use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};

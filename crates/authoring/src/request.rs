@@ -31,14 +31,10 @@ impl Request {
 }
 
 pub struct RequestStore {
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl RequestStore {
-    pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into() }
-    }
-
     pub fn load(&self, id: &str, task_id: &str) -> Result<Request, Problem> {
         let is_a_name = id.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
         let bytes = fs::read(self.folder.join(format!("{id}.json"))).ok().filter(|_| is_a_name);

@@ -82,7 +82,7 @@ impl Authoring<'_> {
 
     async fn write_with_model(self, order: TestOrder<'_>) -> Result<Authored, Problem> {
         let (Self { project, variables, progress, .. }, task) = (self, order.task);
-        let requests = RequestStore::new(project.runs_folder().with_file_name("authoring"));
+        let requests = RequestStore { folder: project.runs_folder().with_file_name("authoring") };
         let mut request = order.request.map_or_else(|| Ok(Request::new(&task.id)), |id| requests.load(id, &task.id))?;
         let model = configured_model(self.launcher, project).map_err(with_other_ways)?;
         let (setup, verifier) = (self.setup_test(), self.verifier());

@@ -1,6 +1,5 @@
 //! Has Kane write a test: one call of `generate`, and a second that saves the result.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use elenchos_base::{Code, Problem, text};
@@ -64,7 +63,7 @@ impl Generation<'_> {
         let events = self.turn(vec!["--save", "--req", request, "--out", &folder.path().to_string_lossy()]).await?;
         let named = events.iter().rev().find_map(|event| stream::text(&event["suite_dir"]));
         let suite = named.map_or_else(|| folder.path().to_owned(), |path| self.kane.folder().join(path));
-        match &tests_in(&suite)[..] {
+        match &find_tests(&[suite]).unwrap_or_default()[..] {
             [test] => Ok(text::read(test, "test file")?.text),
             tests => Err(Problem::new(
                 Code::KaneTestCount,
@@ -89,10 +88,6 @@ impl Generation<'_> {
             || last(&events, "generate_clarification").is_some();
         if is_complete && !is_damaged { Ok(events) } else { Err(failed("its stream does not end as completed")) }
     }
-}
-
-fn tests_in(suite: &Path) -> Vec<PathBuf> {
-    find_tests(&[suite.to_owned()]).unwrap_or_default()
 }
 
 fn last<'a>(events: &'a [Value], kind: &str) -> Option<&'a Value> {

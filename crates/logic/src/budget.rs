@@ -11,7 +11,7 @@ use crate::Exhausted;
 pub const MOST_LITERALS: usize = 8_000_000;
 
 /// The clock is read once in this many steps.
-const STEPS_PER_GLANCE: u32 = 256;
+const STEPS_PER_CHECK: u32 = 256;
 
 #[derive(Debug, Clone)]
 pub struct Limits {
@@ -44,7 +44,7 @@ impl<'a> Budget<'a> {
     /// Cheap enough for an inner loop.
     pub fn step(&self) -> Result<(), Exhausted> {
         self.steps.set(self.steps.get().wrapping_add(1));
-        if self.steps.get().is_multiple_of(STEPS_PER_GLANCE) { self.check() } else { Ok(()) }
+        if self.steps.get().is_multiple_of(STEPS_PER_CHECK) { self.check() } else { Ok(()) }
     }
 
     pub fn check(&self) -> Result<(), Exhausted> {

@@ -153,7 +153,7 @@ impl Failure {
 }
 
 fn count_of(errors: usize) -> String {
-    format!("{errors} syntax error{}", if errors == 1 { "" } else { "s" })
+    elenchos_base::text::count(errors, "syntax error")
 }
 
 fn capped<T>(items: &[T], cap: usize) -> &[T] {

@@ -65,6 +65,12 @@ pub struct Atom {
     pub is_pair: bool,
 }
 
+impl Atom {
+    pub fn new(key: Key, first_use: StatementId) -> Self {
+        Self { key, first_use, is_constrained: false, is_cited: false, is_pair: false }
+    }
+}
+
 pub struct Statement {
     pub source: Arc<str>,
     pub line: u32,

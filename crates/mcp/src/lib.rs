@@ -12,10 +12,10 @@ mod sessions;
 mod tasks;
 mod tool;
 
-pub use consent::Consent;
+use consent::Consent;
 pub use protocol::serve_stdio;
 pub use server::Server;
-pub use tool::{Call, Effect, Reply, Tool};
+use tool::{Call, Effect, Reply, Tool};
 
 /// In the order of `tools/list`.
 fn tools() -> Vec<Tool> {

@@ -9,6 +9,7 @@ use elenchos_runner::logic::{Disk, cancellably};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::tool::NoArgs;
 use crate::{Call, Effect, Reply, Server, Tool};
 
 /// Of each list in a reply.
@@ -102,9 +103,6 @@ async fn check_program(server: Arc<Server>, args: CheckArgs, call: Call) -> Resu
         }
     }
 }
-
-#[derive(Deserialize, JsonSchema)]
-struct NoArgs {}
 
 async fn about(_: Arc<Server>, _: NoArgs, _: Call) -> Result<Reply, Problem> {
     Ok(Reply::Text { text: ABOUT.to_owned(), structured: None })

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_base::paths;
-use elenchos_base::paths::Canonical;
+use elenchos_base::paths::{self, Canonical};
 use elenchos_evidence::{REDACTED, Redactor};
 use serde_json::Value;
 

@@ -61,6 +61,9 @@ impl Call {
     }
 }
 
+#[derive(serde::Deserialize, JsonSchema)]
+pub struct NoArgs {}
+
 pub struct Tool {
     pub(crate) name: &'static str,
     description: &'static str,

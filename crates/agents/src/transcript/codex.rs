@@ -35,11 +35,7 @@ pub(super) fn read(to: &mut Transcript, event: &Value) {
     }
 }
 
-pub(super) fn read_stderr(to: &mut Transcript, line: &str) {
-    notice_refusal(to, line);
-}
-
-fn notice_refusal(to: &mut Transcript, output: &str) {
+pub(super) fn notice_refusal(to: &mut Transcript, output: &str) {
     to.refused_edit = refusal_in(output).or(to.refused_edit.take());
 }
 

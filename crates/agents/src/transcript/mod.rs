@@ -63,7 +63,7 @@ impl Transcript {
 
     pub(crate) fn read_stderr(&mut self, kind: AgentKind, line: &str) {
         match kind {
-            AgentKind::Codex => codex::read_stderr(self, line),
+            AgentKind::Codex => codex::notice_refusal(self, line),
             AgentKind::Gemini => gemini::read_stderr(self, line),
             AgentKind::OpenCode => opencode::read_stderr(self, line),
             AgentKind::Claude | AgentKind::Agy => {}

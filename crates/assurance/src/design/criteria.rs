@@ -6,7 +6,7 @@ use super::Target;
 use super::claim::Claim;
 use super::nodes::{drop_node, edge, place};
 use super::phrasing::Reader;
-use crate::graph::{Body, Cid, Citation, Criterion, Draft, Entry, Graph, Hint, Kind, Node, Relation, Risk, Trust};
+use crate::graph::{Body, Cid, Citation, Criterion, Draft, Entry, Graph, Hint, Kind, Node, Relation, Risk};
 use crate::stream::Stop;
 
 /// Below it, a changed sentence is taken for another promise and not for a rewording.
@@ -96,9 +96,7 @@ fn criterion(target: &Target, hint: &Hint) -> Node {
 
 /// In the source's order. What a person has rejected, or has asked to, is left out.
 pub fn promises(graph: &Graph, target: &Target) -> Vec<Promise> {
-    let wanted =
-        criteria_of(graph, &target.id).filter(|it| !matches!(it.trust, Trust::Archived | Trust::PendingArchive));
-    let criteria: Vec<&Entry> = wanted.collect();
+    let criteria: Vec<&Entry> = criteria_of(graph, &target.id).filter(|it| !it.trust.is_rejected()).collect();
     let promise = |hint: &Hint| {
         let entry = criteria.iter().find(|it| is_made_from(graph, it, hint))?;
         let Body::Ac(criterion) = &entry.node.body else { return None };

@@ -131,7 +131,7 @@ impl Target {
     fn require_grounds(&self, store: &Store) -> Result<(), Stop> {
         let (id, graph) = (&self.id, store.graph());
         match store.freshness(graph)?.get(&self.cid) {
-            _ if matches!(self.trust, Trust::Archived | Trust::PendingArchive) => {
+            _ if self.trust.is_rejected() => {
                 Err(Stop::refusal(Code::UcUnreviewed, format!("{id} was rejected"), "approve it, or design another"))
             }
             Freshness::Fresh => Ok(()),

@@ -56,7 +56,7 @@ impl Pair {
     }
 
     pub fn is_rejected(&self) -> bool {
-        self.entries().any(|it| matches!(it.trust, Trust::Archived | Trust::PendingArchive))
+        self.entries().any(|it| it.trust.is_rejected())
     }
 
     pub fn file(&self) -> Option<&Test> {

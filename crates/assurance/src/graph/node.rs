@@ -304,6 +304,13 @@ pub enum Trust {
     Archived,
 }
 
+impl Trust {
+    /// Whether a reviewer has rejected the node, for good or until a person confirms it.
+    pub fn is_rejected(self) -> bool {
+        matches!(self, Self::Archived | Self::PendingArchive)
+    }
+}
+
 /// One change of the graph.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]

@@ -38,7 +38,7 @@ impl Queue {
             .filter(|entry| match self {
                 Self::Derived => is_open(entry),
                 Self::Skipped => is_open(entry) && skipped.contains(&entry.cid),
-                Self::Archived => matches!(entry.trust, Trust::PendingArchive | Trust::Archived),
+                Self::Archived => entry.trust.is_rejected(),
                 Self::Drift => entry.is_live() && has_drifted(entry),
             })
             .collect()

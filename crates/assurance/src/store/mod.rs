@@ -127,7 +127,7 @@ impl Store {
     }
 
     /// Reads the records after the head, checking each.
-    pub fn catch_up(&mut self) -> Result<(), Stop> {
+    fn catch_up(&mut self) -> Result<(), Stop> {
         for seq in self.head.seq + 1..=self.last_seq() {
             let link = self.link(seq)?;
             self.follow(&link).map_err(|why| damaged(format!("record {seq} {why}")))?;
@@ -136,7 +136,7 @@ impl Store {
     }
 
     /// Makes `link` the head of what is in memory. After an error the graph may hold a part of it.
-    pub fn follow(&mut self, Link { record, hash, .. }: &Link) -> Result<(), String> {
+    fn follow(&mut self, Link { record, hash, .. }: &Link) -> Result<(), String> {
         if record.seq != self.head.seq + 1 || record.previous != self.head.hash {
             return Err("does not follow from the one before".into());
         }

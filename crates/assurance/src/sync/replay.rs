@@ -12,7 +12,7 @@ use super::decision::{Answer, Conflict, Decision};
 use super::renumber::Moves;
 use super::transfer::Chain;
 use crate::graph::{Body, Cid, Entry, Graph, Kind, Node, Op, Trust};
-use crate::store::{Head, Link, Record};
+use crate::store::{Link, Record};
 use crate::upkeep::word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -89,7 +89,7 @@ impl<'a> Replay<'a> {
         if !self.ops.is_empty() {
             let (head, ops) = (&mut self.result.chain.head, std::mem::take(&mut self.ops));
             let link = Link::seal(Record { seq: head.seq + 1, previous: head.hash.clone(), ops, ..record.clone() })?;
-            *head = Head { seq: link.record.seq, hash: link.hash.clone() };
+            *head = link.head();
             self.result.links.push(link);
         }
         Ok(())
@@ -155,11 +155,10 @@ impl<'a> Replay<'a> {
     }
 
     fn trust(&mut self, entry: &Entry, trust: Trust) -> Result<Outcome, String> {
-        let is_rejection = |trust| matches!(trust, Trust::Archived | Trust::PendingArchive);
         let my_last = self.mine.get(&entry.cid).map_or(trust, |it| it.trust);
         match self.their_verdict(&entry.cid) {
             _ if entry.trust == trust => return Ok(Outcome::AlreadyPresent),
-            _ if is_rejection(trust) && entry.is_superseded => return self.reject_edited(entry, trust),
+            _ if trust.is_rejected() && entry.is_superseded => return self.reject_edited(entry, trust),
             None => {}
             Some(Trust::PendingArchive) if trust == Trust::Archived => {}
             Some(Trust::Archived) if trust == Trust::PendingArchive => return Ok(Outcome::AlreadyPresent),
@@ -254,9 +253,7 @@ impl<'a> Replay<'a> {
             self.note(old, cid, id);
             return Ok(Outcome::AlreadyPresent);
         }
-        let is_rejected = current
-            .as_ref()
-            .is_some_and(|it| matches!(self.their_verdict(&it.cid), Some(Trust::Archived | Trust::PendingArchive)));
+        let is_rejected = current.as_ref().and_then(|it| self.their_verdict(&it.cid)).is_some_and(Trust::is_rejected);
         let mut lost = None;
         if is_overtaken || is_rejected {
             let theirs = match &current {

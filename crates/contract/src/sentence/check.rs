@@ -65,13 +65,17 @@ pub enum PageCheck {
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Presence {
     Visible,
     /// Visible, and not just for a moment.
+    #[strum(to_string = "still visible")]
     StillVisible,
+    #[strum(to_string = "not visible")]
     NotVisible,
     /// Not visible, having been visible earlier in the test.
+    #[strum(to_string = "no longer visible")]
     NoLongerVisible,
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::{
     Action, Check, ClickKind, Comparison, DialogAnswer, Edge, EffectCheck, FileTest, HttpCall, Keys, Name, Operator,
-    PageAction, PageCheck, Position, Presence, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
+    PageAction, PageCheck, Position, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
 };
 use crate::grammar::json_length;
 use crate::placeholders;
@@ -217,17 +217,6 @@ impl Display for EffectCheck {
     }
 }
 
-impl Display for Presence {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        f.write_str(match self {
-            Self::Visible => "visible",
-            Self::StillVisible => "still visible",
-            Self::NotVisible => "not visible",
-            Self::NoLongerVisible => "no longer visible",
-        })
-    }
-}
-
 impl State {
     /// The word for the state, or for its opposite.
     pub fn adjective(self, holds: bool) -> &'static str {
@@ -346,16 +335,6 @@ impl Display for Position {
                 (2, _) => write!(f, "{number}nd"),
                 (3, _) => write!(f, "{number}rd"),
             },
-        }
-    }
-}
-
-impl Display for Role {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        match self {
-            Self::Radio => f.write_str("radio button"),
-            Self::MenuItem => f.write_str("menu item"),
-            _ => f.write_str(&format!("{self:?}").to_lowercase()),
         }
     }
 }

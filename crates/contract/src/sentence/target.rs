@@ -28,12 +28,14 @@ pub enum Position {
 }
 
 /// The kind of element, as a person would call it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Button,
     Link,
     Field,
     Checkbox,
+    #[strum(to_string = "radio button")]
     Radio,
     Dropdown,
     Option,
@@ -49,6 +51,7 @@ pub enum Role {
     Section,
     Form,
     Menu,
+    #[strum(to_string = "menu item")]
     MenuItem,
     Image,
     Alert,

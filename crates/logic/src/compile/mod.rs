@@ -219,7 +219,7 @@ impl Compiler<'_> {
     fn intern(&mut self, key: Key, first_use: StatementId) -> AtomId {
         let Program { ids, atoms, .. } = &mut self.program;
         *ids.entry(key).or_insert_with(|| {
-            atoms.push(Atom { key, first_use, is_constrained: false, is_cited: false, is_pair: false });
+            atoms.push(Atom::new(key, first_use));
             atoms.len() - 1
         })
     }

@@ -71,14 +71,7 @@ impl Compiler<'_> {
                 let atoms = &mut self.program.atoms;
                 let mut signal = |dispute: &Dispute| {
                     *signals.entry(*dispute).or_insert_with(|| {
-                        let first_use = winner.statement;
-                        atoms.push(Atom {
-                            key: Key::default(),
-                            first_use,
-                            is_constrained: false,
-                            is_cited: false,
-                            is_pair: false,
-                        });
+                        atoms.push(Atom::new(Key::default(), winner.statement));
                         Lit::new(atoms.len() - 1, true)
                     })
                 };

@@ -6,7 +6,7 @@ use crate::budget::Budget;
 use crate::program::{Lists, Lit, StatementId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Mark {
     Untried,
     Needed,
     Dropped,
@@ -21,11 +21,10 @@ pub fn minimal_clash(
 ) -> Result<Vec<StatementId>, Exhausted> {
     let (mut formula, mut suspects) = (formula.clone(), suspects.to_vec());
     loop {
-        let standings = narrow(&formula, &suspects, budget)?;
-        let is_dropped =
-            |owner: &StatementId| suspects.binary_search(owner).is_ok_and(|at| standings[at] == Standing::Dropped);
+        let marks = narrow(&formula, &suspects, budget)?;
+        let is_dropped = |owner: &StatementId| suspects.binary_search(owner).is_ok_and(|at| marks[at] == Mark::Dropped);
         let left: Vec<StatementId> = suspects.iter().copied().filter(|suspect| !is_dropped(suspect)).collect();
-        if !standings.contains(&Standing::Untried) {
+        if !marks.contains(&Mark::Untried) {
             return Ok(left);
         }
         formula = Formula::compact(formula.clauses().filter(|(owner, _)| !is_dropped(owner)));
@@ -34,20 +33,20 @@ pub fn minimal_clash(
 }
 
 /// Tries to do without each suspect in turn. It stops once half are dropped, as a smaller solver is then quicker.
-fn narrow(formula: &Formula, suspects: &[StatementId], budget: &Budget) -> Result<Vec<Standing>, Exhausted> {
+fn narrow(formula: &Formula, suspects: &[StatementId], budget: &Budget) -> Result<Vec<Mark>, Exhausted> {
     let (mut solver, switches) = Solver::with_switches(formula, suspects, budget)?;
-    let mut standings = vec![Standing::Untried; suspects.len()];
+    let mut marks = vec![Mark::Untried; suspects.len()];
     let (mut rotation, mut dropped) = (None, 0);
     for tried in 0..suspects.len() {
-        if standings[tried] != Standing::Untried {
+        if marks[tried] != Mark::Untried {
             continue;
         }
-        let others: Vec<usize> = (tried + 1..suspects.len()).filter(|at| standings[*at] == Standing::Untried).collect();
+        let others: Vec<usize> = (tried + 1..suspects.len()).filter(|at| marks[*at] == Mark::Untried).collect();
         if solver.is_satisfiable(&others.iter().map(|at| switches[*at]).collect::<Vec<_>>())? {
             let model = (0..formula.variables).map(|variable| solver.holds(Lit::new(variable, true))).collect();
             let rotation = rotation.get_or_insert_with(|| Rotation::new(formula, suspects));
             rotation
-                .find_needed(model, tried, &mut standings, budget)?
+                .find_needed(model, tried, &mut marks, budget)?
                 .into_iter()
                 .for_each(|at| solver.add([switches[at]]));
             continue;
@@ -56,14 +55,14 @@ fn narrow(formula: &Formula, suspects: &[StatementId], budget: &Budget) -> Resul
             others.into_iter().filter(|at| !solver.is_blamed(switches[*at])).chain([tried]).collect();
         dropped += innocent.len();
         for at in innocent {
-            standings[at] = Standing::Dropped;
+            marks[at] = Mark::Dropped;
             solver.add([!switches[at]]);
         }
         if dropped > suspects.len() / 2 {
             break;
         }
     }
-    Ok(standings)
+    Ok(marks)
 }
 
 /// A model that fails just one statement shows that one to be needed. Flipping a variable often gives a model that
@@ -98,7 +97,7 @@ impl<'a> Rotation<'a> {
         &self,
         mut model: Vec<bool>,
         first: usize,
-        standings: &mut [Standing],
+        marks: &mut [Mark],
         budget: &Budget,
     ) -> Result<Vec<usize>, Exhausted> {
         let fails = |model: &[bool], clause: usize| {
@@ -112,7 +111,7 @@ impl<'a> Rotation<'a> {
         };
         let failing: Vec<usize> = self.clauses_of.of(first).filter(|clause| fails(&model, *clause)).collect();
         let (mut needed, mut path) = (vec![first], vec![(None, menders(&failing))]);
-        standings[first] = Standing::Needed;
+        marks[first] = Mark::Needed;
         while let Some((flipped, choices)) = path.last_mut() {
             budget.step()?;
             let Some(literal) = choices.pop() else {
@@ -121,16 +120,15 @@ impl<'a> Rotation<'a> {
                 continue;
             };
             model[literal.atom()] = literal.is_true();
-            let counts =
-                |clause: &usize| self.owners[*clause].is_none_or(|owner| standings[owner] != Standing::Dropped);
+            let counts = |clause: &usize| self.owners[*clause].is_none_or(|owner| marks[owner] != Mark::Dropped);
             let failing: Vec<usize> =
                 self.clauses_with.of((!literal).index()).filter(|it| counts(it) && fails(&model, *it)).collect();
             let owner = failing.first().and_then(|clause| self.owners[*clause]);
-            match owner.filter(|it| {
-                standings[*it] == Standing::Untried && failing.iter().all(|clause| self.owners[*clause] == owner)
-            }) {
+            match owner
+                .filter(|it| marks[*it] == Mark::Untried && failing.iter().all(|clause| self.owners[*clause] == owner))
+            {
                 Some(owner) => {
-                    standings[owner] = Standing::Needed;
+                    marks[owner] = Mark::Needed;
                     needed.push(owner);
                     path.push((Some(literal), menders(&failing)));
                 }

@@ -151,8 +151,9 @@ impl<'a, 'n> Cursor<'a, 'n> {
         self.replacing(self.error("a name is a letter, and then letters, digits or `_`"), &better)
     }
 
-    pub fn boolean(&mut self) -> Parsed<bool> {
-        let value = self.peek().and_then(|word| word.parse().ok()).ok_or_else(|| self.expected("`true` or `false`"))?;
+    /// Takes the next word as a `T`. `what` says what was expected, for the error.
+    pub fn parse<T: std::str::FromStr>(&mut self, what: &str) -> Parsed<T> {
+        let value = self.peek().and_then(|word| word.parse().ok()).ok_or_else(|| self.expected(what))?;
         self.take();
         Ok(value)
     }

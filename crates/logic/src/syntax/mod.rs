@@ -76,7 +76,8 @@ pub enum Body {
     Hence { conclusion: Literal, from: Vec<Literal> },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum Closure {
     Transitive,
     Symmetric,

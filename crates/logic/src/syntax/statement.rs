@@ -2,8 +2,10 @@
 
 use super::forms::{class_of, is_keyword, is_statement_keyword};
 use super::line::{Cursor, Parsed};
-use super::{Body, Closure, Each, SyntaxError};
+use super::{Body, Each, SyntaxError};
 use crate::names::Name;
+
+const BOOLEAN: &str = "`true` or `false`";
 
 pub enum Head {
     Whole(Body),
@@ -50,14 +52,14 @@ fn whole(keyword: &str, line: &mut Cursor) -> Parsed<Body> {
         "ASSUME" => Body::Assume(line.literal("")?),
         "VAR" => {
             let name = line.name("the port's name")?;
-            Body::Var { name, default: line.accept("DEFAULT").then(|| line.boolean()).transpose()? }
+            Body::Var { name, default: line.accept("DEFAULT").then(|| line.parse(BOOLEAN)).transpose()? }
         }
         "PROVIDE" => {
             let key = line.atom("")?;
             line.expect(":")?;
-            Body::Provide(key, line.boolean()?)
+            Body::Provide(key, line.parse(BOOLEAN)?)
         }
-        "CLOSE" => Body::Close { relation: line.name("a relation")?, closure: closure(line)? },
+        "CLOSE" => Body::Close { relation: line.name("a relation")?, closure: line.parse("a kind of closure")? },
         "PREFERS" => {
             let winner = line.name("a rule's label")?;
             line.expect("OVER")?;
@@ -91,19 +93,6 @@ fn whole(keyword: &str, line: &mut Cursor) -> Parsed<Body> {
             Body::Check { is_bidirectional: line.accept("BIDIRECTIONAL") }
         }
     })
-}
-
-fn closure(line: &mut Cursor) -> Parsed<Closure> {
-    let closure = match line.peek() {
-        Some("TRANSITIVE") => Closure::Transitive,
-        Some("SYMMETRIC") => Closure::Symmetric,
-        Some("REFLEXIVE") => Closure::Reflexive,
-        Some("EQUIVALENCE") => Closure::Equivalence,
-        Some("SCC") => Closure::Scc,
-        _ => return Err(line.expected("a kind of closure")),
-    };
-    line.take();
-    Ok(closure)
 }
 
 fn principle(line: &mut Cursor, is_rule: bool) -> Parsed<Head> {

@@ -11,6 +11,7 @@ use elenchos_evidence::{
     Authority, Companion, Ending, Journal, LinkedRun, Outcome, RunRecord, RunState, SessionEvent, SessionJudgement,
     storage_problem,
 };
+use elenchos_host::Locked;
 use elenchos_report::session_markdown;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,7 +45,7 @@ pub(super) async fn finalize(server: Arc<Server>, args: Args, call: Call) -> Res
         Err(problem) => return turn.answer(Err(problem)),
     };
     let mut open = turn.slot.take().ok_or_else(|| not_open(&args.run_id))?;
-    server.sessions.slots().remove(open.run.record.id.as_str());
+    server.sessions.open.locked().remove(open.run.record.id.as_str());
 
     if call.cancel.run_until_cancelled(open.live.take_last_look()).await.is_none() {
         open.record(SessionEvent::Doubted { reason: "the last look at the target was cancelled".into() });

@@ -8,7 +8,7 @@ mod observing;
 mod open;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::Ending;
@@ -33,19 +33,15 @@ pub(crate) struct Sessions {
 }
 
 impl Sessions {
-    fn slots(&self) -> MutexGuard<'_, BTreeMap<String, Slot>> {
-        self.open.locked()
-    }
-
     fn require_room(&self) -> Result<(), Problem> {
-        if self.slots().len() < MOST_SESSIONS {
+        if self.open.locked().len() < MOST_SESSIONS {
             return Ok(());
         }
         Err(Problem::new(Code::TooManySessions, format!("{MOST_SESSIONS} sessions are open"), "finalize one first"))
     }
 
     fn add(&self, open: Open) {
-        self.slots().insert(open.run.record.id.to_string(), Arc::new(Some(open).into()));
+        self.open.locked().insert(open.run.record.id.to_string(), Arc::new(Some(open).into()));
     }
 
     /// Waits until the session's earlier calls are done.
@@ -55,7 +51,7 @@ impl Sessions {
     }
 
     fn find(&self, name: &str) -> Option<Slot> {
-        let slots = self.slots();
+        let slots = self.open.locked();
         let mut fitting = slots.iter().filter(|(id, _)| name == "latest" || !name.is_empty() && id.starts_with(name));
         let (_, newest) = fitting.next_back()?;
         (name == "latest" || fitting.next().is_none()).then(|| Arc::clone(newest))
@@ -63,7 +59,7 @@ impl Sessions {
 
     /// Tears every open session down, and gives it the verdict that it has so far.
     pub(crate) async fn close_all(&self) {
-        let slots = std::mem::take(&mut *self.slots());
+        let slots = std::mem::take(&mut *self.open.locked());
         let closing = slots.into_values().map(|slot| async move {
             if let Some(mut open) = slot.lock().await.take() {
                 open.live.end_target().await;

@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::tool::NoArgs;
 use crate::{Call, Effect, Server, Tool};
 
 pub(crate) fn tools() -> Vec<Tool> {
@@ -42,9 +43,6 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
     ]
 }
-
-#[derive(Deserialize, JsonSchema)]
-struct NoArgs {}
 
 async fn inspect(server: Arc<Server>, _: NoArgs, _: Call) -> Result<Value, Problem> {
     let project = server.project()?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use elenchos_base::{Code, Problem};
@@ -82,7 +82,7 @@ impl Endpoints {
         }
         let Some(name) = name_to_pin(url) else { return Ok(Route { url: url.clone(), addresses: Vec::new() }) };
         let found = look_up(self.resolver.as_ref(), name).await?;
-        let mut pins = self.pins();
+        let mut pins = self.pins.locked();
         let pinned = pins.by_name.get(name).cloned().unwrap_or_default();
         if pinned != found {
             let (from, to) = (pinned.into_iter().collect(), found.iter().copied().collect());
@@ -106,7 +106,7 @@ impl Endpoints {
 
     /// The moves since the last call, refused ones too.
     pub fn take_moves(&self) -> Vec<Move> {
-        std::mem::take(&mut self.pins().moves)
+        std::mem::take(&mut self.pins.locked().moves)
     }
 
     /// As they were declared.
@@ -122,10 +122,6 @@ impl Endpoints {
     pub fn origins(&self) -> Vec<String> {
         let origins = self.prefixes.iter().map(|prefix| prefix.url().origin().ascii_serialization());
         origins.collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    fn pins(&self) -> MutexGuard<'_, Pins> {
-        self.pins.locked()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{event, events, rows};
+use super::{event, events, rows, use_model};
 use crate::support::Sandbox;
 use crate::support::model::ScriptedModel;
 
@@ -141,7 +141,7 @@ fn scenario(title: &str, sentences: &str, verifies: &str) -> Value {
 fn with_model(sandbox: &Sandbox, answers: &[Value]) -> ScriptedModel {
     let answers: Vec<String> = answers.iter().map(Value::to_string).collect();
     let model = ScriptedModel::answering(&answers.iter().map(String::as_str).collect::<Vec<_>>());
-    sandbox.write(".elenchos/config.json", json!({ "model": { "url": model.url, "name": "scripted" } }).to_string());
+    use_model(sandbox, &model.url);
     model
 }
 

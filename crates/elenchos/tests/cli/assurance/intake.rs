@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{event, events, rows};
+use super::sharing::agent;
+use super::{event, events, rows, use_model};
 use crate::support::Sandbox;
 use crate::support::model::ScriptedModel;
 
@@ -16,22 +17,12 @@ fn shop() -> Sandbox {
     sandbox
 }
 
-#[track_caller]
-fn agent(sandbox: &Sandbox, words: &str, code: i32) -> Vec<Value> {
-    let words: Vec<&str> = ["context"].into_iter().chain(words.split(' ')).chain(["--mode", "agent"]).collect();
-    events(&sandbox.run(&words).expect_code(code))
-}
-
 fn use_cases(sandbox: &Sandbox) -> Vec<Value> {
     rows(&sandbox.run(&["context", "list", "--type", "usecase", "--json"]).expect_code(0))
 }
 
 fn minted(events: &[Value]) -> Vec<&str> {
     event(events, "commit")["minted"].as_array().unwrap().iter().map(|it| it["logical_id"].as_str().unwrap()).collect()
-}
-
-fn use_model(sandbox: &Sandbox, url: &str) {
-    sandbox.write(".elenchos/config.json", json!({ "model": { "url": url, "name": "scripted" } }).to_string());
 }
 
 fn proposal(quote: &str) -> String {

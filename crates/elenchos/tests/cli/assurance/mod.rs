@@ -12,9 +12,9 @@ mod sources;
 mod stocked;
 mod upkeep;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::Done;
+use crate::support::{Done, Sandbox};
 
 /// Standard output, which has to be one JSON object a line.
 #[track_caller]
@@ -38,4 +38,9 @@ pub fn events(done: &Done) -> Vec<Value> {
 #[track_caller]
 pub fn event<'a>(events: &'a [Value], kind: &str) -> &'a Value {
     events.iter().find(|it| it["type"] == kind).unwrap_or_else(|| panic!("no `{kind}` in {events:#?}"))
+}
+
+/// Makes the model at `url` the project's.
+pub fn use_model(sandbox: &Sandbox, url: &str) {
+    sandbox.write(".elenchos/config.json", json!({ "model": { "url": url, "name": "scripted" } }).to_string());
 }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::stocked::{context, ids, node, run_on_terminal, stocked};
-use super::{event, events};
+use super::{event, events, use_model};
 use crate::support::model::ScriptedModel;
 use crate::support::{Done, Sandbox};
 
@@ -49,10 +49,6 @@ fn plan_path(events: &[Value]) -> &str {
 
 fn records(sandbox: &Sandbox) -> usize {
     fs::read_dir(sandbox.root.join(".context/records")).unwrap().count()
-}
-
-fn use_model(sandbox: &Sandbox, model: &ScriptedModel) {
-    sandbox.write(".elenchos/config.json", json!({ "model": { "url": model.url, "name": "scripted" } }).to_string());
 }
 
 #[test]
@@ -114,7 +110,7 @@ fn another_live_source_keeps_a_use_case_from_being_archived() {
     let criteria = json!([{ "text": "Totals are net", "quote": "Totals are net." }]);
     let proposal = json!({ "use_cases": [{ "title": "Total", "quote": "## Cart", "criteria": criteria }] }).to_string();
     let (sandbox, model) = (Sandbox::new(), ScriptedModel::answering(&[&question, &proposal]));
-    use_model(sandbox.write("shop.md", PAGE).write("tax.md", "Totals are net."), &model);
+    use_model(sandbox.write("shop.md", PAGE).write("tax.md", "Totals are net."), &model.url);
     let paused = events(&context(&sandbox, "ingest shop.md --mode agent").expect_code(3));
     assert_refused(&sandbox, "[SOURCE_HELD]");
     let sid = event(&paused, "session_paused")["sid"].as_str().unwrap();
@@ -174,7 +170,7 @@ fn a_model_is_asked_once_for_a_version() {
     let criteria = json!([{ "text": "A sum is shown", "quote": "It must show a sum." }]);
     let proposal = json!({ "use_cases": [{ "title": "Cart", "quote": "## Cart", "criteria": criteria }] }).to_string();
     let (sandbox, model) = (shop(&PAGE.replace("total", "sum")), ScriptedModel::answering(&[&proposal]));
-    use_model(&sandbox, &model);
+    use_model(&sandbox, &model.url);
     agent(&sandbox, &format!("{SHOP} --plan"), 0);
     assert_eq!(outcomes(&agent(&sandbox, SHOP, 0)), ["MODIFY uc-1 applied"]);
     assert!(outcomes(&agent(&sandbox, SHOP, 0)).is_empty());
