@@ -12,10 +12,10 @@ use elenchos_project::{AgentKind, AgentSettings, IsolationMode, Project};
 use tokio::sync::mpsc;
 
 use crate::delivery::{CWD, deliver, fill};
+use crate::failure::FailureKind;
 use crate::listener::{Listener, scrubbed_line};
-use crate::presets::{self, Access, Terms};
+use crate::presets::{self, Access, PresetOptions};
 use crate::transcript::Transcript;
-use crate::trouble::Trouble;
 use crate::{Agent, Assignment, Conversation, Work, codex_log};
 
 /// How much of the agent's own words a problem quotes, in characters.
@@ -67,7 +67,7 @@ impl CommandAgent {
             let is_isolated = assignment.launcher.confinement().is_some();
             presets::arguments(
                 preset.kind,
-                &Terms { access: *access, resume, is_isolated, timeout: *timeout, max_cost, extra },
+                &PresetOptions { access: *access, resume, is_isolated, timeout: *timeout, max_cost, extra },
             )
         } else {
             settings.args.iter().flatten().chain(&settings.extra_args).cloned().collect()
@@ -158,24 +158,26 @@ impl CommandAgent {
     ) -> Option<Problem> {
         let [stdout, stderr] = output.map(|text| assignment.redactor.scrub(text));
         let last_line = stdout.lines().chain(stderr.lines()).rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-        let (trouble, said) = match (outcome, transcript.failure.clone()) {
+        let (kind, said) = match (outcome, transcript.failure.clone()) {
             (Outcome::Exited(0), None) => return None,
             (Outcome::Cancelled, failure) => {
-                transcript.hopeless().or(failure).unwrap_or((Trouble::Other, String::new()))
+                transcript.hopeless().or(failure).unwrap_or((FailureKind::Other, String::new()))
             }
-            (Outcome::TimedOut, _) if transcript.has_events => (Trouble::TimedOut, String::new()),
-            (Outcome::TimedOut, _) => (Trouble::TimedOut, last_line.to_owned()),
+            (Outcome::TimedOut, _) if transcript.has_events => (FailureKind::TimedOut, String::new()),
+            (Outcome::TimedOut, _) => (FailureKind::TimedOut, last_line.to_owned()),
             // A shell's code for a missing program, as when a wrapper's agent or an agent's Node.js is not there.
-            (Outcome::Exited(127), None) => (Trouble::NotInstalled, last_line.to_owned()),
+            (Outcome::Exited(127), None) => (FailureKind::NotInstalled, last_line.to_owned()),
             (_, Some(failure)) => failure,
             (_, None) => {
                 let last_words = stderr.lines().rev().take(10).chain((!transcript.has_events).then_some(last_line));
-                let mut named = last_words.map(|line| (Trouble::of_message(line), line.to_owned()));
-                named.find(|(trouble, _)| *trouble != Trouble::Other).unwrap_or((Trouble::Other, last_line.to_owned()))
+                let mut named = last_words.map(|line| (FailureKind::of_message(line), line.to_owned()));
+                named
+                    .find(|(kind, _)| *kind != FailureKind::Other)
+                    .unwrap_or((FailureKind::Other, last_line.to_owned()))
             }
         };
         let ending = if outcome.is_success() { "reported an error".to_owned() } else { outcome.to_string() };
-        Some(trouble.problem(&self.settings, &ending, &scrubbed_line(assignment.redactor, &said, QUOTED)))
+        Some(kind.problem(&self.settings, &ending, &scrubbed_line(assignment.redactor, &said, QUOTED)))
     }
 
     fn refusal(&self, edit: &str, redactor: &Redactor) -> Problem {
@@ -217,7 +219,7 @@ impl Agent for CommandAgent {
 }
 
 fn not_found(settings: &AgentSettings, place: &str) -> Problem {
-    Trouble::NotInstalled.problem(
+    FailureKind::NotInstalled.problem(
         settings,
         "",
         &format!("`{}` was not found{place}, or is not executable", settings.command),

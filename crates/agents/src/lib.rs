@@ -6,12 +6,12 @@ mod codex_log;
 mod command;
 pub mod connect;
 mod delivery;
+mod failure;
 mod listener;
 mod model;
 mod presets;
 mod read_only;
 mod transcript;
-mod trouble;
 
 use std::path::Path;
 

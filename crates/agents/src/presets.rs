@@ -11,7 +11,7 @@ pub(crate) enum Access {
     ReadOnly,
 }
 
-pub(crate) struct Terms<'a> {
+pub(crate) struct PresetOptions<'a> {
     pub access: Access,
     /// The conversation to go on with. Permissions are not remembered with it, so every call states them.
     pub resume: Option<&'a str>,
@@ -23,22 +23,22 @@ pub(crate) struct Terms<'a> {
 }
 
 /// Arguments without `{{prompt}}` mean that the prompt goes by stdin.
-pub(crate) fn arguments(kind: AgentKind, terms: &Terms) -> Vec<String> {
-    let by_access = |edit, read_only| if terms.access == Access::Edit { edit } else { read_only };
-    let resume = |flag: &str| terms.resume.map(|id| format!("{flag} {id}")).unwrap_or_default();
+pub(crate) fn arguments(kind: AgentKind, options: &PresetOptions) -> Vec<String> {
+    let by_access = |edit, read_only| if options.access == Access::Edit { edit } else { read_only };
+    let resume = |flag: &str| options.resume.map(|id| format!("{flag} {id}")).unwrap_or_default();
     let (head, tail) = match kind {
         AgentKind::Claude => {
             let access = by_access(
                 "--permission-mode acceptEdits --allowedTools Bash",
                 "--tools Read,Grep,Glob --strict-mcp-config",
             );
-            let budget = terms.max_cost.map(|cost| format!("--max-budget-usd {cost}")).unwrap_or_default();
+            let budget = options.max_cost.map(|cost| format!("--max-budget-usd {cost}")).unwrap_or_default();
             (format!("-p {access} --output-format stream-json --verbose {budget}"), resume("--resume"))
         }
         AgentKind::Codex => {
             // Its own sandbox cannot start inside another, and then no command runs.
             let sandbox =
-                by_access(if terms.is_isolated { "danger-full-access" } else { "workspace-write" }, "read-only");
+                by_access(if options.is_isolated { "danger-full-access" } else { "workspace-write" }, "read-only");
             (format!("exec --sandbox {sandbox}"), format!("{} --json -", resume("resume")))
         }
         AgentKind::Gemini => {
@@ -51,11 +51,11 @@ pub(crate) fn arguments(kind: AgentKind, terms: &Terms) -> Vec<String> {
         }
         AgentKind::Agy => (
             "--agent gemini --add-dir {{cwd}} --print {{prompt}} --output-format json".into(),
-            format!("{} --print-timeout {}s", by_access("--mode accept-edits", ""), terms.timeout.as_secs().max(1)),
+            format!("{} --print-timeout {}s", by_access("--mode accept-edits", ""), options.timeout.as_secs().max(1)),
         ),
     };
     let words = |text: &str| text.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
-    [words(&head), terms.extra.to_vec(), words(&tail)].concat()
+    [words(&head), options.extra.to_vec(), words(&tail)].concat()
 }
 
 /// A variable that takes the place of a flag which the agent lacks.
@@ -71,9 +71,15 @@ mod tests {
     #[test]
     fn codex_gives_up_its_sandbox_only_to_edit_inside_ours() {
         let sandbox = |access, is_isolated| {
-            let terms =
-                Terms { access, is_isolated, resume: None, timeout: Duration::ZERO, max_cost: None, extra: &[] };
-            arguments(AgentKind::Codex, &terms).swap_remove(2)
+            let options = PresetOptions {
+                access,
+                is_isolated,
+                resume: None,
+                timeout: Duration::ZERO,
+                max_cost: None,
+                extra: &[],
+            };
+            arguments(AgentKind::Codex, &options).swap_remove(2)
         };
         assert_eq!(sandbox(Access::Edit, false), "workspace-write");
         assert_eq!(sandbox(Access::Edit, true), "danger-full-access");

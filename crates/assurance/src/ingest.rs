@@ -8,7 +8,7 @@ use crate::sources::{self, Reading};
 use crate::store::{Store, Writer};
 use crate::stream::{Done, Event, Next, Stop};
 use crate::upkeep::word;
-use crate::{Desk, Mode, extract};
+use crate::{CommandEnv, Mode, extract};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,7 +42,7 @@ pub fn extracts(mode: Option<Mode>) -> bool {
 
 /// Stops at the first source that cannot be read. Those before it stay.
 pub async fn run(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     references: &[String],
     id: Option<&str>,
     flags: &extract::Flags,
@@ -50,7 +50,7 @@ pub async fn run(
     if id.is_some() && references.len() > 1 {
         return Err(Stop::refusal(Code::AsSingleSource, "--as names one source", "ingest the sources one at a time"));
     }
-    let mut job = flags.job(desk)?;
+    let mut job = flags.job(env)?;
     job.require_one_to_hold(references.len())?;
     let ids: Vec<String> = references.iter().map(|it| id_of(it, id)).collect::<Result<_, _>>()?;
     for (at, id) in ids.iter().enumerate() {
@@ -62,16 +62,16 @@ pub async fn run(
     let mut opened = None;
     for (reference, id) in references.iter().zip(ids) {
         // Read first, so that a refusal leaves no empty store behind.
-        let reading = sources::read(desk, reference).await?;
+        let reading = sources::read(env, reference).await?;
         let writer = match &mut opened {
             Some(writer) => writer,
-            None => opened.insert(Store::create(&desk.project.root)?.into_writer(desk.stream)?),
+            None => opened.insert(Store::create(&env.project.root)?.into_writer(env.stream)?),
         };
-        land(desk, writer, &id, reading)?;
+        land(env, writer, &id, reading)?;
         job.sources.extend((!job.sources.contains(&id)).then_some(id));
     }
     match opened {
-        Some(writer) if extracts(desk.mode) => extract::start(desk, writer, job).await,
+        Some(writer) if extracts(env.mode) => extract::start(env, writer, job).await,
         _ => {
             let next = Next::new(["context", "extract", "--mode", "agent"], "propose use-cases");
             Ok(Done::complete().then([next]))
@@ -81,13 +81,13 @@ pub async fn run(
 
 /// Records the file or URL that the user has named, as a new source or as a new version of one.
 pub async fn snapshot(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     writer: &mut Writer,
     reference: &str,
     id: Option<&str>,
 ) -> Result<Ingested, Stop> {
     let id = id_of(reference, id)?;
-    land(desk, writer, &id, sources::read(desk, reference).await?)
+    land(env, writer, &id, sources::read(env, reference).await?)
 }
 
 fn id_of(reference: &str, given: Option<&str>) -> Result<String, Stop> {
@@ -109,7 +109,7 @@ fn earlier<'a>(graph: &'a Graph, id: &str) -> Result<Option<(&'a Entry, &'a Sour
     }
 }
 
-fn land(desk: &Desk, writer: &mut Writer, id: &str, reading: Reading) -> Result<Ingested, Stop> {
+fn land(env: &CommandEnv, writer: &mut Writer, id: &str, reading: Reading) -> Result<Ingested, Stop> {
     let Reading { bytes, text, format, location } = reading;
     let mut draft = writer.draft();
     let earlier = earlier(writer.graph(), id)?;
@@ -126,7 +126,7 @@ fn land(desk: &Desk, writer: &mut Writer, id: &str, reading: Reading) -> Result<
         _ => {
             if let Some((_, source)) = earlier.filter(|(_, source)| source.location != location) {
                 let before = &source.location;
-                desk.stream.warn(format!("{location} replaces {before} as `{source_id}`; --as ID keeps sources apart"));
+                env.stream.warn(format!("{location} replaces {before} as `{source_id}`; --as ID keeps sources apart"));
             }
             let blob = writer.put_blob(&bytes)?;
             let source = Source { source_id: source_id.clone(), blob, text, format: format.to_string(), location };
@@ -137,10 +137,10 @@ fn land(desk: &Desk, writer: &mut Writer, id: &str, reading: Reading) -> Result<
     };
     if draft.graph().is_retired(&source_id) {
         draft.push(Op::Retire { source_id: source_id.clone(), retired: false })?;
-        desk.stream.warn(format!("`{source_id}` was retired, and is live again"));
+        env.stream.warn(format!("`{source_id}` was retired, and is live again"));
     }
     writer.commit(draft, "ingest", &source_id)?;
     let ingested = Ingested { source_id, status, cid };
-    desk.stream.emit(&ingested);
+    env.stream.emit(&ingested);
     Ok(ingested)
 }

@@ -1,14 +1,15 @@
 //! From a requirements document to use-cases, criteria, tests and proven coverage.
 //!
-//! The [`store`] is a chain of records, and the [`graph`] is what they add up to. Every command works at a [`Desk`] and
-//! speaks through its [`stream`].
+//! The [`store`] is a chain of records, and the [`graph`] is what they add up to. Every command is handed a
+//! [`CommandEnv`] and reports through its [`stream`].
 //!
 //! Internal to Elenchos: this API may change in any release.
 
+mod command_env;
 mod consult;
 pub mod cover;
 pub mod design;
-mod desk;
+
 pub mod engine;
 pub mod evolve;
 pub mod extract;
@@ -24,4 +25,4 @@ pub mod sync;
 pub mod upkeep;
 pub mod view;
 
-pub use desk::{Desk, Mode, Person};
+pub use command_env::{CommandEnv, Mode, Person};

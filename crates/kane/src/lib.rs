@@ -14,5 +14,5 @@ pub use classify::{Finding, classify};
 pub use generate::{Generated, Generation};
 pub use output::is_output;
 pub use program::{INSTALL_HINT, Kane, Source};
-pub use readiness::{Balance, Identity, Readiness, Standing};
+pub use readiness::{Balance, Identity, Readiness, SetupStatus};
 pub use stream::{StepReport, Transcript};

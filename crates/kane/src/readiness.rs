@@ -14,7 +14,7 @@ const SIGNED_OUT: [&str; 5] = ["not logged in", "not signed in", "not authentica
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum SetupStatus {
     Ready,
     NeedsSetup,
     /// Kane gave no answer that could be read.
@@ -24,7 +24,7 @@ pub enum Standing {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Identity {
-    pub status: Standing,
+    pub status: SetupStatus,
     pub authenticated: bool,
     pub profile: Option<String>,
     pub environment: Option<String>,
@@ -34,7 +34,7 @@ pub struct Identity {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Balance {
-    pub status: Standing,
+    pub status: SetupStatus,
     pub available: Option<f64>,
     pub total: Option<f64>,
 }
@@ -61,15 +61,15 @@ impl Kane {
 
 impl Readiness {
     pub fn is_ready(&self) -> bool {
-        self.identity.authenticated && self.balance.status != Standing::NeedsSetup
+        self.identity.authenticated && self.balance.status != SetupStatus::NeedsSetup
     }
 
     /// What is certain to stop a run. An answer that cannot be read is left for the run itself to settle.
     pub fn obstacle(&self) -> Option<Problem> {
-        if self.identity.status == Standing::NeedsSetup {
+        if self.identity.status == SetupStatus::NeedsSetup {
             return Some(Problem::new(Code::KaneNotReady, "Kane is not signed in", "run `kane-cli login`"));
         }
-        (self.balance.status == Standing::NeedsSetup)
+        (self.balance.status == SetupStatus::NeedsSetup)
             .then(|| Problem::new(Code::KaneNotReady, "Kane has no credits left", "add credits to your Kane account"))
     }
 }
@@ -80,13 +80,13 @@ fn identity(outcome: Outcome, text: &str) -> Identity {
     let says_signed_out =
         SIGNED_OUT.iter().any(|words| lower.contains(words) && (*words != "expired" || !outcome.is_success()));
     let status = match outcome {
-        Outcome::Exited(0..=2) if says_signed_out => Standing::NeedsSetup,
-        Outcome::Exited(0) if profile.is_some() => Standing::Ready,
-        _ => Standing::Unknown,
+        Outcome::Exited(0..=2) if says_signed_out => SetupStatus::NeedsSetup,
+        Outcome::Exited(0) if profile.is_some() => SetupStatus::Ready,
+        _ => SetupStatus::Unknown,
     };
     Identity {
         status,
-        authenticated: status == Standing::Ready,
+        authenticated: status == SetupStatus::Ready,
         profile,
         environment: field(text, "environment"),
         method: field(text, "method").or_else(|| field(text, "login method")),
@@ -100,8 +100,8 @@ fn balance(outcome: Outcome, text: &str) -> Balance {
         (outcome.is_success() && number.is_finite()).then_some(number)
     };
     let available = number("available credits");
-    let status =
-        available.map_or(Standing::Unknown, |left| if left > 0.0 { Standing::Ready } else { Standing::NeedsSetup });
+    let status = available
+        .map_or(SetupStatus::Unknown, |left| if left > 0.0 { SetupStatus::Ready } else { SetupStatus::NeedsSetup });
     Balance { status, available, total: number("total credits") }
 }
 
@@ -124,12 +124,12 @@ mod tests {
         let card = "│ \u{1b}[1mProfile\u{1b}[0m  work │\n│ Environment: prod │";
         let found = identity(Outcome::Exited(0), card);
         assert_eq!((found.authenticated, found.profile.as_deref()), (true, Some("work")));
-        assert_eq!(identity(Outcome::Exited(1), "Profile work\nToken expired").status, Standing::NeedsSetup);
-        assert_eq!(identity(Outcome::Exited(3), card).status, Standing::Unknown);
+        assert_eq!(identity(Outcome::Exited(1), "Profile work\nToken expired").status, SetupStatus::NeedsSetup);
+        assert_eq!(identity(Outcome::Exited(3), card).status, SetupStatus::Unknown);
 
         let credits = |text| balance(Outcome::Exited(0), text);
         assert_eq!(credits("Update available: 2.0\nAvailable credits: 1,200.5").available, Some(1200.5));
-        assert_eq!(credits("Available credits: -3").status, Standing::NeedsSetup);
-        assert_eq!(credits("Available credits: soon").status, Standing::Unknown);
+        assert_eq!(credits("Available credits: -3").status, SetupStatus::NeedsSetup);
+        assert_eq!(credits("Available credits: soon").status, SetupStatus::Unknown);
     }
 }

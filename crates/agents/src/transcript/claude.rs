@@ -4,7 +4,7 @@ use elenchos_evidence::Usage;
 use serde_json::Value;
 
 use super::{Transcript, dollars, items, sum, text};
-use crate::trouble::Trouble;
+use crate::failure::FailureKind;
 
 pub(super) fn read(to: &mut Transcript, event: &Value) {
     to.set_session(&event["session_id"]);
@@ -43,7 +43,7 @@ fn result(to: &mut Transcript, event: &Value) {
         to.refused_edit = Some(format!("{} {}", text(&denial["tool_name"]), text(&denial["tool_input"]["file_path"])));
     }
     if event["subtype"] == "error_max_budget_usd" {
-        to.failure = Some((Trouble::OverBudget, text(&event["errors"][0]).to_owned()));
+        to.failure = Some((FailureKind::OverBudget, text(&event["errors"][0]).to_owned()));
     } else if event["is_error"] == true {
         // `subtype` says "success" even after a 401.
         let said = [&event["result"], &event["errors"][0], &event["subtype"]].into_iter().find_map(Value::as_str);

@@ -11,7 +11,7 @@ use elenchos_evidence::Usage;
 use elenchos_project::AgentKind;
 use serde_json::Value;
 
-use crate::trouble::Trouble;
+use crate::failure::FailureKind;
 
 /// One refusal may be a token that is about to be renewed.
 const AUTHENTICATION_TRIES: u32 = 2;
@@ -32,11 +32,11 @@ pub(crate) struct Transcript {
     /// Its last message.
     pub answer: Option<String>,
     /// Why it gave up, by its own account.
-    pub failure: Option<(Trouble, String)>,
+    pub failure: Option<(FailureKind, String)>,
     /// An edit that it was not allowed to make.
     pub refused_edit: Option<String>,
     /// The request that it is trying again, and how often in a row that has failed in this way.
-    retrying: Option<(Trouble, String, u32)>,
+    retrying: Option<(FailureKind, String, u32)>,
     /// A message that is still arriving in pieces.
     unfinished: String,
 }
@@ -71,13 +71,13 @@ impl Transcript {
     }
 
     /// The failure that more waiting will not cure. Left alone, some agents try again for minutes.
-    pub(crate) fn hopeless(&self) -> Option<(Trouble, String)> {
-        let (trouble, message, tries) = self.retrying.as_ref()?;
+    pub(crate) fn hopeless(&self) -> Option<(FailureKind, String)> {
+        let (kind, message, tries) = self.retrying.as_ref()?;
         matches!(
-            (trouble, *tries),
-            (Trouble::Authentication, AUTHENTICATION_TRIES..) | (Trouble::RateLimit, RATE_LIMIT_TRIES..)
+            (kind, *tries),
+            (FailureKind::Authentication, AUTHENTICATION_TRIES..) | (FailureKind::RateLimit, RATE_LIMIT_TRIES..)
         )
-        .then(|| (*trouble, message.clone()))
+        .then(|| (*kind, message.clone()))
     }
 
     /// It becomes an argument, so it must be nothing but a name.
@@ -111,15 +111,15 @@ impl Transcript {
     }
 
     fn retry(&mut self, status: Option<u64>, message: &str) {
-        let trouble = Trouble::of_status(status).unwrap_or_else(|| Trouble::of_message(message));
-        let earlier = self.retrying.take().filter(|(it, ..)| *it == trouble).map_or(0, |(.., tries)| tries);
-        self.retrying = Some((trouble, message.to_owned(), earlier + 1));
+        let kind = FailureKind::of_status(status).unwrap_or_else(|| FailureKind::of_message(message));
+        let earlier = self.retrying.take().filter(|(it, ..)| *it == kind).map_or(0, |(.., tries)| tries);
+        self.retrying = Some((kind, message.to_owned(), earlier + 1));
         self.activity.push(format!("a request failed: {message}"));
     }
 
     fn fail(&mut self, status: Option<u64>, message: &str) {
-        let trouble = Trouble::of_status(status).unwrap_or_else(|| Trouble::of_message(message));
-        self.failure = Some((trouble, message.to_owned()));
+        let kind = FailureKind::of_status(status).unwrap_or_else(|| FailureKind::of_message(message));
+        self.failure = Some((kind, message.to_owned()));
     }
 }
 

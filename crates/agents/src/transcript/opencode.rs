@@ -4,7 +4,7 @@ use elenchos_evidence::Usage;
 use serde_json::Value;
 
 use super::{Transcript, dollars, sum, text};
-use crate::trouble::Trouble;
+use crate::failure::FailureKind;
 
 const EDITING_TOOLS: [&str; 4] = ["write", "edit", "patch", "apply_patch"];
 
@@ -45,7 +45,7 @@ pub(super) fn read(to: &mut Transcript, event: &Value) {
 
 /// Its retries show only in its log.
 pub(super) fn read_stderr(to: &mut Transcript, line: &str) {
-    if line.contains("stream error") && Trouble::of_message(line) == Trouble::RateLimit {
+    if line.contains("stream error") && FailureKind::of_message(line) == FailureKind::RateLimit {
         to.retry(Some(429), "the provider reports a rate limit");
     }
 }

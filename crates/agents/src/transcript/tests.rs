@@ -13,7 +13,10 @@ fn only_failures_in_a_row_are_hopeless() {
     let retry = json!({ "type": "error", "message": "unexpected status 401" });
     let progress = json!({ "type": "item.completed", "item": { "type": "agent_message", "text": "status 401" } });
     assert_eq!(transcript(AgentKind::Codex, &[retry.clone(), progress, retry.clone()]).hopeless(), None);
-    assert_eq!(transcript(AgentKind::Codex, &[retry.clone(), retry]).hopeless().unwrap().0, Trouble::Authentication);
+    assert_eq!(
+        transcript(AgentKind::Codex, &[retry.clone(), retry]).hopeless().unwrap().0,
+        FailureKind::Authentication
+    );
 }
 
 #[test]

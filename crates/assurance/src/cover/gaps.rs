@@ -10,7 +10,7 @@ use super::ledger::{CriterionRow, Rollup, Share, State, UseCaseRow};
 use super::pending::{Pending, pending, suggestions};
 use super::proofs::Outcome;
 use super::with_ledger;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::Risk;
 use crate::stream::{Done, Event, Stop};
 
@@ -68,20 +68,20 @@ struct Row<'a> {
     id: &'a str,
     title: &'a str,
     risk: Risk,
-    design_completeness: Standing,
+    design_completeness: Progress,
     stale_acs: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    proven: Option<Standing>,
+    proven: Option<Progress>,
     pending: Vec<Pending<'a>>,
 }
 
 #[derive(Serialize)]
-struct Standing {
+struct Progress {
     pct: usize,
     status: &'static str,
 }
 
-impl Standing {
+impl Progress {
     /// `words` are for none, some and all.
     fn of(share: Share, words: [&'static str; 3]) -> Self {
         Self { pct: share.percent(), status: words[usize::from(share.count > 0) + usize::from(share.is_whole())] }
@@ -111,14 +111,14 @@ impl Event for Gaps<'_> {
     }
 }
 
-pub async fn gaps(desk: &Desk<'_>, options: &GapsOptions) -> Result<Done, Stop> {
+pub async fn gaps(env: &CommandEnv<'_>, options: &GapsOptions) -> Result<Done, Stop> {
     let wanted = match &options.use_case {
         Some(reference) => {
-            Some(desk.store()?.graph().resolve(reference).map_or_else(|| reference.clone(), |entry| entry.id.clone()))
+            Some(env.store()?.graph().resolve(reference).map_or_else(|| reference.clone(), |entry| entry.id.clone()))
         }
         None => None,
     };
-    with_ledger(desk, None, |mut use_cases| {
+    with_ledger(env, None, |mut use_cases| {
         if let Some(id) = wanted {
             use_cases.retain(|row| row.id == id);
             if use_cases.is_empty() {
@@ -130,7 +130,7 @@ pub async fn gaps(desk: &Desk<'_>, options: &GapsOptions) -> Result<Done, Stop> 
             }
         }
         let report = report(&use_cases, options);
-        desk.stream.emit(&report);
+        env.stream.emit(&report);
         Ok(Done::complete().then(suggestions(report.usecases.iter().flat_map(|row| &row.pending))))
     })
     .await
@@ -147,10 +147,10 @@ fn report<'a>(use_cases: &[UseCaseRow<'a>], &GapsOptions { stage, top, rollup, .
         id: use_case.id,
         title: use_case.title,
         risk: use_case.risk,
-        design_completeness: Standing::of(designed(slice::from_ref(use_case)), ["undesigned", "partial", "complete"]),
+        design_completeness: Progress::of(designed(slice::from_ref(use_case)), ["undesigned", "partial", "complete"]),
         stale_acs: use_case.criteria.iter().filter(|row| row.state == State::Stale).count(),
         proven: shows_proof
-            .then(|| Standing::of(proven(slice::from_ref(use_case)), ["uncovered", "partial", "covered"])),
+            .then(|| Progress::of(proven(slice::from_ref(use_case)), ["uncovered", "partial", "covered"])),
         pending: pending(use_case).into_iter().filter(|it| stage == Stage::All || it.stage == stage).collect(),
     };
     let mut rows: Vec<Row> = use_cases.iter().map(row).collect();

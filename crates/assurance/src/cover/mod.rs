@@ -16,27 +16,27 @@ use ledger::{Facts, UseCaseRow};
 use proofs::{Checkout, Proofs};
 pub use table::{CoverOptions, cover};
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Cid, Test};
 use crate::stream::Stop;
 
 /// Draws up the ledger, from all runs or from the one that `from` names, and shows it to `read`.
 async fn with_ledger<T>(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     from: Option<&str>,
     read: impl FnOnce(Vec<UseCaseRow>) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
-    let store = desk.store()?;
-    let (runs, checkout) = (RunStore::new(desk.project.runs_folder()), checkout(desk).await);
+    let store = env.store()?;
+    let (runs, checkout) = (RunStore::new(env.project.runs_folder()), checkout(env).await);
     let proofs = match from {
         Some(name) => Proofs::of([named_run(&runs, name)?], checkout.as_ref()),
         None => {
-            let readable = |id| runs.load(&id).inspect_err(|problem| desk.stream.warn(&problem.message)).ok();
+            let readable = |id| runs.load(&id).inspect_err(|problem| env.stream.warn(&problem.message)).ok();
             Proofs::of(runs.ids().into_iter().filter_map(readable), checkout.as_ref())
         }
     };
     let is_intact = |test: &Test| {
-        let path = desk.project.root.join(&test.path);
+        let path = env.project.root.join(&test.path);
         path.is_file() && std::fs::read(path).is_ok_and(|bytes| Cid::of(bytes) == test.blob)
     };
     let freshness = store.freshness(store.graph())?;
@@ -49,8 +49,8 @@ fn named_run(runs: &RunStore, name: &str) -> Result<RunRecord, Stop> {
     Ok(runs.load(&runs.find(folder)?)?)
 }
 
-async fn checkout(desk: &Desk<'_>) -> Option<Checkout> {
-    let git = Git::new(desk.launcher, desk.project.git_root.as_ref()?);
+async fn checkout(env: &CommandEnv<'_>) -> Option<Checkout> {
+    let git = Git::new(env.launcher, env.project.git_root.as_ref()?);
     let names = git.call(["rev-parse", "HEAD", "HEAD^{tree}"]).text().await.ok()?;
     names.split_once('\n').map(|(commit, tree)| Checkout { commit: commit.into(), tree: tree.into() })
 }

@@ -11,7 +11,7 @@ use super::ledger::{CriterionRow, Rollup, Share, State, UseCaseRow};
 use super::pending::{pending, suggestions};
 use super::proofs::{Age, Outcome};
 use super::with_ledger;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::Trust;
 use crate::stream::{Done, Event, Status, Stop, Warning};
 
@@ -101,16 +101,16 @@ fn line(row: &CriterionRow) -> String {
     format!("\n  {state:8}  {}  {text}\n            {}", row.id, chain.join(" > "))
 }
 
-pub async fn cover(desk: &Desk<'_>, options: &CoverOptions) -> Result<Done, Stop> {
-    with_ledger(desk, options.from.as_deref(), |use_cases| {
+pub async fn cover(env: &CommandEnv<'_>, options: &CoverOptions) -> Result<Done, Stop> {
+    with_ledger(env, options.from.as_deref(), |use_cases| {
         let coverage = coverage(&use_cases, options.rollup);
-        desk.stream.emit(&coverage);
+        env.stream.emit(&coverage);
         let next = suggestions(&use_cases.iter().flat_map(pending).collect::<Vec<_>>());
         let percent = coverage.summary.proven_pct;
         match options.fail_under.filter(|least| (percent as f64) < *least) {
             Some(least) => {
                 // Not an `error` event, so that `--json` stays one document.
-                desk.stream.emit(&Warning {
+                env.stream.emit(&Warning {
                     message: format!("{percent}% is proven, which is under {least}%"),
                     code: Some(Code::CoverageUnder),
                 });

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::criteria::Promise;
 use super::model::Brief;
-use super::outline::{Lack, Outline};
+use super::outline::{GapReason, Outline};
 use super::run::Run;
 use super::{Budget, contradiction, rules};
 use crate::consult::consult;
@@ -19,7 +19,7 @@ const BUDGET: &str = "budget";
 impl Run<'_> {
     async fn settle(&mut self, questions: &[Question]) -> Result<Vec<Answer>, Stop> {
         self.session.state = json!(self.job);
-        self.session.settle(self.desk, &self.writer, questions).await
+        self.session.settle(self.env, &self.writer, questions).await
     }
 
     /// A `--message` answers in words what is open. It is for a model; without one it takes the defaults.
@@ -67,7 +67,7 @@ impl Run<'_> {
     }
 
     fn ask_again(&mut self, id: &str, why: &str) {
-        self.desk.stream.warn(format!("the answer to {id} cannot be used: {why}"));
+        self.env.stream.warn(format!("the answer to {id} cannot be used: {why}"));
         self.session.answers.remove(id);
     }
 
@@ -116,7 +116,7 @@ impl Run<'_> {
             let subject = format!("scenarios for {}", self.target.id);
             let (answer, proposal) = match self.job.proposal.as_deref().and_then(|answer| check(answer).ok()) {
                 Some(earlier) => earlier,
-                None => consult(self.desk.stream, model, &subject, &brief.prompt(), check).await?,
+                None => consult(self.env.stream, model, &subject, &brief.prompt(), check).await?,
             };
             if proposal.questions.is_empty() {
                 self.job.proposal = Some(answer);
@@ -127,7 +127,7 @@ impl Run<'_> {
         };
         let questions: Vec<Question> = proposal.clashes.iter().map(|clash| clash.question()).collect();
         for (clash, answer) in proposal.clashes.iter().zip(self.settle(&questions).await?) {
-            let lack = Lack { kind: "ambiguous", why: format!("these cannot all hold: {}", clash.quotes()) };
+            let lack = GapReason { kind: "ambiguous", why: format!("these cannot all hold: {}", clash.quotes()) };
             let disputed = clash.disputed(&answer);
             proposal.outline.evict(&lack, |case| case.verifies().iter().any(|id| disputed.contains(id)));
             proposal.outline.lacks.extend(disputed.into_iter().map(|id| (id.clone(), lack.clone())));
@@ -140,7 +140,7 @@ fn number_in(text: &str) -> Option<usize> {
     text.split(|it: char| !it.is_ascii_digit()).find_map(|digits| digits.parse().ok()).filter(|number| *number > 0)
 }
 
-fn how_to_check(promise: &Promise, lack: &Lack) -> Question {
+fn how_to_check(promise: &Promise, lack: &GapReason) -> Question {
     Question {
         id: format!("check:{}", promise.id),
         text: format!("How can “{}” be checked?", single_spaced(&promise.text)),

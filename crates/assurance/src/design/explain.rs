@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Target;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Entry, Kind, Relation};
 use crate::stream::{Done, Event, Stop};
 use crate::upkeep::{Row, find};
@@ -43,8 +43,8 @@ impl Event for Rationale<'_> {
     }
 }
 
-pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub fn explain(env: &CommandEnv, reference: &str) -> Result<Done, Stop> {
+    let store = env.store()?;
     let (graph, freshness) = (store.graph(), store.freshness(store.graph())?);
     let entry = find(graph, reference)?;
     let row = |it| Row::of(it, graph, &freshness);
@@ -54,7 +54,7 @@ pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
         following.iter().filter(|it| it.node.kind() == Kind::Scenario && entry.node.kind() == Kind::Usecase);
     following.extend(scenarios.flat_map(|it| graph.linking(&it.id, Relation::Automates)).collect::<Vec<_>>());
     following.sort_by_key(|it| it.node.kind());
-    desk.stream.emit(&Rationale {
+    env.stream.emit(&Rationale {
         id: &entry.id,
         use_case: Target::owning(graph, entry).map(|it| it.id),
         rationale: &entry.node.rationale,

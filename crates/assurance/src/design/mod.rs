@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::run::Run;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Body, Cid, Entry, Freshness, Graph, Kind, Relation, Trust, UseCase};
 use crate::questions::{Question, Session};
 use crate::store::{Store, Writer};
@@ -146,16 +146,16 @@ impl Target {
     }
 }
 
-pub async fn run(desk: &Desk<'_>, Options { flags, resume, answers, message }: &Options) -> Result<Done, Stop> {
-    desk.require_mode()?;
+pub async fn run(env: &CommandEnv<'_>, Options { flags, resume, answers, message }: &Options) -> Result<Done, Stop> {
+    env.require_mode()?;
     if let Some(sid) = resume {
         if *flags != Flags::default() {
             let hint = "pass only --resume, --answer, --message and --mode";
             return Err(Stop::refusal(Code::Usage, "a session goes on with the flags that it began with", hint));
         }
-        let writer = desk.writer()?;
-        let session = Session::resume(desk, &writer, &COMMAND, sid, answers, message.as_deref())?;
-        return Run::resume(desk, writer, session, message.as_deref()).await;
+        let writer = env.writer()?;
+        let session = Session::resume(env, &writer, &COMMAND, sid, answers, message.as_deref())?;
+        return Run::resume(env, writer, session, message.as_deref()).await;
     }
     if !answers.is_empty() || message.is_some() {
         let code = if answers.is_empty() { Code::Usage } else { Code::AnswerUsage };
@@ -167,7 +167,7 @@ pub async fn run(desk: &Desk<'_>, Options { flags, resume, answers, message }: &
             Stop::refusal(Code::UnknownPhase, format!("there is no phase `{name}`"), hint)
         })
     });
-    let (entry, writer): (Option<Phase>, _) = (entry.transpose()?, desk.writer()?);
+    let (entry, writer): (Option<Phase>, _) = (entry.transpose()?, env.writer()?);
     let target = target(writer.graph(), flags.use_case.as_deref())?;
     target.require_grounds(&writer)?;
     let id = target.id.as_str();
@@ -183,7 +183,7 @@ pub async fn run(desk: &Desk<'_>, Options { flags, resume, answers, message }: &
             Stop::refusal(Code::AlreadyDesigned, format!("{id} is designed already"), "pass --force").then([again])
         );
     }
-    crate::sync::advise_if_behind(desk, &writer).await;
+    crate::sync::advise_if_behind(env, &writer).await;
     let job = Job {
         budget: flags.most.map_or(Budget::Ask, Budget::AtMost),
         strength: flags.strength.clone(),
@@ -191,21 +191,21 @@ pub async fn run(desk: &Desk<'_>, Options { flags, resume, answers, message }: &
         plan: flags.plan,
         ..Job::default()
     };
-    start(desk, writer, target, job).await
+    start(env, writer, target, job).await
 }
 
 /// For `maintain evolve`, which has had its own confirmation.
-pub(crate) async fn redesign(desk: &Desk<'_>, use_case: &str, because: Option<&str>) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub(crate) async fn redesign(env: &CommandEnv<'_>, use_case: &str, because: Option<&str>) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let target = target(writer.graph(), Some(use_case))?;
     target.require_grounds(&writer)?;
     let job = Job { budget: Budget::Unlimited, because: because.map(String::from), ..Job::default() };
-    start(desk, writer, target, job).await
+    start(env, writer, target, job).await
 }
 
-async fn start(desk: &Desk<'_>, writer: Writer, target: Target, job: Job) -> Result<Done, Stop> {
+async fn start(env: &CommandEnv<'_>, writer: Writer, target: Target, job: Job) -> Result<Done, Stop> {
     let job = Job { use_case: Some(target.cid.clone()), ..job };
-    Run::new(desk, writer, target, job, Session::new(&COMMAND, Value::Null)).finish().await
+    Run::new(env, writer, target, job, Session::new(&COMMAND, Value::Null)).finish().await
 }
 
 fn target(graph: &Graph, reference: Option<&str>) -> Result<Target, Stop> {

@@ -10,7 +10,7 @@ use super::Target;
 use super::claim::Claim;
 use super::contradiction::{self, Clash, Stated};
 use super::criteria::{Promise, claim_of};
-use super::outline::{Case, Lack, Outline, Step};
+use super::outline::{Case, GapReason, Outline, Step};
 use super::phrasing::{Reader, commands};
 use crate::consult::{Asked, Objection, object_in};
 use crate::graph::Scenario;
@@ -113,7 +113,7 @@ impl Brief<'_> {
         if !objections.is_empty() {
             return Err(Objection::invalid(objections.join("\n")));
         }
-        let lack = |gap: ProposedGap| (gap.criterion, Lack { kind: "missing-expected-result", why: gap.question });
+        let lack = |gap: ProposedGap| (gap.criterion, GapReason { kind: "missing-expected-result", why: gap.question });
         outline.lacks.extend(reply.gaps.into_iter().map(lack));
         let clashes = contradiction::find(self.stated, &reply.logic).map_err(Objection::invalid)?;
         Ok(Proposal { outline, clashes, questions })

@@ -14,12 +14,12 @@ use crate::graph::{Cid, Scenario};
 pub struct Outline {
     pub cases: Vec<Case>,
     /// By a criterion's id, why it has no test.
-    pub lacks: BTreeMap<String, Lack>,
+    pub lacks: BTreeMap<String, GapReason>,
     pub warnings: Vec<String>,
 }
 
 #[derive(Clone)]
-pub struct Lack {
+pub struct GapReason {
     /// A gap's kind.
     pub kind: &'static str,
     pub why: String,
@@ -40,7 +40,7 @@ pub struct Step {
 
 impl Outline {
     /// Takes the cases out that `is_unwanted` picks, and says so for their criteria.
-    pub fn evict(&mut self, lack: &Lack, mut is_unwanted: impl FnMut(&Case) -> bool) {
+    pub fn evict(&mut self, lack: &GapReason, mut is_unwanted: impl FnMut(&Case) -> bool) {
         for case in self.cases.extract_if(.., |case| is_unwanted(case)) {
             for id in case.verifies() {
                 self.lacks.entry(id.clone()).or_insert_with(|| lack.clone());

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::criteria::Promise;
 use super::files;
 use super::nodes::{Pair, drop_node, edge, place};
-use super::outline::{Case, Lack, Outline};
+use super::outline::{Case, GapReason, Outline};
 use super::run::Run;
 use crate::graph::{Body, Cid, Edge, Entry, Gap, Kind, Node, Relation, Test};
 use crate::store::write_durably;
@@ -37,7 +37,7 @@ impl Run<'_> {
         cases: Vec<Case>,
         mut outdated: Vec<Pair>,
     ) -> Result<(Vec<Placed>, Vec<Pair>), Stop> {
-        let (home, root) = (std::env::home_dir(), &self.desk.project.root);
+        let (home, root) = (std::env::home_dir(), &self.env.project.root);
         let mut defined = LoadOptions::default();
         defined.add_variables(&VariableSources {
             home: home.as_deref(),
@@ -76,10 +76,10 @@ impl Run<'_> {
             let question = format!("What shows that “{}” works? The source states no outcome.", use_case.title);
             wanted.push(gap("missing-expected-result", question, use_case.risk, None));
         }
-        let unproposed = Lack { kind: "incomplete", why: "no scenario was proposed for it".into() };
+        let unproposed = GapReason { kind: "incomplete", why: "no scenario was proposed for it".into() };
         let mut seen: HashSet<&String> = placed.iter().flat_map(|it| it.case.verifies()).collect();
         for promise in open.iter().filter(|it| seen.insert(&it.id)) {
-            let Lack { kind, why } = outline.lacks.get(&promise.id).unwrap_or(&unproposed);
+            let GapReason { kind, why } = outline.lacks.get(&promise.id).unwrap_or(&unproposed);
             let question = format!("How can “{}” be checked?", single_spaced(&promise.text));
             let node = gap(kind, question, promise.risk, Some(&promise.cid));
             wanted.push(Node { citations: vec![promise.citation.clone()], rationale: why.clone(), ..node });
@@ -137,7 +137,7 @@ impl Run<'_> {
             let path = files::test_path(&self.writer, title, old.map(|it| it.1), &taken);
             let path = path.ok_or_else(|| unsavable("there is no free and safe place for it".to_owned()))?;
             if let Some((_, old)) = old.filter(|(_, old)| old.path != path) {
-                self.desk.stream.warn(format!("{} has edits of its own and stays; {path} takes its place", old.path));
+                self.env.stream.warn(format!("{} has edits of its own and stays; {path} takes its place", old.path));
             }
             taken.insert(path.clone());
             let id = old.map_or_else(|| self.draft.graph().next_id(Kind::Test), |(entry, _)| entry.id.clone());
@@ -145,7 +145,7 @@ impl Run<'_> {
             let definition_id = read_alone(&text, &LoadOptions::default()).map_err(unsavable)?.digest();
             if !self.job.plan {
                 self.writer.put_blob(text.as_bytes())?;
-                write_durably(&self.desk.project.root.join(&path), &text)?;
+                write_durably(&self.env.project.root.join(&path), &text)?;
             }
             let mut edges = vec![edge(Relation::Automates, scenario)];
             edges.extend(self.criterion_edges(Relation::Verifies, case));

@@ -7,7 +7,7 @@ use elenchos_evidence::clip;
 use super::Target;
 use super::claim::Claim;
 use super::criteria::Promise;
-use super::outline::{Case, Lack, Outline, Step};
+use super::outline::{Case, GapReason, Outline, Step};
 use super::phrasing::Reader;
 use crate::graph::Scenario;
 
@@ -39,12 +39,12 @@ pub fn dictated(promise: &Promise, words: &str) -> Result<Case, String> {
     case.check().map(|()| case)
 }
 
-fn incomplete(why: String) -> Lack {
-    Lack { kind: "incomplete", why }
+fn incomplete(why: String) -> GapReason {
+    GapReason { kind: "incomplete", why }
 }
 
 /// Up to the last outcome that has a reading. Nothing after a step with no reading can be reached.
-fn read_steps(target: &Target, group: &[Promise], lacks: &mut BTreeMap<String, Lack>) -> Vec<Step> {
+fn read_steps(target: &Target, group: &[Promise], lacks: &mut BTreeMap<String, GapReason>) -> Vec<Step> {
     let mut reader = Reader { actors: &target.use_case.actors, ..Reader::default() };
     let (mut steps, mut done, mut blocked) = (Vec::new(), 0, None);
     for promise in group {
@@ -59,7 +59,7 @@ fn read_steps(target: &Target, group: &[Promise], lacks: &mut BTreeMap<String, L
         steps.extend((!sentences.is_empty()).then(|| Step { sentences, verifies: Vec::new() }));
         let outcome = match &blocked {
             Some(why) => Err(incomplete(why.clone())),
-            None => reader.promise(&promise.text).map_err(|why| Lack { kind: "missing-expected-result", why }),
+            None => reader.promise(&promise.text).map_err(|why| GapReason { kind: "missing-expected-result", why }),
         };
         match outcome {
             Ok(sentences) => steps.push(Step { sentences, verifies: vec![promise.id.clone()] }),

@@ -9,16 +9,16 @@ use serde_json::json;
 use super::criteria::{self, Promise};
 use super::events::*;
 use super::nodes::{Pair, tests_of};
-use super::outline::{Case, Lack, Outline};
+use super::outline::{Case, GapReason, Outline};
 use super::{Job, Phase, Target, files};
 use crate::graph::{Draft, Op, Relation, Test, Trust};
 use crate::questions::Session;
 use crate::store::Writer;
 use crate::stream::{Done, Next, Stop};
-use crate::{Desk, Mode};
+use crate::{CommandEnv, Mode};
 
 pub struct Run<'a> {
-    pub desk: &'a Desk<'a>,
+    pub env: &'a CommandEnv<'a>,
     pub writer: Writer,
     pub target: Target,
     pub job: Job,
@@ -28,12 +28,12 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(desk: &'a Desk<'a>, writer: Writer, target: Target, job: Job, session: Session) -> Self {
-        Self { desk, draft: writer.draft(), writer, target, job, session }
+    pub fn new(env: &'a CommandEnv<'a>, writer: Writer, target: Target, job: Job, session: Session) -> Self {
+        Self { env, draft: writer.draft(), writer, target, job, session }
     }
 
     pub async fn resume(
-        desk: &'a Desk<'a>,
+        env: &'a CommandEnv<'a>,
         writer: Writer,
         session: Session,
         message: Option<&str>,
@@ -45,14 +45,14 @@ impl<'a> Run<'a> {
             Stop::refusal(Code::StaleBasis, message, "design afresh, without --resume")
         })?;
         target.require_grounds(&writer)?;
-        let mut run = Self::new(desk, writer, target, job, session);
+        let mut run = Self::new(env, writer, target, job, session);
         message.into_iter().for_each(|message| run.take_message(message));
         run.finish().await
     }
 
     pub async fn finish(mut self) -> Result<Done, Stop> {
         self.require_earlier_phases()?;
-        self.desk.stream.signal("run_start", json!({ "mode": self.desk.require_mode()?, "use_case": self.target.id }));
+        self.env.stream.signal("run_start", json!({ "mode": self.env.require_mode()?, "use_case": self.target.id }));
         let most = self.budget().await?;
         self.commit(Phase::Grounding, 0, &[])?;
         criteria::bring_up_to_date(&mut self.draft, &self.target)?;
@@ -60,7 +60,7 @@ impl<'a> Run<'a> {
         self.commit(Phase::Acs, promises.len(), &[])?;
 
         let freshness = self.writer.freshness(self.draft.graph())?;
-        let is_anew = self.job.because.is_some() && self.desk.model.is_some();
+        let is_anew = self.job.because.is_some() && self.env.model.is_some();
         let stands = |pair: &Pair| pair.is_fresh(&freshness) && (!is_anew || pair.is_rejected());
         let (standing, outdated): (Vec<_>, _) =
             Pair::all(self.draft.graph(), &self.target.id).into_iter().partition(stands);
@@ -68,7 +68,7 @@ impl<'a> Run<'a> {
         let tested: HashSet<&String> = kept.iter().flat_map(|pair| pair.verifies(self.draft.graph())).collect();
         let open: Vec<Promise> = promises.iter().filter(|it| !tested.contains(&it.id)).cloned().collect();
         let room = most.map(|most| most.saturating_sub(kept.len()));
-        let mut outline = match self.desk.model {
+        let mut outline = match self.env.model {
             Some(model) if !open.is_empty() => self.outline_by_model(model, (&promises, &open), room).await?,
             _ => self.outline_by_rules(&open).await?,
         };
@@ -79,7 +79,7 @@ impl<'a> Run<'a> {
         let gaps = self.place_gaps(&open, &outline, &placed)?;
         self.commit(Phase::Wiring, gaps, &[])?;
         let variables = self.place_tests(&placed)?;
-        variables.iter().for_each(|it| self.desk.stream.signal("variables_declared", it.clone()));
+        variables.iter().for_each(|it| self.env.stream.signal("variables_declared", it.clone()));
         self.commit(Phase::Tests, kept.len() + placed.len(), &[])?;
         if !self.job.plan {
             dropped.iter().filter_map(Pair::file).try_for_each(|it| self.remove_unless_live(it))?;
@@ -97,8 +97,8 @@ impl<'a> Run<'a> {
             done.into_iter().filter(|(it, is_done)| *it < phase && !is_done).map(|it| it.0).collect();
         match missing.first() {
             None => {}
-            Some(_) if self.desk.mode == Some(Mode::Override) => {
-                self.desk.stream.signal("phase_entry_override", json!({ "phase": phase, "missing": missing }))
+            Some(_) if self.env.mode == Some(Mode::Override) => {
+                self.env.stream.signal("phase_entry_override", json!({ "phase": phase, "missing": missing }))
             }
             Some(first) => {
                 let message = format!("{id} has not been through the phase {}", json!(first));
@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
 
     fn remove_unless_live(&self, test: &Test) -> Result<(), Stop> {
         let is_live = tests_of(self.writer.graph(), &self.target.id).any(|(_, live)| live.path == test.path);
-        if is_live { Ok(()) } else { files::remove_test(&self.writer, test, self.desk.stream) }
+        if is_live { Ok(()) } else { files::remove_test(&self.writer, test, self.env.stream) }
     }
 
     /// What the draft adds, and the ids of what it drops.
@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
 
     /// `total` counts the phase's nodes, new or not.
     fn commit(&mut self, phase: Phase, total: usize, warnings: &[String]) -> Result<(), Stop> {
-        let stream = self.desk.stream;
+        let stream = self.env.stream;
         warnings.iter().for_each(|warning| stream.warn(warning));
         if self.job.plan || phase < self.job.entry && self.draft.ops().is_empty() {
             return Ok(());
@@ -163,17 +163,17 @@ impl<'a> Run<'a> {
     }
 
     fn end(self, variables: Option<serde_json::Value>) -> Result<Done, Stop> {
-        let (stream, id) = (self.desk.stream, self.target.id.as_str());
+        let (stream, id) = (self.env.stream, self.target.id.as_str());
         if self.job.plan {
             let (nodes, _) = self.changes();
             let text =
                 lines(&nodes).map_or("Nothing would change.".into(), |it| format!("Would add, without --plan:\n{it}"));
             stream.result("plan", json!({ "use_case": id, "nodes": nodes }), text);
-            self.session.complete(self.desk, &self.writer);
+            self.session.complete(self.env, &self.writer);
             return Ok(Done::complete());
         }
         let mut next = vec![Next::new(["context", "review"], "approve or reject what was designed")];
-        if let Some(task) = files::write_task(&self.writer, &self.desk.project.root, &self.target, stream)? {
+        if let Some(task) = files::write_task(&self.writer, &self.env.project.root, &self.target, stream)? {
             stream.result(
                 "task_written",
                 json!({ "use_case": id, "path": task }),
@@ -184,7 +184,7 @@ impl<'a> Run<'a> {
             next.push(Next::new(["run", &task], "have the agent make it hold"));
         }
         next.push(Next::new(["cover", "gaps", id], "see what is still owed"));
-        self.session.complete(self.desk, &self.writer);
+        self.session.complete(self.env, &self.writer);
         variables.into_iter().for_each(|it| stream.signal("variables_summary", it));
         Ok(Done::complete().then(next))
     }
@@ -193,9 +193,9 @@ impl<'a> Run<'a> {
 /// Leaves out what a reviewer has rejected, and then what is over the budget.
 fn trim(outline: &mut Outline, rejected: &[Pair], room: Option<usize>) {
     let was_rejected = |case: &Case| rejected.iter().any(|pair| pair.scenario.node.title() == case.scenario.title);
-    outline.evict(&Lack { kind: "incomplete", why: "its test was rejected in a review".into() }, was_rejected);
+    outline.evict(&GapReason { kind: "incomplete", why: "its test was rejected in a review".into() }, was_rejected);
     let (lack, mut count) =
-        (Lack { kind: "budget-evicted", why: "its scenario was over the limit of --max".into() }, 0);
+        (GapReason { kind: "budget-evicted", why: "its scenario was over the limit of --max".into() }, 0);
     outline.evict(&lack, |_| {
         count += 1;
         room.is_some_and(|room| count > room)

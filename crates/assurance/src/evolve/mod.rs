@@ -14,7 +14,7 @@ use crate::graph::{Freshness, Freshnesses, Graph, Kind, Relation, Risk, Trust};
 use crate::questions::{Answer, Choice, Question, ask, read_answers};
 use crate::stream::{Done, Error, Next, Status, Stop};
 use crate::upkeep::find;
-use crate::{Desk, Mode};
+use crate::{CommandEnv, Mode};
 
 const PROCEED: Answer = Answer::Chosen(0);
 
@@ -30,11 +30,11 @@ struct Candidate {
     target: Target,
     stale_nodes: usize,
     stale_pairs: usize,
-    standing: Standing,
+    state: DesignState,
 }
 
 #[derive(PartialEq)]
-enum Standing {
+enum DesignState {
     Fresh,
     Outdated,
     /// The use-case itself has not been reconciled with its source.
@@ -48,14 +48,14 @@ impl Candidate {
         let pairs = Pair::all(graph, &target.id);
         let parts = graph.linking(&target.id, Relation::ScopedTo).chain(pairs.iter().flat_map(Pair::entries));
         let stale_parts = parts.filter(|it| it.is_live() && is_stale(&it.cid)).count();
-        let standing = match () {
-            () if !target.is_designed(graph) => Standing::NoDesign,
-            () if is_stale(&target.cid) => Standing::SourceChanged,
-            () if stale_parts > 0 || !design::are_up_to_date(graph, &target) => Standing::Outdated,
-            () => Standing::Fresh,
+        let state = match () {
+            () if !target.is_designed(graph) => DesignState::NoDesign,
+            () if is_stale(&target.cid) => DesignState::SourceChanged,
+            () if stale_parts > 0 || !design::are_up_to_date(graph, &target) => DesignState::Outdated,
+            () => DesignState::Fresh,
         };
         let stale_pairs = pairs.iter().filter(|pair| !pair.is_rejected() && !pair.is_fresh(freshness)).count();
-        Self { stale_nodes: stale_parts + usize::from(is_stale(&target.cid)), stale_pairs, standing, target }
+        Self { stale_nodes: stale_parts + usize::from(is_stale(&target.cid)), stale_pairs, state, target }
     }
 
     fn question(&self) -> Question {
@@ -77,39 +77,39 @@ impl Candidate {
     /// Why it cannot be evolved, and what to do in its place.
     fn obstacle(&self, graph: &Graph) -> Option<(Code, &'static str, &'static str, Option<Next>)> {
         let design = Next::new(["design", "tests", "--use-case", &self.target.id], "design it");
-        match self.standing {
-            Standing::NoDesign => Some((Code::NoDesign, "no-design", "has never been designed", Some(design))),
-            Standing::SourceChanged => Some((
+        match self.state {
+            DesignState::NoDesign => Some((Code::NoDesign, "no-design", "has never been designed", Some(design))),
+            DesignState::SourceChanged => Some((
                 Code::SourceChanged,
                 "source_changed",
                 "has not been reconciled with its source",
                 self.target.reconciliation(graph),
             )),
-            Standing::Fresh | Standing::Outdated => None,
+            DesignState::Fresh | DesignState::Outdated => None,
         }
     }
 }
 
-pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
-    if matches!(desk.require_mode()?, Mode::Ci | Mode::Override) {
+pub async fn run(env: &CommandEnv<'_>, options: &Options) -> Result<Done, Stop> {
+    if matches!(env.require_mode()?, Mode::Ci | Mode::Override) {
         return Err(Stop::refusal(
             Code::ModeUsage,
             "evolve needs a confirmation",
             "run it on a terminal, or with --mode agent",
         ));
     }
-    let (ready, mut next) = candidates(desk, options)?;
+    let (ready, mut next) = candidates(env, options)?;
     let questions: Vec<Question> = ready.iter().map(Candidate::question).collect();
-    let answers = confirm(desk, options, &questions).await?;
+    let answers = confirm(env, options, &questions).await?;
     let mut codes = Vec::new();
     for (Candidate { target, .. }, answer) in ready.iter().zip(answers) {
         if answer == PROCEED {
-            let done = redesign(desk, &target.id, options.because.as_deref()).await?;
+            let done = redesign(env, &target.id, options.because.as_deref()).await?;
             codes.push(done.exit_code);
             next.extend(done.next.into_iter().filter(|it| !next.contains(it)).collect::<Vec<_>>());
         } else {
             let skipped = json!({ "use_case": target.id, "reason": "declined" });
-            desk.stream.progress("evolve_skipped", skipped, format!("{}: declined", target.id));
+            env.stream.progress("evolve_skipped", skipped, format!("{}: declined", target.id));
         }
     }
     let done = match codes.iter().find(|code| !matches!(code, 0 | 3)) {
@@ -122,16 +122,16 @@ pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
 }
 
 /// Those that can be evolved, and what to do about the others.
-fn candidates(desk: &Desk, options: &Options) -> Result<(Vec<Candidate>, Vec<Next>), Stop> {
+fn candidates(env: &CommandEnv, options: &Options) -> Result<(Vec<Candidate>, Vec<Next>), Stop> {
     // As a writer, so that a lock or an open rebase refuses it before any question.
-    let (store, stream) = (desk.writer()?, desk.stream);
+    let (store, stream) = (env.writer()?, env.stream);
     let (graph, freshness) = (store.graph(), store.freshness(store.graph())?);
     let all = match &options.reference {
         Some(reference) => vec![named(graph, &freshness, reference, options.because.is_some())?],
         None => {
             let live = graph.live(Kind::Usecase).filter(|it| freshness.get(&it.cid) != Freshness::Orphaned);
             let all = live.filter_map(Target::of).map(|target| Candidate::of(target, graph, &freshness));
-            let all: Vec<_> = all.filter(|it| it.stale_nodes > 0 || it.standing == Standing::Outdated).collect();
+            let all: Vec<_> = all.filter(|it| it.stale_nodes > 0 || it.state == DesignState::Outdated).collect();
             let stale_nodes: usize = all.iter().map(|it| it.stale_nodes).sum();
             let text = all.is_empty().then(|| "Nothing is stale.".to_owned());
             stream.relay("evolve_batch", json!({ "stale_nodes": stale_nodes, "use_cases": all.len() }), text);
@@ -170,7 +170,7 @@ fn named(graph: &Graph, freshness: &Freshnesses, reference: &str, has_reason: bo
             Err(Stop::refusal(Code::UcUnreviewed, format!("{id} is held for a review"), "review it first"))
         }
         Some((code, _, why, next)) => Err(Stop::refusal(code, format!("{id} {why}"), "do that first").then(next)),
-        None if candidate.standing == Standing::Fresh && !has_reason => Err(Stop::refusal(
+        None if candidate.state == DesignState::Fresh && !has_reason => Err(Stop::refusal(
             Code::NothingStale,
             format!("the design of {id} is up to date"),
             "pass --because TEXT to design it again",
@@ -180,12 +180,12 @@ fn named(graph: &Graph, freshness: &Freshnesses, reference: &str, has_reason: bo
 }
 
 /// An answer to each question. A pause stores nothing: the same command with answers goes on.
-async fn confirm(desk: &Desk<'_>, options: &Options, questions: &[Question]) -> Result<Vec<Answer>, Stop> {
+async fn confirm(env: &CommandEnv<'_>, options: &Options, questions: &[Question]) -> Result<Vec<Answer>, Stop> {
     let mut answers = read_answers(questions, &options.answers)?;
     let mut pending = Vec::new();
     for question in questions.iter().filter(|it| !answers.contains_key(&it.id)).collect::<Vec<_>>() {
-        match desk.person {
-            Some(_) => _ = answers.insert(question.id.clone(), ask(desk, question).await.unwrap_or(Answer::Chosen(1))),
+        match env.person {
+            Some(_) => _ = answers.insert(question.id.clone(), ask(env, question).await.unwrap_or(Answer::Chosen(1))),
             None => pending.push(question.clone()),
         }
     }
@@ -203,16 +203,16 @@ async fn confirm(desk: &Desk<'_>, options: &Options, questions: &[Question]) -> 
     };
     let next = [command(Some("proceed"), "design them all again"), command(Some("decline"), "leave them all")];
     let resume = command(None, "").cmd;
-    desk.stream.signal("evolve_paused", json!({ "pending_questions": pending, "resume": resume, "next": next }));
+    env.stream.signal("evolve_paused", json!({ "pending_questions": pending, "resume": resume, "next": next }));
     Err(Stop::with(Done::new(Status::Paused, 3).then(next)))
 }
 
 /// Returns how the design ended. Its events are stamped `design`, and it has no `done` of its own.
-async fn redesign(desk: &Desk<'_>, use_case: &str, because: Option<&str>) -> Result<Done, Stop> {
-    let (stream, before, began) = (desk.stream, desk.store()?, Instant::now());
+async fn redesign(env: &CommandEnv<'_>, use_case: &str, because: Option<&str>) -> Result<Done, Stop> {
+    let (stream, before, began) = (env.stream, env.store()?, Instant::now());
     stream.signal("child_start", json!({ "child": "design", "subject": use_case }));
     let verb = stream.set_verb("design");
-    let done = design::redesign(desk, use_case, because).await.unwrap_or_else(|Stop { problem, done }| {
+    let done = design::redesign(env, use_case, because).await.unwrap_or_else(|Stop { problem, done }| {
         problem.into_iter().for_each(|problem| stream.emit(&Error::from(*problem)));
         done
     });
@@ -220,7 +220,7 @@ async fn redesign(desk: &Desk<'_>, use_case: &str, because: Option<&str>) -> Res
     let (ok, dur_s) = (done.exit_code == 0, began.elapsed().as_secs_f64());
     stream.signal("child_end", json!({ "ok": ok, "dur_s": dur_s, "exit_code": done.exit_code }));
     if ok {
-        stream.emit(&Diff::between(before.graph(), desk.store()?.graph(), use_case));
+        stream.emit(&Diff::between(before.graph(), env.store()?.graph(), use_case));
     }
     Ok(done)
 }

@@ -22,7 +22,7 @@ use crate::graph::{Cid, Document, Kind, Node};
 use crate::questions::{Question, Session};
 use crate::store::Writer;
 use crate::stream::{Done, Stop};
-use crate::{Desk, Mode, ingest};
+use crate::{CommandEnv, Mode, ingest};
 
 const COMMAND: [&str; 2] = ["context", "extract"];
 
@@ -67,7 +67,7 @@ pub(crate) struct Job {
 }
 
 impl Flags {
-    pub(crate) fn job(&self, desk: &Desk) -> Result<Job, Stop> {
+    pub(crate) fn job(&self, env: &CommandEnv) -> Result<Job, Stop> {
         let hold = match self.trust.as_deref() {
             Some(other) if other != "auto" && other != "hold" => {
                 return Err(Stop::refusal(
@@ -76,7 +76,7 @@ impl Flags {
                     "pass auto or hold",
                 ));
             }
-            Some(_) if desk.mode == Some(Mode::Ci) => {
+            Some(_) if env.mode == Some(Mode::Ci) => {
                 return Err(Stop::refusal(Code::TrustUnderCi, "--mode ci takes no --trust", "leave one of them out"));
             }
             trust => trust == Some("hold"),
@@ -96,9 +96,9 @@ impl Job {
 }
 
 /// The use-cases of a document. It asks no questions and commits nothing.
-pub async fn propose(desk: &Desk<'_>, document: &Document) -> Result<Vec<Node>, Stop> {
-    match desk.model {
-        Some(model) => Ok(model::propose(desk, model, document, &model::Brief::default()).await?.use_cases),
+pub async fn propose(env: &CommandEnv<'_>, document: &Document) -> Result<Vec<Node>, Stop> {
+    match env.model {
+        Some(model) => Ok(model::propose(env, model, document, &model::Brief::default()).await?.use_cases),
         None => Ok(rules::use_cases(document)),
     }
 }
@@ -109,11 +109,11 @@ pub(crate) fn waits_on(session: &Session, source_id: &str) -> bool {
         && Job::deserialize(&session.state).is_ok_and(|job| job.sources.iter().any(|id| id == source_id))
 }
 
-pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
-    desk.require_mode()?;
-    let mut job = options.flags.job(desk)?;
+pub async fn run(env: &CommandEnv<'_>, options: &Options) -> Result<Done, Stop> {
+    env.require_mode()?;
+    let mut job = options.flags.job(env)?;
     if let Some(sid) = &options.resume {
-        return resume(desk, sid, options).await;
+        return resume(env, sid, options).await;
     }
     if !options.answers.is_empty() {
         return Err(Stop::refusal(Code::AnswerUsage, "--answer is for a paused session", "add --resume SID"));
@@ -125,36 +125,36 @@ pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
             "add --resume SID",
         ));
     }
-    let writer = desk.writer()?;
+    let writer = env.writer()?;
     job.sources = match options.sources[..] {
         [] => writer.graph().live(Kind::Source).map(|source| source.id.clone()).collect(),
         _ => options.sources.clone(),
     };
-    start(desk, writer, job).await
+    start(env, writer, job).await
 }
 
-pub(crate) async fn start(desk: &Desk<'_>, writer: Writer, job: Job) -> Result<Done, Stop> {
-    crate::sync::advise_if_behind(desk, &writer).await;
-    Run { desk, writer, job, session: Session::new(&COMMAND, Value::Null), is_resumed: false }.finish().await
+pub(crate) async fn start(env: &CommandEnv<'_>, writer: Writer, job: Job) -> Result<Done, Stop> {
+    crate::sync::advise_if_behind(env, &writer).await;
+    Run { env, writer, job, session: Session::new(&COMMAND, Value::Null), is_resumed: false }.finish().await
 }
 
-async fn resume(desk: &Desk<'_>, sid: &str, options: &Options) -> Result<Done, Stop> {
+async fn resume(env: &CommandEnv<'_>, sid: &str, options: &Options) -> Result<Done, Stop> {
     if options.flags != Flags::default() || !options.sources.is_empty() {
         let hint = "leave out --source, --plan, --force and --trust";
         return Err(Stop::refusal(Code::Usage, "a session goes on with the flags that it began with", hint));
     }
-    let mut writer = desk.writer()?;
-    let session = Session::resume(desk, &writer, &COMMAND, sid, &options.answers, options.message.as_deref())?;
+    let mut writer = env.writer()?;
+    let session = Session::resume(env, &writer, &COMMAND, sid, &options.answers, options.message.as_deref())?;
     let mut job: Job = session.job("extract afresh")?;
     let is_answered = |question: &Question| session.answers.contains_key(&question.id);
     for reference in &options.with_sources {
         let known = writer.graph().resolve(reference).filter(|entry| entry.node.kind() == Kind::Source);
         let (source_id, cid) = match known {
             Some(source) => (source.id.clone(), source.cid.clone()),
-            None => ingest::snapshot(desk, &mut writer, reference, None).await.map(|it| (it.source_id, it.cid))?,
+            None => ingest::snapshot(env, &mut writer, reference, None).await.map(|it| (it.source_id, it.cid))?,
         };
         let questions = job.questions.iter().filter(|question| !is_answered(question)).count();
-        desk.stream.signal("ask_deferred", json!({ "source_id": source_id, "cid": cid, "questions": questions }));
+        env.stream.signal("ask_deferred", json!({ "source_id": source_id, "cid": cid, "questions": questions }));
         job.references.push(cid);
     }
     if options.message.is_some() || !options.with_sources.is_empty() {
@@ -162,5 +162,5 @@ async fn resume(desk: &Desk<'_>, sid: &str, options: &Options) -> Result<Done, S
         job.questions.retain(is_answered);
         job.rounds = 0;
     }
-    Run { desk, writer, job, session, is_resumed: true }.finish().await
+    Run { env, writer, job, session, is_resumed: true }.finish().await
 }

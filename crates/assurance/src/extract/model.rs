@@ -6,7 +6,7 @@ use elenchos_agents::Model;
 use elenchos_base::Code;
 use serde::Deserialize;
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::consult::{Asked, Objection, consult, object_in};
 use crate::graph::{Body, Document, Hint, Node, Risk, UseCase};
 use crate::questions::Question;
@@ -61,7 +61,7 @@ struct Promised {
 }
 
 pub async fn propose(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     model: &dyn Model,
     document: &Document,
     brief: &Brief<'_>,
@@ -70,7 +70,7 @@ pub async fn propose(
     let (mut whole, mut titles) = (Proposal::default(), HashSet::new());
     for part in parts(&document.text) {
         let check = |answer: &str| check(answer, document, brief, &titles);
-        let proposal = consult(desk.stream, model, &subject, &prompt(part, brief), check).await?;
+        let proposal = consult(env.stream, model, &subject, &prompt(part, brief), check).await?;
         titles.extend(proposal.use_cases.iter().map(|node| node.title().to_lowercase()));
         whole.use_cases.extend(proposal.use_cases);
         whole.questions.extend(proposal.questions);

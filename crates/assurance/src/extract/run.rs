@@ -9,7 +9,7 @@ use super::events::*;
 use super::merge::{Change, Merged, merge};
 use super::model::{self, Brief};
 use super::{Job, rules};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Body, Document, Graph, Kind, Node, Op, Trust};
 use crate::questions::{Question, Session};
 use crate::store::Writer;
@@ -19,7 +19,7 @@ use crate::stream::{Done, Error, Next, Status, Stop, Warning};
 const MOST_ROUNDS: usize = 3;
 
 pub struct Run<'a> {
-    pub desk: &'a Desk<'a>,
+    pub env: &'a CommandEnv<'a>,
     pub writer: Writer,
     pub job: Job,
     pub session: Session,
@@ -28,10 +28,10 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub async fn finish(mut self) -> Result<Done, Stop> {
-        let stream = self.desk.stream;
+        let stream = self.env.stream;
         let (sources, skipped) = self.corpus()?;
         self.job.require_one_to_hold(sources.len())?;
-        stream.signal("run_start", json!({ "mode": self.desk.require_mode()? }));
+        stream.signal("run_start", json!({ "mode": self.env.require_mode()? }));
         let skipped_ids: Vec<&String> = skipped.iter().map(|it| &it.source_id).collect();
         stream.signal("corpus", json!({ "sources": sources, "skipped": skipped_ids }));
         skipped.iter().for_each(|skipped| stream.emit(skipped));
@@ -98,21 +98,21 @@ impl Run<'_> {
                  Given/When/Then",
                 source.source_id
             );
-            self.desk.stream.emit(&Warning { message, code: Some(Code::ZeroUseCases) });
+            self.env.stream.emit(&Warning { message, code: Some(Code::ZeroUseCases) });
         }
         self.commit(source, proposed)
     }
 
     async fn propose(&mut self, document: &Document, references: &[Document]) -> Result<Vec<Node>, Stop> {
-        let Some(model) = self.desk.model else { return Ok(rules::use_cases(document)) };
+        let Some(model) = self.env.model else { return Ok(rules::use_cases(document)) };
         self.job.asked_about = Some(document.cid.clone());
         loop {
             self.session.state = json!(self.job);
-            let answers = self.session.settle(self.desk, &self.writer, &self.job.questions).await?;
+            let answers = self.session.settle(self.env, &self.writer, &self.job.questions).await?;
             let answered = self.job.questions.iter().zip(answers).map(|(question, answer)| question.with(answer));
             let notes = answered.chain(self.session.messages.iter().cloned()).collect();
             let brief = Brief { may_ask: self.job.rounds < MOST_ROUNDS, notes, references };
-            let proposal = model::propose(self.desk, model, document, &brief).await?;
+            let proposal = model::propose(self.env, model, document, &brief).await?;
             if proposal.questions.is_empty() {
                 return Ok(proposal.use_cases);
             }
@@ -125,7 +125,7 @@ impl Run<'_> {
     }
 
     fn commit(&mut self, Version { source_id, cid }: &Version, proposed: Vec<Node>) -> Result<(), Stop> {
-        let (stream, mut draft) = (self.desk.stream, self.writer.draft());
+        let (stream, mut draft) = (self.env.stream, self.writer.draft());
         let merged = merge(&mut draft, proposed)?;
         let rows: Vec<Row> = merged.into_iter().filter_map(|it| row(draft.graph(), it)).collect();
         if self.job.plan {
@@ -177,7 +177,7 @@ impl Run<'_> {
             self.session.save(&self.writer)?;
             let resume = Next { why: "finish, once they are reviewed".into(), ..self.session.resumption() };
             let payload = json!({ "sid": self.session.sid, "resume": resume.cmd, "held": held });
-            self.desk.stream.progress("session_paused", payload, format!("{held} held for review"));
+            self.env.stream.progress("session_paused", payload, format!("{held} held for review"));
             return Ok(Done::new(Status::Paused, 3).then([review, resume]));
         }
         if self.job.has_failed {
@@ -185,7 +185,7 @@ impl Run<'_> {
             let again = Next::new(["context", "extract", "--mode", "agent"], "try the sources that failed again");
             return Ok(Done::new(Status::Error, 1).then([again]));
         }
-        self.session.complete(self.desk, &self.writer);
+        self.session.complete(self.env, &self.writer);
         let awaits_review = graph.live(Kind::Usecase).any(|it| matches!(it.trust, Trust::Derived | Trust::Held));
         Ok(Done::complete().then(awaits_review.then_some(review)))
     }

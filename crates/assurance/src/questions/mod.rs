@@ -8,7 +8,7 @@ use elenchos_base::Code;
 use serde::{Deserialize, Serialize};
 pub use session::Session;
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::Risk;
 use crate::stream::Stop;
 
@@ -114,10 +114,10 @@ pub fn read_answers(questions: &[Question], answers: &[String]) -> Result<BTreeM
 }
 
 /// An empty line takes the recommended option. `None` if the person leaves.
-pub async fn ask(desk: &Desk<'_>, question: &Question) -> Option<Answer> {
+pub async fn ask(env: &CommandEnv<'_>, question: &Question) -> Option<Answer> {
     let mut prompt = question.text();
     loop {
-        let reply = desk.person?.reply(&prompt).await?;
+        let reply = env.person?.reply(&prompt).await?;
         let recommended = (question.recommended_index + 1).to_string();
         match question.read(if reply.trim().is_empty() { &recommended } else { &reply }) {
             Ok(answer) => return Some(answer),

@@ -17,7 +17,7 @@ use super::{Answer, Question, ask, read_answers};
 use crate::graph::Risk;
 use crate::store::{Store, write_durably};
 use crate::stream::{Done, Event, Next, Status, Stop, Warning};
-use crate::{Desk, Mode};
+use crate::{CommandEnv, Mode};
 
 const FORMAT_VERSION: u32 = 1;
 const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
@@ -100,7 +100,7 @@ impl Session {
 
     /// A paused session of `command`, with the `ID=REPLY` of each `--answer` and any `--message` taken in.
     pub fn resume(
-        desk: &Desk,
+        env: &CommandEnv,
         store: &Store,
         command: &[&str],
         sid: &str,
@@ -128,10 +128,10 @@ impl Session {
         let replies = read_answers(&session.pending_questions, answers)?;
         replies
             .keys()
-            .for_each(|id| desk.stream.signal("panel_resolved", json!({ "id": id, "by": "user", "via": "answer" })));
+            .for_each(|id| env.stream.signal("panel_resolved", json!({ "id": id, "by": "user", "via": "answer" })));
         session.answers.extend(replies);
         if let Some(message) = message {
-            desk.stream.signal("message_sent", json!({ "sid": sid, "chars": message.chars().count() }));
+            env.stream.signal("message_sent", json!({ "sid": sid, "chars": message.chars().count() }));
             session.messages.push(message.to_owned());
         }
         Ok(session)
@@ -165,33 +165,33 @@ impl Session {
         let _ = fs::remove_file(self.path(store));
     }
 
-    pub fn complete(self, desk: &Desk, store: &Store) {
+    pub fn complete(self, env: &CommandEnv, store: &Store) {
         self.discard(store);
-        desk.stream.signal("session_complete", json!({ "sid": self.sid }));
+        env.stream.signal("session_complete", json!({ "sid": self.sid }));
     }
 
     /// An answer to each question, in order, as the mode provides them; or the pause or failure that ends the command.
     pub async fn settle(
         &mut self,
-        desk: &Desk<'_>,
+        env: &CommandEnv<'_>,
         store: &Store,
         questions: &[Question],
     ) -> Result<Vec<Answer>, Stop> {
-        let mode = desk.require_mode()?;
+        let mode = env.require_mode()?;
         self.pending_questions.clear();
         for question in questions.iter().filter(|question| !self.answers.contains_key(&question.id)).collect::<Vec<_>>()
         {
             let answer = match mode {
                 Mode::Agent => None,
                 Mode::Interactive if !self.pending_questions.is_empty() => None,
-                Mode::Interactive => ask(desk, question).await,
+                Mode::Interactive => ask(env, question).await,
                 Mode::Ci if question.risk == Risk::High => {
                     let message = format!("a question of high risk needs a person: {}", question.text);
                     return Err(Stop::failure(Code::HighRiskCi, message, "run it on a terminal, or with --mode agent"));
                 }
                 Mode::Ci | Mode::Override => {
                     let label = question.options.get(question.recommended_index).map_or("", |option| &option.label);
-                    desk.stream.emit(&Warning {
+                    env.stream.emit(&Warning {
                         message: format!("assumed `{label}`: {}", question.text),
                         code: Some(Code::AssumedDefault),
                     });
@@ -209,7 +209,7 @@ impl Session {
         self.expires_at = record_time().saturating_add(LIFETIME).unwrap_or(self.expires_at);
         self.save(store)?;
         let next = self.resumption();
-        desk.stream.emit(&Paused {
+        env.stream.emit(&Paused {
             sid: &self.sid,
             resume: &next.cmd,
             expires_at: self.expires_at,

@@ -14,7 +14,7 @@ use crate::graph::{Cid, Op, Risk, Trust};
 use crate::questions::{self, Answer, Choice, Question};
 use crate::store::Writer;
 use crate::stream::{Done, Error, Next, Status, Stop};
-use crate::{Desk, Mode};
+use crate::{CommandEnv, Mode};
 
 const VERB: &str = "reconcile";
 const CHOICES: [(&str, &str, Outcome); 3] = [
@@ -24,7 +24,7 @@ const CHOICES: [(&str, &str, Outcome); 3] = [
 ];
 
 pub struct Run<'a> {
-    pub desk: &'a Desk<'a>,
+    pub env: &'a CommandEnv<'a>,
     pub mode: Mode,
     pub writer: Writer,
     pub plan: &'a Plan,
@@ -35,8 +35,8 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub async fn finish(mut self) -> Result<Done, Stop> {
-        let (stream, Plan { source_id, rows, .. }) = (self.desk.stream, self.plan);
-        let plan_path = &*self.path.strip_prefix(self.desk.cwd).unwrap_or(self.path).to_string_lossy();
+        let (stream, Plan { source_id, rows, .. }) = (self.env.stream, self.plan);
+        let plan_path = &*self.path.strip_prefix(self.env.cwd).unwrap_or(self.path).to_string_lossy();
         let archive = rows.iter().filter(|row| row.change.proposal().is_none()).map(Shown::of).collect();
         stream.emit(&Planned { source_id, plan_path, rows: rows.iter().map(Shown::of).collect(), archive });
         let outcomes = self.walk().await?;
@@ -82,7 +82,7 @@ impl Run<'_> {
                 Change::Archive { cid } => graph.get(cid).map_or(&row.reference, |it| &it.id).clone(),
             };
             let impact = (!matches!(row.change, Change::Add { .. })).then(|| Impact::of(graph, &stale, &id));
-            self.desk.stream.emit(&RowStart { kind, reference: &id, impact });
+            self.env.stream.emit(&RowStart { kind, reference: &id, impact });
             let outcome = match self.mode {
                 _ if row.change.is_done(graph) => Outcome::AppliedBefore,
                 _ if self.is_preview => Outcome::PlanOnly,
@@ -98,7 +98,7 @@ impl Run<'_> {
                 }
                 _ => outcome,
             };
-            self.desk.stream.emit(&RowEnd::new(kind, &id, &outcome));
+            self.env.stream.emit(&RowEnd::new(kind, &id, &outcome));
             outcomes.push(outcome);
         }
         Ok(outcomes)
@@ -121,7 +121,7 @@ impl Run<'_> {
             recommended_index: if is_archive { CHOICES.len() - 1 } else { 0 },
             allow_free_text: false,
         };
-        match questions::ask(self.desk, &question).await {
+        match questions::ask(self.env, &question).await {
             Some(Answer::Chosen(at)) => CHOICES[at].2.clone(),
             _ => Outcome::Paused,
         }
@@ -156,7 +156,7 @@ impl Run<'_> {
             if stale.contains(&entry.cid) {
                 if self.plan.rows.iter().all(|row| row.reference != id) {
                     let warning = format!("`{source_id}` no longer yields {id}, yet some of its quotes still stand");
-                    self.desk.stream.warn(warning);
+                    self.env.stream.warn(warning);
                     let words = ["context", "review", "--queue", "drift"];
                     designs.push(Next::new(words, format!("reject {id}, if it is no longer wanted")));
                 }

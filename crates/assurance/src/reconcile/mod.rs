@@ -20,7 +20,7 @@ use crate::graph::{Cid, Entry, Graph, Kind, Trust};
 use crate::questions::Session;
 use crate::store::{Store, Writer};
 use crate::stream::{Done, Next, Stop};
-use crate::{Desk, extract, ingest, sources, sync};
+use crate::{CommandEnv, extract, ingest, sources, sync};
 
 #[derive(Debug, Default)]
 pub struct Options {
@@ -60,38 +60,38 @@ pub fn suggestion(location: &str, source_id: &str) -> Next {
     Next::new(words, "bring the use-cases in line with the source")
 }
 
-pub async fn run(desk: &Desk<'_>, options: &Options) -> Result<Done, Stop> {
+pub async fn run(env: &CommandEnv<'_>, options: &Options) -> Result<Done, Stop> {
     let request = options.request()?;
-    let mode = desk.require_mode()?;
-    let mut writer = desk.writer()?;
-    desk.stream.signal("run_start", json!({ "session": format!("r-{:012x}", fastrand::u64(..1 << 48)) }));
-    sync::advise_if_behind(desk, &writer).await;
+    let mode = env.require_mode()?;
+    let mut writer = env.writer()?;
+    env.stream.signal("run_start", json!({ "session": format!("r-{:012x}", fastrand::u64(..1 << 48)) }));
+    sync::advise_if_behind(env, &writer).await;
     // A missing snapshot is no obstacle, since taking the new one may mend that.
     let stale_before = impact::stale(&writer).unwrap_or_default();
     let (plan, path) = match request {
-        Request::Triage { from, source_id } => make_plan(desk, &mut writer, from, source_id).await?,
-        Request::Apply(path) => take_plan(&writer, desk.cwd.join(path))?,
+        Request::Triage { from, source_id } => make_plan(env, &mut writer, from, source_id).await?,
+        Request::Apply(path) => take_plan(&writer, env.cwd.join(path))?,
         Request::ApplyNewest { source_id } => {
             let source_id = source_id.map(|id| live_source(writer.graph(), id)).transpose()?.map(|it| it.id.as_str());
             take_plan(&writer, Plan::newest(&writer, source_id)?)?
         }
     };
-    Run { desk, mode, writer, plan: &plan, path: &path, is_preview: options.plan, stale_before }.finish().await
+    Run { env, mode, writer, plan: &plan, path: &path, is_preview: options.plan, stale_before }.finish().await
 }
 
-async fn make_plan(desk: &Desk<'_>, writer: &mut Writer, from: &str, id: &str) -> Result<(Plan, PathBuf), Stop> {
+async fn make_plan(env: &CommandEnv<'_>, writer: &mut Writer, from: &str, id: &str) -> Result<(Plan, PathBuf), Stop> {
     let source = live_source(writer.graph(), id)?;
-    require_own_document(writer.graph(), source, &sources::location_of(desk, &desk.cwd.join(from)))?;
+    require_own_document(writer.graph(), source, &sources::location_of(env, &env.cwd.join(from)))?;
     let id = source.id.clone();
     require_unheld(writer, &id)?;
-    ingest::snapshot(desk, writer, from, Some(&id)).await?;
+    ingest::snapshot(env, writer, from, Some(&id)).await?;
     let source = live_source(writer.graph(), &id)?;
     let path = Plan::path(writer, source);
     // A model would be paid twice, and might not repeat what the preview showed.
-    let is_reusable = |plan: &Plan| plan.is_by_model && desk.model.is_some() && plan.has_open_proposals(writer.graph());
+    let is_reusable = |plan: &Plan| plan.is_by_model && env.model.is_some() && plan.has_open_proposals(writer.graph());
     let plan = match Plan::read(&path).ok().filter(|plan| plan.check(writer).is_ok() && is_reusable(plan)) {
         Some(plan) => plan,
-        None => Plan::new(source, triage::rows(desk, writer, source).await?, desk.model.is_some()),
+        None => Plan::new(source, triage::rows(env, writer, source).await?, env.model.is_some()),
     };
     plan.save(&path)?;
     Ok((plan, path))

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use super::plan::{Change, Row};
 use super::use_cases_of;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::extract::{self, Merged};
 use crate::graph::{Citation, Document, Entry, Freshness, Hint, Node, Trust};
 use crate::store::Store;
 use crate::stream::Stop;
 
-pub async fn rows(desk: &Desk<'_>, store: &Store, source: &Entry) -> Result<Vec<Row>, Stop> {
+pub async fn rows(env: &CommandEnv<'_>, store: &Store, source: &Entry) -> Result<Vec<Row>, Stop> {
     let (graph, document, freshness) = (store.graph(), store.document(source)?, store.freshness(store.graph())?);
     let (mut dropped, mut has_changed) = (Vec::new(), !graph.is_extracted(&source.cid));
     for entry in use_cases_of(graph, &source.id).filter(|it| freshness.get(&it.cid) == Freshness::Stale) {
@@ -20,7 +20,7 @@ pub async fn rows(desk: &Desk<'_>, store: &Store, source: &Entry) -> Result<Vec<
             has_changed = true;
         }
     }
-    let proposed = if has_changed { extract::propose(desk, &document).await? } else { Vec::new() };
+    let proposed = if has_changed { extract::propose(env, &document).await? } else { Vec::new() };
     let mut draft = store.draft();
     let merged = extract::merge(&mut draft, proposed.clone())?;
     let (mut rows, mut evidenced) = (Vec::new(), HashSet::new());

@@ -14,7 +14,7 @@ use verdict::{Archiving, Resolution, Verdict};
 use crate::store::Store;
 use crate::stream::{Done, Stop};
 use crate::upkeep::Row;
-use crate::{Desk, Mode};
+use crate::{CommandEnv, Mode};
 
 #[derive(Default)]
 pub struct Options {
@@ -30,18 +30,18 @@ pub struct Options {
 }
 
 /// Once it has begun, it prints bare rows and has no `done`.
-pub async fn review(desk: &Desk<'_>, options: Options) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub async fn review(env: &CommandEnv<'_>, options: Options) -> Result<Done, Stop> {
+    let store = env.store()?;
     let flagged = options.flagged();
     let ended = if options.verdicts.is_some() || !flagged.is_empty() {
-        let mut writer = store.into_writer(desk.stream)?;
-        options.batch(desk, flagged).and_then(|(verdicts, archiving)| {
-            verdict::settle(desk, &mut writer, &verdicts, archiving, options.because.as_deref())
+        let mut writer = store.into_writer(env.stream)?;
+        options.batch(env, flagged).and_then(|(verdicts, archiving)| {
+            verdict::settle(env, &mut writer, &verdicts, archiving, options.because.as_deref())
         })
-    } else if desk.person.is_some() {
-        prompt::walk(desk, &store, options.queue.unwrap_or_default()).await
+    } else if env.person.is_some() {
+        prompt::walk(env, &store, options.queue.unwrap_or_default()).await
     } else if options.queue.is_some() || options.is_json {
-        print_queue(desk, &store, options.queue.unwrap_or_default())
+        print_queue(env, &store, options.queue.unwrap_or_default())
     } else {
         let hint = "list what waits with --queue derived, and decide with --approve or --verdicts";
         return Err(Stop::refusal(Code::TtyRequired, "a review with no verdicts needs a terminal", hint));
@@ -63,28 +63,28 @@ impl Options {
             .collect()
     }
 
-    fn batch(&self, desk: &Desk, flagged: Vec<Verdict>) -> Result<(Vec<Verdict>, Archiving), Stop> {
+    fn batch(&self, env: &CommandEnv, flagged: Vec<Verdict>) -> Result<(Vec<Verdict>, Archiving), Stop> {
         if self.allow_archive && self.because.as_deref().is_none_or(|because| because.trim().is_empty()) {
             return Err(misused("--allow-archive needs a reason", "add --because TEXT"));
         }
-        let may_archive = self.allow_archive && desk.mode != Some(Mode::Ci);
+        let may_archive = self.allow_archive && env.mode != Some(Mode::Ci);
         let verdicts = match &self.verdicts {
             Some(_) if !flagged.is_empty() => {
                 let message = "--verdicts cannot be used with --approve, --skip or --defer";
                 return Err(misused(message, "put all verdicts in the file"));
             }
-            Some(path) => verdict::read(&desk.cwd.join(path))?,
+            Some(path) => verdict::read(&env.cwd.join(path))?,
             None => flagged,
         };
         Ok((verdicts, if may_archive { Archiving::Allowed } else { Archiving::AwaitsPerson }))
     }
 }
 
-fn print_queue(desk: &Desk, store: &Store, queue: Queue) -> Result<(), Stop> {
+fn print_queue(env: &CommandEnv, store: &Store, queue: Queue) -> Result<(), Stop> {
     let freshness = store.freshness(store.graph())?;
-    for entry in queue.entries(desk, store, &freshness) {
+    for entry in queue.entries(env, store, &freshness) {
         let row = Row::of(entry, store.graph(), &freshness);
-        desk.stream.bare(&row, &row.card());
+        env.stream.bare(&row, &row.card());
     }
     Ok(())
 }

@@ -9,26 +9,26 @@ use crate::graph::{Entry, Kind};
 use crate::store::Store;
 use crate::stream::Stop;
 use crate::upkeep::{Row, say};
-use crate::{Desk, Person};
+use crate::{CommandEnv, Person};
 
 const CHOICES: &str = "[a]pprove, [e]dit, [r]eject, [s]kip or [q]uit?";
 
-pub async fn walk(desk: &Desk<'_>, store: &Store, queue: Queue) -> Result<(), Stop> {
-    let Some(person) = desk.person else { return Ok(()) };
+pub async fn walk(env: &CommandEnv<'_>, store: &Store, queue: Queue) -> Result<(), Stop> {
+    let Some(person) = env.person else { return Ok(()) };
     let freshness = store.freshness(store.graph())?;
-    let entries = queue.entries(desk, store, &freshness);
+    let entries = queue.entries(env, store, &freshness);
     if entries.is_empty() {
-        say(desk, "Nothing waits in this queue.");
+        say(env, "Nothing waits in this queue.");
     }
     for (index, entry) in entries.iter().enumerate() {
         let mut card = Row::of(entry, store.graph(), &freshness).card();
-        if is_edited_on_disk(&desk.project.root, &entry.node) {
+        if is_edited_on_disk(&env.project.root, &entry.node) {
             card += "\n  Its file has changed; `edit` adopts it as it is now.";
         }
         let mut prompt = format!("\n{} of {}\n{card}", index + 1, entries.len());
         loop {
             let Some(verdict) = ask(person, entry, &prompt).await else { return Ok(()) };
-            match settle(desk, &mut desk.writer()?, &[verdict], Archiving::Allowed, None) {
+            match settle(env, &mut env.writer()?, &[verdict], Archiving::Allowed, None) {
                 Ok(()) => break,
                 Err(Stop { problem: Some(problem), done }) if done.exit_code == 2 => prompt = problem.message,
                 Err(stop) => return Err(stop),

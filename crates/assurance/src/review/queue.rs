@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::edit::is_edited_on_disk;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Cid, Entry, Freshness, Freshnesses, Kind, Trust};
 use crate::store::{FORMAT_VERSION, Store, write_durably};
 use crate::stream::Stop;
@@ -26,11 +26,11 @@ pub enum Queue {
 }
 
 impl Queue {
-    pub(super) fn entries<'a>(self, desk: &Desk, store: &'a Store, freshness: &Freshnesses) -> Vec<&'a Entry> {
+    pub(super) fn entries<'a>(self, env: &CommandEnv, store: &'a Store, freshness: &Freshnesses) -> Vec<&'a Entry> {
         let skipped = Skipped::read(store).cids;
         let is_open = |entry: &Entry| !matches!(entry.trust, Trust::Trusted | Trust::Archived);
         let has_drifted = |entry: &Entry| {
-            freshness.get(&entry.cid) != Freshness::Fresh || is_edited_on_disk(&desk.project.root, &entry.node)
+            freshness.get(&entry.cid) != Freshness::Fresh || is_edited_on_disk(&env.project.root, &entry.node)
         };
         let entries = store.graph().entries().iter();
         entries

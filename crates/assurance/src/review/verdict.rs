@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::queue::Skipped;
 use super::{edit, misused};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Cid, Draft, Entry, Graph, Kind, Node, Op, Trust};
 use crate::store::Writer;
 use crate::stream::Stop;
@@ -75,7 +75,7 @@ pub fn read(path: &Path) -> Result<Vec<Verdict>, Stop> {
 }
 
 pub fn settle(
-    desk: &Desk,
+    env: &CommandEnv,
     writer: &mut Writer,
     verdicts: &[Verdict],
     archiving: Archiving,
@@ -101,7 +101,7 @@ pub fn settle(
             }
             (Resolution::Approved, _) => (entry.cid.clone(), Trust::Trusted),
             (Resolution::Edited, _) => {
-                (edit::apply(&desk.project.root, writer, &mut draft, entry, verdict)?, Trust::Trusted)
+                (edit::apply(&env.project.root, writer, &mut draft, entry, verdict)?, Trust::Trusted)
             }
             (Resolution::Rejected, _) if archiving == Archiving::Allowed || entry.trust == Trust::Archived => {
                 (entry.cid.clone(), Trust::Archived)
@@ -120,7 +120,7 @@ pub fn settle(
     writer.commit(draft, "review", &notes.join("; "))?;
     Skipped::add(writer, skipped)?;
     for row in rows {
-        desk.stream.bare(&row, &format!("{} {}, and is {}", row.id, word(row.resolution), word(row.trust)));
+        env.stream.bare(&row, &format!("{} {}, and is {}", row.id, word(row.resolution), word(row.trust)));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use elenchos_base::Code;
 use serde_json::{Map, Value};
 
-use super::Unfit;
+use super::ReadError;
 use super::layout::Layout;
 
 const TITLE_KEYS: [&str; 4] = ["title", "name", "feature", "summary"];
@@ -11,16 +11,16 @@ const TITLE_KEYS: [&str; 4] = ["title", "name", "feature", "summary"];
 const PROSE_KEYS: [&str; 6] = ["description", "story", "user story", "text", "requirement", "body"];
 const STEP_KEYS: [&str; 3] = ["Given", "When", "Then"];
 
-fn invalid(format: &str, error: &dyn std::fmt::Display) -> Unfit {
+fn invalid(format: &str, error: &dyn std::fmt::Display) -> ReadError {
     let cause = format!("is not valid {format}: {}", error.to_string().lines().next().unwrap_or_default());
-    Unfit::new(Code::IngestFailed, cause, "mend it, or give it the extension .txt to have it read as text")
+    ReadError::new(Code::IngestFailed, cause, "mend it, or give it the extension .txt to have it read as text")
 }
 
-pub fn from_json(text: &str) -> Result<String, Unfit> {
+pub fn from_json(text: &str) -> Result<String, ReadError> {
     Ok(convert(&[serde_json::from_str(text).map_err(|error| invalid("JSON", &error))?]))
 }
 
-pub fn from_yaml(text: &str) -> Result<String, Unfit> {
+pub fn from_yaml(text: &str) -> Result<String, ReadError> {
     Ok(convert(&serde_saphyr::from_multiple(text).map_err(|error| invalid("YAML", &error))?))
 }
 

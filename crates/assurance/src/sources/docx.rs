@@ -11,7 +11,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::layout::Layout;
-use super::{Unfit, decoded};
+use super::{ReadError, decoded};
 
 const PART_LIMIT: usize = 64 << 20;
 /// Of the container that holds both a `.doc` and a `.docx` with a password.
@@ -19,16 +19,20 @@ const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 /// Text that was deleted or moved, former formatting, and the second copy of a text box.
 const UNREAD: [&[u8]; 5] = [b"del", b"moveFrom", b"pPrChange", b"rPrChange", b"Fallback"];
 
-fn unreadable(cause: impl std::fmt::Display) -> Unfit {
-    Unfit::new(Code::DocxUnreadable, format!("is no sound DOCX file: {cause}"), "open it and save it again as .docx")
+fn unreadable(cause: impl std::fmt::Display) -> ReadError {
+    ReadError::new(
+        Code::DocxUnreadable,
+        format!("is no sound DOCX file: {cause}"),
+        "open it and save it again as .docx",
+    )
 }
 
-fn encrypted_or_legacy() -> Unfit {
+fn encrypted_or_legacy() -> ReadError {
     let hint = "save it as .docx with no password";
-    Unfit::new(Code::DocxEncryptedOrLegacy, "has a password, or is in the old .doc format", hint)
+    ReadError::new(Code::DocxEncryptedOrLegacy, "has a password, or is in the old .doc format", hint)
 }
 
-pub fn convert(bytes: &[u8]) -> Result<String, Unfit> {
+pub fn convert(bytes: &[u8]) -> Result<String, ReadError> {
     if bytes.starts_with(COMPOUND_FILE) {
         return Err(encrypted_or_legacy());
     }
@@ -39,13 +43,13 @@ pub fn convert(bytes: &[u8]) -> Result<String, Unfit> {
     document.read(&body).map_err(unreadable)?;
     let text = document.layout.finish();
     if text.is_empty() {
-        Err(Unfit::new(Code::DocxNoText, "holds no text", "write what it shows as text"))
+        Err(ReadError::new(Code::DocxNoText, "holds no text", "write what it shows as text"))
     } else {
         Ok(text)
     }
 }
 
-fn part(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Option<String>, Unfit> {
+fn part(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Option<String>, ReadError> {
     let file = match archive.by_name(name) {
         Err(ZipError::FileNotFound) => return Ok(None),
         Err(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)) => return Err(encrypted_or_legacy()),
@@ -56,7 +60,7 @@ fn part(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Option<St
     file.take(PART_LIMIT as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() > PART_LIMIT {
         let cause = format!("unpacks to more than {} MB", PART_LIMIT >> 20);
-        return Err(Unfit::new(Code::FileTooLarge, cause, "split it into several sources"));
+        return Err(ReadError::new(Code::FileTooLarge, cause, "split it into several sources"));
     }
     decoded(&bytes).map(Some)
 }

@@ -8,7 +8,7 @@ use elenchos_host::http::root_cause;
 use reqwest::header::{CONTENT_TYPE, LOCATION};
 use reqwest::{Response, Url};
 
-use super::{DOCUMENT_LIMIT, Unfit};
+use super::{DOCUMENT_LIMIT, ReadError};
 use crate::stream::Stop;
 
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -17,8 +17,12 @@ const MOST_REDIRECTS: usize = 5;
 const LOGIN_HOSTS: [&str; 4] = ["atlassian.net", "linear.app", "notion.so", "sharepoint.com"];
 const LOGIN_WORDS: [&str; 9] = ["login", "signin", "sign-in", "sign_in", "sso", "saml", "oauth", "oauth2", "authorize"];
 
-pub fn needs_login() -> Unfit {
-    Unfit::new(Code::UnsupportedUrl, "needs a login", "export the page as Markdown, HTML, PDF or DOCX, and ingest that")
+pub fn needs_login() -> ReadError {
+    ReadError::new(
+        Code::UnsupportedUrl,
+        "needs a login",
+        "export the page as Markdown, HTML, PDF or DOCX, and ingest that",
+    )
 }
 
 /// Without the parts that may hold a secret.
@@ -51,7 +55,7 @@ pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
         let target = response.headers().get(LOCATION).and_then(|it| url.join(it.to_str().ok()?).ok());
         match (response.status().as_u16(), target) {
             (401 | 403 | 407, _) => return Err(needs_login().of(&location)),
-            (300..=399, Some(target)) => url = follow(&url, target).map_err(|unfit| unfit.of(&location))?,
+            (300..=399, Some(target)) => url = follow(&url, target).map_err(|error| error.of(&location))?,
             (200..=299, _) => {
                 let (extension, mut bytes) = (extension(&url, &response), Vec::new());
                 while bytes.len() <= DOCUMENT_LIMIT
@@ -68,7 +72,7 @@ pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
 }
 
 /// Only within the site that the user has named.
-fn follow(from: &Url, to: Url) -> Result<Url, Unfit> {
+fn follow(from: &Url, to: Url) -> Result<Url, ReadError> {
     let is_upgrade = to.scheme() == "https" && to.host() == from.host() && to.port().is_none();
     let is_login = |url: &Url| shown(url).to_lowercase().split(['/', '.']).any(|word| LOGIN_WORDS.contains(&word));
     if is_login(&to) && !is_login(from) {
@@ -77,7 +81,7 @@ fn follow(from: &Url, to: Url) -> Result<Url, Unfit> {
         Ok(to)
     } else {
         let cause = format!("leads to {}, which you did not name", shown(&to));
-        Err(Unfit::new(Code::IngestUnauthorizedRef, cause, "ingest that URL, if it is the one that you mean"))
+        Err(ReadError::new(Code::IngestUnauthorizedRef, cause, "ingest that URL, if it is the one that you mean"))
     }
 }
 

@@ -15,7 +15,7 @@ use elenchos_base::Code;
 use elenchos_base::paths::relative_within;
 use elenchos_base::text::{NOT_TEXT, decode};
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::stream::Stop;
 
 pub const LONGEST_ID: usize = 80;
@@ -45,13 +45,13 @@ pub struct Reading {
 
 /// Why a source cannot be read. `cause` completes a sentence that starts with the source's name.
 #[derive(Debug)]
-struct Unfit {
+struct ReadError {
     code: Code,
     cause: String,
     hint: &'static str,
 }
 
-impl Unfit {
+impl ReadError {
     fn new(code: Code, cause: impl Into<String>, hint: &'static str) -> Self {
         Self { code, cause: cause.into(), hint }
     }
@@ -76,13 +76,13 @@ impl Format {
     }
 
     /// By the first bytes where they tell, and else by the extension.
-    fn of(extension: &str, bytes: &[u8]) -> Result<Self, Unfit> {
+    fn of(extension: &str, bytes: &[u8]) -> Result<Self, ReadError> {
         let is_webp = bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP");
         Ok(match extension.to_lowercase().as_str() {
-            _ if is_webp || IMAGE_MARKS.iter().any(|mark| bytes.starts_with(mark)) => return Err(Unfit::image()),
+            _ if is_webp || IMAGE_MARKS.iter().any(|mark| bytes.starts_with(mark)) => return Err(ReadError::image()),
             _ if bytes.starts_with(b"%PDF-") => Self::Pdf,
             "png" | "jpg" | "jpeg" | "webp" | "gif" | "svg" | "bmp" | "tif" | "tiff" | "heic" => {
-                return Err(Unfit::image());
+                return Err(ReadError::image());
             }
             "md" | "markdown" | "mdx" => Self::Markdown,
             "" | "txt" | "text" | "toml" | "xml" | "log" | "rst" | "adoc" => Self::Text,
@@ -94,7 +94,7 @@ impl Format {
             "docx" | "doc" => Self::Docx,
             other => {
                 let hint = "save it as Markdown, text, Gherkin, HTML, JSON, YAML, PDF or DOCX";
-                return Err(Unfit::new(
+                return Err(ReadError::new(
                     Code::UnsupportedMedia,
                     format!("is of a kind that is not read ({other})"),
                     hint,
@@ -127,17 +127,17 @@ pub(crate) fn slug_of_words(text: &str) -> Option<String> {
 }
 
 /// `reference` has to come from the user: nothing that a source or a model names is ever read.
-pub async fn read(desk: &Desk<'_>, reference: &str) -> Result<Reading, Stop> {
+pub async fn read(env: &CommandEnv<'_>, reference: &str) -> Result<Reading, Stop> {
     let (location, extension, bytes) = if is_url(reference) {
         fetch::fetch(reference).await?
     } else {
-        let path = desk.cwd.join(reference);
-        let bytes = read_file(&path).map_err(|unfit| unfit.of(reference))?;
+        let path = env.cwd.join(reference);
+        let bytes = read_file(&path).map_err(|error| error.of(reference))?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().into_owned();
-        (location_of(desk, &path), extension, bytes)
+        (location_of(env, &path), extension, bytes)
     };
-    let format = Format::of(&extension, &bytes).map_err(|unfit| unfit.of(&location))?;
-    let text = convert(desk, format, &bytes).await.map_err(|unfit| unfit.of(&location))?;
+    let format = Format::of(&extension, &bytes).map_err(|error| error.of(&location))?;
+    let text = convert(env, format, &bytes).await.map_err(|error| error.of(&location))?;
     if is_url(reference) && format == Format::Html && html::is_login_page(&bytes, &text) {
         return Err(fetch::needs_login().of(&location));
     }
@@ -145,17 +145,21 @@ pub async fn read(desk: &Desk<'_>, reference: &str) -> Result<Reading, Stop> {
 }
 
 /// A file's path as a source records it.
-pub fn location_of(desk: &Desk, path: &Path) -> String {
-    let shown = relative_within(&desk.project.root, path).unwrap_or_else(|| path.to_owned());
+pub fn location_of(env: &CommandEnv, path: &Path) -> String {
+    let shown = relative_within(&env.project.root, path).unwrap_or_else(|| path.to_owned());
     shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Up to one byte more than any format allows.
-fn read_file(path: &Path) -> Result<Vec<u8>, Unfit> {
-    let unreadable = |error| Unfit::new(Code::IngestFailed, format!("cannot be read: {error}"), "check the path");
+fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let unreadable = |error| ReadError::new(Code::IngestFailed, format!("cannot be read: {error}"), "check the path");
     // Asked before opening, since opening a named pipe would wait for ever.
     if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err(Unfit::new(Code::IngestFailed, "is not a regular file", "name files, not a folder or a device"));
+        return Err(ReadError::new(
+            Code::IngestFailed,
+            "is not a regular file",
+            "name files, not a folder or a device",
+        ));
     }
     let mut bytes = Vec::new();
     File::open(path)
@@ -164,9 +168,9 @@ fn read_file(path: &Path) -> Result<Vec<u8>, Unfit> {
     Ok(bytes)
 }
 
-async fn convert(desk: &Desk<'_>, format: Format, bytes: &[u8]) -> Result<String, Unfit> {
+async fn convert(env: &CommandEnv<'_>, format: Format, bytes: &[u8]) -> Result<String, ReadError> {
     if bytes.len() > format.limit() {
-        return Err(Unfit::too_large(format.limit()));
+        return Err(ReadError::too_large(format.limit()));
     }
     let text = match format {
         Format::Markdown | Format::Text | Format::Gherkin => return decoded(bytes),
@@ -174,13 +178,13 @@ async fn convert(desk: &Desk<'_>, format: Format, bytes: &[u8]) -> Result<String
         Format::Json => data::from_json(&decoded(bytes)?)?,
         Format::Yaml => data::from_yaml(&decoded(bytes)?)?,
         Format::Docx => docx::convert(bytes)?,
-        Format::Pdf => pdf::convert(desk.launcher, bytes).await?,
+        Format::Pdf => pdf::convert(env.launcher, bytes).await?,
     };
-    if text.len() > DOCUMENT_LIMIT { Err(Unfit::too_large(DOCUMENT_LIMIT)) } else { Ok(text) }
+    if text.len() > DOCUMENT_LIMIT { Err(ReadError::too_large(DOCUMENT_LIMIT)) } else { Ok(text) }
 }
 
-fn decoded(bytes: &[u8]) -> Result<String, Unfit> {
+fn decoded(bytes: &[u8]) -> Result<String, ReadError> {
     decode(bytes).map_err(|line| {
-        Unfit::new(Code::EncodingUnsupported, format!("{NOT_TEXT} (line {line})"), "save it again as UTF-8")
+        ReadError::new(Code::EncodingUnsupported, format!("{NOT_TEXT} (line {line})"), "save it again as UTF-8")
     })
 }

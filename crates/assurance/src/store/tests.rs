@@ -5,15 +5,15 @@ use super::*;
 use crate::graph::{Criterion, Edge, Freshness, Node, Relation, Source, Test, UseCase};
 use crate::stream::{Sink, Stream};
 
-struct Deaf;
+struct NullSink;
 
-impl Sink for Deaf {
+impl Sink for NullSink {
     fn event(&mut self, _: &Map<String, Value>, _: Option<&str>, _: bool) {}
     fn bare(&mut self, _: &Value, _: &str) {}
 }
 
 fn writer(root: &Path) -> Result<Writer, Stop> {
-    Store::create(root)?.into_writer(&Stream::new("test", Box::new(Deaf)))
+    Store::create(root)?.into_writer(&Stream::new("test", Box::new(NullSink)))
 }
 
 fn ingest(writer: &mut Writer, text: &str) -> Document {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::fault;
 use super::location::{Address, CredentialSource, Location};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{FORMAT_VERSION, Head, Store, unwritable, write_durably};
 use crate::stream::Stop;
 
@@ -92,7 +92,7 @@ impl Bindings {
 
 impl Binding {
     /// A store that came with someone's repository must not choose a secret of ours, and where to send it.
-    pub async fn open(&self, desk: &Desk<'_>, store: &Store) -> Result<Box<dyn Location>, Stop> {
+    pub async fn open(&self, env: &CommandEnv<'_>, store: &Store) -> Result<Box<dyn Location>, Stop> {
         if self.store != store.folder() && self.credential != CredentialSource::Usual {
             let location = &self.address.location;
             return Err(fault(
@@ -100,6 +100,6 @@ impl Binding {
                 format!("this store was moved or copied since {location} was added"),
             ));
         }
-        self.address.open(desk, &self.credential).await
+        self.address.open(env, &self.credential).await
     }
 }

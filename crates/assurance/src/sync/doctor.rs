@@ -7,14 +7,14 @@ use elenchos_base::Code;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Contact;
+use super::Connection;
 use super::events::{Closing, DecisionEvent};
 use super::locations::require_unused;
 use super::rebase::{Plan, Rebase, backup_of, rebases_folder};
 use super::replay::Outcome;
 use super::survey::{Relation, records};
 use super::transfer::blobs_of;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{Record, Store, unwritable};
 use crate::stream::{Done, Event, Next, Status, Stop};
 
@@ -47,22 +47,22 @@ fn open_rebase(store: &Store) -> Result<Option<(Rebase, Plan)>, Stop> {
     Rebase::open(store)?.map(|rebase| rebase.plan(store).map(|plan| (rebase, plan))).transpose()
 }
 
-fn announce(desk: &Desk<'_>, (rebase, plan): &(Rebase, Plan)) -> Next {
+fn announce(env: &CommandEnv<'_>, (rebase, plan): &(Rebase, Plan)) -> Next {
     let (decisions_open, pending) = (plan.replayed.open.len(), plan.count(Outcome::Pending));
     let payload = json!({ "rebase_id": rebase.id, "decisions_open": decisions_open, "pending": pending });
     let text = format!("the rebase {} is open: {decisions_open} undecided", rebase.id);
-    desk.stream.progress("sync_rebase_open", payload, text);
+    env.stream.progress("sync_rebase_open", payload, text);
     Next::new(["context", "sync", &rebase.name], "go on with the rebase")
 }
 
 /// `show` is a decision's id, its record's number, or its place among the open ones.
-pub async fn status(desk: &Desk<'_>, name: Option<&str>, show: Option<&str>) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub async fn status(env: &CommandEnv<'_>, name: Option<&str>, show: Option<&str>) -> Result<Done, Stop> {
+    let store = env.store()?;
     let open = open_rebase(&store)?;
     let mut decisions: Vec<_> =
         open.iter().flat_map(|(rebase, plan)| plan.replayed.open.iter().map(|it| rebase.event(it))).collect();
     let status = SyncStatus { rebase_id: open.as_ref().map(|(rebase, _)| &*rebase.id), ..SyncStatus::default() };
-    let next = open.as_ref().map(|open| announce(desk, open));
+    let next = open.as_ref().map(|open| announce(env, open));
     if let Some(show) = show {
         let named =
             decisions.iter().position(|it| it.decision.decision_id == show || it.decision.seq.to_string() == show);
@@ -72,11 +72,11 @@ pub async fn status(desk: &Desk<'_>, name: Option<&str>, show: Option<&str>) -> 
         })?;
         let backup = backup_of(&store, decision.rebase_id)?.into_iter().map(|link| link.record);
         let record = Some(backup.filter(|record| record.seq == decision.decision.seq).collect());
-        desk.stream.emit(&SyncStatus { record, decision: Some(decision), ..status });
+        env.stream.emit(&SyncStatus { record, decision: Some(decision), ..status });
     } else {
         let name = name.or(open.as_ref().map(|(rebase, _)| &*rebase.name));
-        let Contact { name, relation, .. } = Contact::make(desk, &store, name).await?;
-        desk.stream.emit(&SyncStatus { name: Some(name), relation: Some(relation), decisions, ..status });
+        let Connection { name, relation, .. } = Connection::open(env, &store, name).await?;
+        env.stream.emit(&SyncStatus { name: Some(name), relation: Some(relation), decisions, ..status });
     }
     Ok(Done::complete().then(next))
 }
@@ -91,8 +91,8 @@ pub enum Doctor {
     },
 }
 
-pub fn doctor(desk: &Desk<'_>, task: &Doctor) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub fn doctor(env: &CommandEnv<'_>, task: &Doctor) -> Result<Done, Stop> {
+    let store = env.store()?;
     let folders = fs::read_dir(rebases_folder(&store)).into_iter().flatten().flatten().filter(|it| it.path().is_dir());
     let mut backups: Vec<String> = folders.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     backups.sort();
@@ -100,20 +100,20 @@ pub fn doctor(desk: &Desk<'_>, task: &Doctor) -> Result<Done, Stop> {
         Doctor::Inspect => match open_rebase(&store) {
             Ok(None) => ("no rebase is open".into(), None, Done::complete()),
             Ok(Some(open)) => {
-                let next = announce(desk, &open);
-                open.1.replayed.open.iter().for_each(|decision| desk.stream.emit(&open.0.event(decision)));
+                let next = announce(env, &open);
+                open.1.replayed.open.iter().for_each(|decision| env.stream.emit(&open.0.event(decision)));
                 (format!("a rebase on {} is open", open.0.name), None, Done::complete().then([next]))
             }
             Err(stop) => {
                 (stop.problem.map(|it| it.message).unwrap_or_default(), None, Done::complete().then(stop.done.next))
             }
         },
-        Doctor::Abort => abort(desk, store)?,
+        Doctor::Abort => abort(env, store)?,
         Doctor::Export { dir, from } => {
             let id = backups.iter().rfind(|id| from.as_ref().is_none_or(|from| from == *id)).ok_or_else(|| {
                 Stop::refusal(Code::Usage, "there is no such backup", "`elenchos context sync doctor` lists them")
             })?;
-            (export(desk, &store, id, &desk.cwd.join(dir))?, None, Done::complete())
+            (export(env, &store, id, &env.cwd.join(dir))?, None, Done::complete())
         }
     };
     let text = backups.iter().fold(detail.clone(), |text, id| format!("{text}\nbackup: {id}"));
@@ -121,18 +121,18 @@ pub fn doctor(desk: &Desk<'_>, task: &Doctor) -> Result<Done, Stop> {
         Some(aborted) => json!({ "detail": detail, "aborted": aborted, "backups": backups }),
         None => json!({ "detail": detail, "backups": backups }),
     };
-    desk.stream.result("sync_doctor", payload, text);
+    env.stream.result("sync_doctor", payload, text);
     Ok(done)
 }
 
-fn abort(desk: &Desk<'_>, store: Store) -> Result<(String, Option<bool>, Done), Stop> {
-    let mut writer = store.into_rebasing_writer(desk.stream)?;
+fn abort(env: &CommandEnv<'_>, store: Store) -> Result<(String, Option<bool>, Done), Stop> {
+    let mut writer = store.into_rebasing_writer(env.stream)?;
     let export = Next::new(["context", "sync", "doctor", "--export", "DIR"], "get the store as it was before");
     let paused = Done::new(Status::Paused, 3).then([export]);
     match open_rebase(&writer) {
         Ok(None) => Ok(("no rebase is open".into(), Some(false), Done::complete())),
         Ok(Some((rebase, plan))) => {
-            rebase.land(desk, &mut writer, &plan, Closing::Aborted)?;
+            rebase.land(env, &mut writer, &plan, Closing::Aborted)?;
             Ok(match plan.replayed.open.len() {
                 0 => ("the rebase is closed".into(), Some(true), Done::complete()),
                 _ => ("the rebase is closed, and what was undecided stays in its backup".into(), Some(true), paused),
@@ -149,10 +149,10 @@ fn abort(desk: &Desk<'_>, store: Store) -> Result<(String, Option<bool>, Done), 
 }
 
 /// Makes a whole store of the backup.
-fn export(desk: &Desk<'_>, store: &Store, id: &str, root: &Path) -> Result<String, Stop> {
+fn export(env: &CommandEnv<'_>, store: &Store, id: &str, root: &Path) -> Result<String, Stop> {
     require_unused(root)?;
     let links = backup_of(store, id)?;
-    let mut copy = Store::create(root)?.into_writer(desk.stream)?;
+    let mut copy = Store::create(root)?.into_writer(env.stream)?;
     blobs_of(&links).into_iter().try_for_each(|cid| copy.put_blob(&store.blob(cid)?).map(drop))?;
     copy.adopt(0, &links)?;
     Ok(format!("{} has the store as it was before {id}: {}", root.display(), records(links.len() as u64)))

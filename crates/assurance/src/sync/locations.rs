@@ -9,9 +9,9 @@ use serde_json::json;
 use super::bindings::{Binding, Bindings, ORIGIN};
 use super::fault::fault;
 use super::location::{Access, Address, CredentialSource, Kind, Location};
-use super::survey::{self, Standing};
+use super::survey::{self, RelationKind};
 use super::transfer::{Chain, Incoming, PullDone};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{FOLDER, Head, Store};
 use crate::stream::{Done, Event, Next, Stop};
 
@@ -40,13 +40,13 @@ impl Event for Locations<'_> {
 
 /// Opens a location, and returns it with the number of its records.
 async fn probe(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     name: &str,
     address: &Address,
     credential: &CredentialSource,
 ) -> Result<(Box<dyn Location>, u64), Stop> {
-    desk.stream.progress("sync_probe_started", json!({ "name": name, "kind": address.kind }), format!("trying {name}"));
-    let location = address.open(desk, credential).await?;
+    env.stream.progress("sync_probe_started", json!({ "name": name, "kind": address.kind }), format!("trying {name}"));
+    let location = address.open(env, credential).await?;
     let length = survey::length(&*location).await?;
     let (tier, detail) = match location.access().await? {
         Access::Writable => (1, "writable".into()),
@@ -54,7 +54,7 @@ async fn probe(
         Access::ReadOnly(why) => (3, format!("read-only: {why}")),
     };
     let payload = json!({ "name": name, "kind": address.kind, "tier": tier, "detail": detail });
-    desk.stream.result("sync_probe", payload, format!("{name} is {detail}"));
+    env.stream.result("sync_probe", payload, format!("{name} is {detail}"));
     Ok((location, length))
 }
 
@@ -64,7 +64,7 @@ fn bind(store: &Store, name: &str, address: Address, credential: CredentialSourc
     bindings.save()
 }
 
-pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: CredentialSource) -> Result<Done, Stop> {
+pub async fn add(env: &CommandEnv<'_>, name: &str, location: &str, credential: CredentialSource) -> Result<Done, Stop> {
     let is_word =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
     if !is_word || ["add", "list", "remove", "status", "doctor", "help"].contains(&name) {
@@ -74,8 +74,8 @@ pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: Creden
             "use a word such as origin",
         ));
     }
-    let writer = desk.store()?.into_rebasing_writer(desk.stream)?;
-    let (address, earlier) = (Address::parse(location, desk.cwd)?, Bindings::of(&writer)?.by_name.remove(name));
+    let writer = env.store()?.into_rebasing_writer(env.stream)?;
+    let (address, earlier) = (Address::parse(location, env.cwd)?, Bindings::of(&writer)?.by_name.remove(name));
     if earlier.as_ref().is_some_and(|it| it.address != address) {
         return Err(Stop::refusal(Code::Usage, format!("{name} is another location's name"), "remove that one first"));
     }
@@ -83,30 +83,30 @@ pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: Creden
         // Not its parents: they are missing when a drive is not mounted. The probe reports a failure.
         let _ = std::fs::create_dir(&address.location);
     }
-    let (location, _) = probe(desk, name, &address, &credential).await?;
+    let (location, _) = probe(env, name, &address, &credential).await?;
     let seen = earlier.map(|it| it.seen).unwrap_or_default();
     let relation = survey::survey(&writer, &*location, &seen).await?;
-    if relation.kind == Standing::ForeignLineage {
+    if relation.kind == RelationKind::ForeignLineage {
         return Err(fault(Code::SyncForeignLineage, relation.describe(name)));
     }
     bind(&writer, name, address, credential, seen)?;
     Ok(Done::complete().then([Next::new(["context", "sync", name], "pull and push")]))
 }
 
-pub fn list(desk: &Desk<'_>) -> Result<Done, Stop> {
-    let bindings = Bindings::of(&desk.store()?)?;
+pub fn list(env: &CommandEnv<'_>) -> Result<Done, Stop> {
+    let bindings = Bindings::of(&env.store()?)?;
     let locations = bindings.by_name.iter().map(|(name, it)| Row { name, address: &it.address }).collect();
-    desk.stream.emit(&Locations { locations });
+    env.stream.emit(&Locations { locations });
     Ok(Done::complete())
 }
 
-pub fn remove(desk: &Desk<'_>, name: &str) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub fn remove(env: &CommandEnv<'_>, name: &str) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let mut bindings = Bindings::of(&writer)?;
     bindings.pick(Some(name))?;
     bindings.by_name.remove(name);
     bindings.save()?;
-    desk.stream.result("sync_removed", json!({ "name": name }), format!("removed {name}; what it holds is untouched"));
+    env.stream.result("sync_removed", json!({ "name": name }), format!("removed {name}; what it holds is untouched"));
     Ok(Done::complete())
 }
 
@@ -123,25 +123,25 @@ pub(super) fn require_unused(root: &Path) -> Result<(), Stop> {
 }
 
 pub async fn clone(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     location: &str,
     dir: Option<&Path>,
     credential: CredentialSource,
 ) -> Result<Done, Stop> {
-    let root = dir.map_or_else(|| desk.project.root.clone(), |dir| desk.cwd.join(dir));
+    let root = dir.map_or_else(|| env.project.root.clone(), |dir| env.cwd.join(dir));
     let root = elenchos_base::paths::resolve(&root).unwrap_or(root);
     require_unused(&root)?;
-    let address = Address::parse(location, desk.cwd)?;
-    let (location, length) = probe(desk, ORIGIN, &address, &credential).await?;
+    let address = Address::parse(location, env.cwd)?;
+    let (location, length) = probe(env, ORIGIN, &address, &credential).await?;
     if length == 0 {
         return Err(fault(Code::SyncLocationEmpty, format!("{} holds no store", address.location)));
     }
     let incoming = Incoming::fetch(&*location, Chain::default(), length, None).await?;
-    let mut writer = Store::create(&root)?.into_writer(desk.stream)?;
+    let mut writer = Store::create(&root)?.into_writer(env.stream)?;
     require_unused(&root)?;
     // First, so that a pull can finish a clone that was killed.
     bind(&writer, ORIGIN, address, credential, incoming.links.last().map(|it| it.head()).unwrap_or_default())?;
-    let done = incoming.land(&mut writer, ORIGIN, desk.stream)?;
-    desk.stream.emit(&PullDone { dir: Some(root.display().to_string()), ..done });
+    let done = incoming.land(&mut writer, ORIGIN, env.stream)?;
+    env.stream.emit(&PullDone { dir: Some(root.display().to_string()), ..done });
     Ok(Done::complete())
 }

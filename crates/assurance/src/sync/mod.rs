@@ -28,11 +28,11 @@ use location::{Access, Location};
 pub use locations::{add, clone, list, remove};
 use rebase::Rebase;
 use serde_json::json;
-use survey::{Relation, Standing, survey};
+use survey::{Relation, RelationKind, survey};
 pub(crate) use test_files::{blob_of, safe_path};
 use transfer::{Chain, Incoming};
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{Store, Writer};
 use crate::stream::{Done, Next, Stop};
 
@@ -48,16 +48,16 @@ pub struct Pull {
 }
 
 /// A location, opened, and how the store stands to it.
-struct Contact {
+struct Connection {
     name: String,
     location: Box<dyn Location>,
     relation: Relation,
 }
 
-impl Contact {
-    async fn make(desk: &Desk<'_>, store: &Store, name: Option<&str>) -> Result<Self, Stop> {
+impl Connection {
+    async fn open(env: &CommandEnv<'_>, store: &Store, name: Option<&str>) -> Result<Self, Stop> {
         let (name, binding) = Bindings::of(store)?.pick(name)?;
-        let location = binding.open(desk, store).await?;
+        let location = binding.open(env, store).await?;
         let relation = survey(store, &*location, &binding.seen).await?;
         Ok(Self { name, location, relation })
     }
@@ -74,40 +74,40 @@ impl Contact {
 }
 
 /// Finishes any rebase, pulls and pushes.
-pub async fn sync(desk: &Desk<'_>, options: &Pull) -> Result<Done, Stop> {
-    let mut writer = desk.store()?.into_rebasing_writer(desk.stream)?;
-    let name = take(desk, &mut writer, options).await?;
-    give(desk, &writer, Some(&name)).await
+pub async fn sync(env: &CommandEnv<'_>, options: &Pull) -> Result<Done, Stop> {
+    let mut writer = env.store()?.into_rebasing_writer(env.stream)?;
+    let name = pull_records(env, &mut writer, options).await?;
+    push_records(env, &writer, Some(&name)).await
 }
 
-pub async fn pull(desk: &Desk<'_>, options: &Pull) -> Result<Done, Stop> {
-    let mut writer = desk.store()?.into_rebasing_writer(desk.stream)?;
-    take(desk, &mut writer, options).await.map(|_| Done::complete())
+pub async fn pull(env: &CommandEnv<'_>, options: &Pull) -> Result<Done, Stop> {
+    let mut writer = env.store()?.into_rebasing_writer(env.stream)?;
+    pull_records(env, &mut writer, options).await.map(|_| Done::complete())
 }
 
-pub async fn push(desk: &Desk<'_>, name: Option<&str>) -> Result<Done, Stop> {
-    give(desk, &desk.writer()?, name).await
+pub async fn push(env: &CommandEnv<'_>, name: Option<&str>) -> Result<Done, Stop> {
+    push_records(env, &env.writer()?, name).await
 }
 
 /// Returns the location's name.
-async fn take(desk: &Desk<'_>, writer: &mut Writer, options: &Pull) -> Result<String, Stop> {
+async fn pull_records(env: &CommandEnv<'_>, writer: &mut Writer, options: &Pull) -> Result<String, Stop> {
     let (mut name, mut answers, mut may_rebase) =
         (options.name.clone(), &options.answers[..], options.rebase && options.yes);
     if let Some(rebase) = Rebase::open(writer)? {
         // Whoever agreed to that rebase wants its records on the location's, which may have grown meanwhile.
         may_rebase |= *name.get_or_insert(rebase.name.clone()) == rebase.name;
-        rebase.advance(desk, writer, std::mem::take(&mut answers)).await?;
+        rebase.advance(env, writer, std::mem::take(&mut answers)).await?;
     }
-    let contact = Contact::make(desk, writer, name.as_deref()).await?;
-    let Contact { name, location, relation } = &contact;
+    let connection = Connection::open(env, writer, name.as_deref()).await?;
+    let Connection { name, location, relation } = &connection;
     match relation.kind {
-        Standing::ForeignLineage => return Err(contact.refusal(Code::SyncForeignLineage)),
-        Standing::Diverged => {
+        RelationKind::ForeignLineage => return Err(connection.refusal(Code::SyncForeignLineage)),
+        RelationKind::Diverged => {
             let question = format!("{}. Back yours up, and replay them on theirs?", relation.describe(name));
-            if !may_rebase && !desk.confirm(&question).await {
-                return Err(contact.refusal(Code::SyncDiverged));
+            if !may_rebase && !env.confirm(&question).await {
+                return Err(connection.refusal(Code::SyncDiverged));
             }
-            Rebase::start(desk, writer, &**location, name, relation).await?.advance(desk, writer, answers).await?;
+            Rebase::start(env, writer, &**location, name, relation).await?.advance(env, writer, answers).await?;
         }
         _ if !answers.is_empty() => {
             return Err(Stop::refusal(Code::AnswerUsage, "no decision is open", "leave out --answer"));
@@ -115,23 +115,23 @@ async fn take(desk: &Desk<'_>, writer: &mut Writer, options: &Pull) -> Result<St
         _ => {
             let chain = Chain { head: writer.head().clone(), graph: writer.graph().clone() };
             let incoming = Incoming::fetch(&**location, chain, relation.storage_seq(), Some(writer)).await?;
-            let done = incoming.land(writer, name, desk.stream)?;
+            let done = incoming.land(writer, name, env.stream)?;
             Bindings::note_seen(writer, name, &relation.storage.clone().unwrap_or_default())?;
-            desk.stream.emit(&done);
+            env.stream.emit(&done);
         }
     }
-    Ok(contact.name)
+    Ok(connection.name)
 }
 
-async fn give(desk: &Desk<'_>, writer: &Writer, name: Option<&str>) -> Result<Done, Stop> {
-    let contact = Contact::make(desk, writer, name).await?;
-    let Contact { name, location, relation } = &contact;
+async fn push_records(env: &CommandEnv<'_>, writer: &Writer, name: Option<&str>) -> Result<Done, Stop> {
+    let connection = Connection::open(env, writer, name).await?;
+    let Connection { name, location, relation } = &connection;
     match relation.kind {
-        Standing::ForeignLineage => return Err(contact.refusal(Code::SyncForeignLineage)),
-        Standing::Diverged => return Err(contact.refusal(Code::SyncDiverged)),
-        Standing::Behind | Standing::EmptyLocal => return Err(contact.refusal(Code::SyncBehind)),
-        Standing::UpToDate => {}
-        Standing::Ahead | Standing::EmptyStorage => {
+        RelationKind::ForeignLineage => return Err(connection.refusal(Code::SyncForeignLineage)),
+        RelationKind::Diverged => return Err(connection.refusal(Code::SyncDiverged)),
+        RelationKind::Behind | RelationKind::EmptyLocal => return Err(connection.refusal(Code::SyncBehind)),
+        RelationKind::UpToDate => {}
+        RelationKind::Ahead | RelationKind::EmptyStorage => {
             if let Access::ReadOnly(why) | Access::Unguarded(why) = location.access().await? {
                 return Err(fault(Code::SyncReadOnly, format!("{name} is read-only: {why}")));
             }
@@ -139,20 +139,20 @@ async fn give(desk: &Desk<'_>, writer: &Writer, name: Option<&str>) -> Result<Do
     }
     let done = transfer::send(writer, &**location, name, relation).await?;
     Bindings::note_seen(writer, name, writer.head())?;
-    desk.stream.emit(&done);
+    env.stream.emit(&done);
     Ok(Done::complete())
 }
 
 /// Says so if the usual location has records that the store lacks. It is quick, and silent about any failure.
-pub async fn advise_if_behind(desk: &Desk<'_>, store: &Store) {
-    if let Ok(Ok(Contact { name, relation, .. })) =
-        tokio::time::timeout(ADVICE_TIMEOUT, Contact::make(desk, store, None)).await
-        && matches!(relation.kind, Standing::Behind | Standing::Diverged | Standing::EmptyLocal)
+pub async fn advise_if_behind(env: &CommandEnv<'_>, store: &Store) {
+    if let Ok(Ok(Connection { name, relation, .. })) =
+        tokio::time::timeout(ADVICE_TIMEOUT, Connection::open(env, store, None)).await
+        && matches!(relation.kind, RelationKind::Behind | RelationKind::Diverged | RelationKind::EmptyLocal)
     {
-        let rebase = if matches!(relation.kind, Standing::Diverged) { " --rebase" } else { "" };
+        let rebase = if matches!(relation.kind, RelationKind::Diverged) { " --rebase" } else { "" };
         let text = format!("{}; `elenchos context pull{rebase}` takes what is new", relation.describe(&name));
         let (local, storage) = (relation.local_seq(), relation.storage_seq());
         let payload = json!({ "name": name, "local_seq": local, "storage_seq": storage, "text": text });
-        desk.stream.progress("sync_behind", payload, format!("note: {text}"));
+        env.stream.progress("sync_behind", payload, format!("note: {text}"));
     }
 }

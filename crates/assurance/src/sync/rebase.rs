@@ -18,7 +18,7 @@ use super::replay::{Outcome, Replay, Replayed};
 use super::survey::Relation;
 use super::test_files;
 use super::transfer::{Chain, Incoming, PullDone};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{Link, Store, Writer, record_numbers, unwritable, write_durably};
 use crate::stream::{Done, Next, Status, Stop};
 use crate::upkeep::word;
@@ -82,7 +82,7 @@ impl Rebase {
     }
 
     pub async fn start(
-        desk: &Desk<'_>,
+        env: &CommandEnv<'_>,
         writer: &Writer,
         location: &dyn Location,
         name: &str,
@@ -111,7 +111,7 @@ impl Rebase {
         let plan = rebase.plan(writer)?;
         bindings::save(&writer.fence_path(), &rebase)?;
         let displaced = test_files::only_in(&plan.mine.graph, &plan.replayed.chain.graph);
-        desk.stream.emit(&RebaseStarted {
+        env.stream.emit(&RebaseStarted {
             name,
             rebase_id: &rebase.id,
             from: shared + 1,
@@ -120,7 +120,7 @@ impl Rebase {
             quarantined_tests: displaced.iter().map(|test| test.path.as_str()).collect(),
         });
         let (name, imported) = (name.into(), theirs - shared);
-        desk.stream.emit(&PullDone { name, imported, from: shared, to: theirs, blobs, proposals: 0, dir: None });
+        env.stream.emit(&PullDone { name, imported, from: shared, to: theirs, blobs, proposals: 0, dir: None });
         Ok(rebase)
     }
 
@@ -178,10 +178,10 @@ impl Rebase {
     }
 
     /// Ends paused if a decision stays open.
-    pub async fn advance(mut self, desk: &Desk<'_>, writer: &mut Writer, given: &[String]) -> Result<(), Stop> {
+    pub async fn advance(mut self, env: &CommandEnv<'_>, writer: &mut Writer, given: &[String]) -> Result<(), Stop> {
         let mut plan = self.take_answers(writer, given)?;
         bindings::save(&writer.fence_path(), &self)?;
-        while let (Some(person), Some(decision)) = (desk.person, plan.replayed.open.first()) {
+        while let (Some(person), Some(decision)) = (env.person, plan.replayed.open.first()) {
             let prompt = format!("{}\nYour answer, or nothing to decide later:", decision.text());
             let Some(reply) = person.reply(&prompt).await.filter(|reply| !reply.trim().is_empty()) else { break };
             if let Some(answer) = decision.read(&reply) {
@@ -190,8 +190,8 @@ impl Rebase {
                 plan = self.plan(writer)?;
             }
         }
-        let Some(first) = plan.replayed.open.first() else { return self.land(desk, writer, &plan, Closing::Complete) };
-        self.land(desk, writer, &plan, Closing::Paused)?;
+        let Some(first) = plan.replayed.open.first() else { return self.land(env, writer, &plan, Closing::Complete) };
+        self.land(env, writer, &plan, Closing::Paused)?;
         let offers = first.answers.iter().map(|offer| {
             let answer = format!("{}={}", first.decision_id, word(offer.answer));
             Next::new(["context", "sync", &self.name, "--answer", &answer], offer.consequence)
@@ -200,7 +200,7 @@ impl Rebase {
     }
 
     /// Makes the store what the plan says. Unless that is a pause, the fence comes down, as the last step.
-    pub fn land(&self, desk: &Desk<'_>, writer: &mut Writer, plan: &Plan, status: Closing) -> Result<(), Stop> {
+    pub fn land(&self, env: &CommandEnv<'_>, writer: &mut Writer, plan: &Plan, status: Closing) -> Result<(), Stop> {
         let Replayed { chain, links, blobs, outcomes, open, warnings } = &plan.replayed;
         blobs.iter().try_for_each(|bytes| writer.put_blob(bytes).map(drop))?;
         writer.adopt(self.shared, &[&plan.incoming[..], links].concat())?;
@@ -209,19 +209,19 @@ impl Rebase {
         }
         if status != Closing::Paused {
             let displaced = test_files::only_in(&plan.mine.graph, &chain.graph);
-            test_files::quarantine(writer, &displaced, &self.folder(writer).join("tests"), desk.stream)?;
-            test_files::bring_back(writer, &plan.mine.graph, &chain.graph, desk.stream)?;
+            test_files::quarantine(writer, &displaced, &self.folder(writer).join("tests"), env.stream)?;
+            test_files::bring_back(writer, &plan.mine.graph, &chain.graph, env.stream)?;
             let fence = writer.fence_path();
             fs::rename(&fence, self.folder(writer).join("closed.json")).map_err(|error| unwritable(&fence, error))?;
         }
-        warnings.iter().for_each(|warning| desk.stream.warn(warning));
+        warnings.iter().for_each(|warning| env.stream.warn(warning));
         for (link, (seq, outcome)) in plan.backup.iter().zip(outcomes) {
             let (intent, label) = (&link.record.verb, &link.record.note);
-            desk.stream.emit(&RebaseItem { rebase_id: &self.id, seq: *seq, intent, label, outcome: *outcome });
+            env.stream.emit(&RebaseItem { rebase_id: &self.id, seq: *seq, intent, label, outcome: *outcome });
         }
-        open.iter().filter(|_| status == Closing::Paused).for_each(|it| desk.stream.emit(&self.event(it)));
+        open.iter().filter(|_| status == Closing::Paused).for_each(|it| env.stream.emit(&self.event(it)));
         let abandoned = if status == Closing::Aborted { plan.count(Outcome::Pending) } else { 0 };
-        desk.stream.emit(&RebaseDone {
+        env.stream.emit(&RebaseDone {
             rebase_id: &self.id,
             reapplied: plan.count(Outcome::Reapplied),
             already_present: plan.count(Outcome::AlreadyPresent),

@@ -11,7 +11,7 @@ use crate::stream::Stop;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum RelationKind {
     UpToDate,
     Behind,
     Ahead,
@@ -23,7 +23,7 @@ pub enum Standing {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Relation {
-    pub kind: Standing,
+    pub kind: RelationKind,
     pub local: Option<Head>,
     pub storage: Option<Head>,
     /// The first record in which they differ.
@@ -46,12 +46,14 @@ impl Relation {
     pub fn describe(&self, name: &str) -> String {
         let (mine, theirs) = (self.local_seq() - self.shared, self.storage_seq() - self.shared);
         match self.kind {
-            Standing::UpToDate => format!("the store is up to date with {name}, at record {}", self.shared),
-            Standing::Behind | Standing::EmptyLocal => format!("the store is {} behind {name}", records(theirs)),
-            Standing::Ahead => format!("the store is {} ahead of {name}", records(mine)),
-            Standing::Diverged => format!("both sides have added records: {mine} here, and {theirs} at {name}"),
-            Standing::EmptyStorage => format!("{name} is empty"),
-            Standing::ForeignLineage => format!("{name} holds another store: the first records differ"),
+            RelationKind::UpToDate => format!("the store is up to date with {name}, at record {}", self.shared),
+            RelationKind::Behind | RelationKind::EmptyLocal => {
+                format!("the store is {} behind {name}", records(theirs))
+            }
+            RelationKind::Ahead => format!("the store is {} ahead of {name}", records(mine)),
+            RelationKind::Diverged => format!("both sides have added records: {mine} here, and {theirs} at {name}"),
+            RelationKind::EmptyStorage => format!("{name} is empty"),
+            RelationKind::ForeignLineage => format!("{name} holds another store: the first records differ"),
         }
     }
 }
@@ -112,15 +114,15 @@ pub async fn survey(store: &Store, location: &dyn Location, seen: &Head) -> Resu
         seq = (shared + most).div_ceil(2);
     }
     let kind = match (mine > shared, theirs > shared) {
-        _ if theirs == 0 => Standing::EmptyStorage,
-        _ if mine == 0 => Standing::EmptyLocal,
-        _ if shared == 0 => Standing::ForeignLineage,
-        (false, false) => Standing::UpToDate,
-        (false, true) => Standing::Behind,
-        (true, false) => Standing::Ahead,
-        (true, true) => Standing::Diverged,
+        _ if theirs == 0 => RelationKind::EmptyStorage,
+        _ if mine == 0 => RelationKind::EmptyLocal,
+        _ if shared == 0 => RelationKind::ForeignLineage,
+        (false, false) => RelationKind::UpToDate,
+        (false, true) => RelationKind::Behind,
+        (true, false) => RelationKind::Ahead,
+        (true, true) => RelationKind::Diverged,
     };
-    let must_hold = kind != Standing::ForeignLineage && seen.seq > 0 && storage.as_ref() != Some(seen);
+    let must_hold = kind != RelationKind::ForeignLineage && seen.seq > 0 && storage.as_ref() != Some(seen);
     if must_hold && (seen.seq > theirs || hash_at(location, seen.seq).await? != seen.hash) {
         return Err(fault(
             Code::SyncRemoteRolledBack,

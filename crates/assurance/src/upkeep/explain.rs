@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Row, find, word};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Cid, Graph, Op};
 use crate::stream::{Done, Event, Stop};
 
@@ -17,11 +17,11 @@ struct Explanation<'a> {
     versions: Vec<&'a Cid>,
     /// The live nodes that quote it, or have an edge to it.
     dependants: Vec<&'a str>,
-    history: Vec<Happening>,
+    history: Vec<HistoryEntry>,
 }
 
 #[derive(Serialize)]
-struct Happening {
+struct HistoryEntry {
     seq: u64,
     at: Timestamp,
     verb: String,
@@ -37,7 +37,7 @@ impl Event for Explanation<'_> {
         let mut lines = vec![self.node.card(), format!("  cid: {}", self.cid)];
         lines.extend((!self.dependants.is_empty()).then(|| format!("  resting on it: {}", self.dependants.join(", "))));
         lines.push("History".into());
-        for Happening { seq, at, verb, note, changes } in &self.history {
+        for HistoryEntry { seq, at, verb, note, changes } in &self.history {
             let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
             lines.push(format!("  record {seq}  {at:.0}  {verb}: {}{note}", changes.join(", ")));
         }
@@ -45,8 +45,8 @@ impl Event for Explanation<'_> {
     }
 }
 
-pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub fn explain(env: &CommandEnv, reference: &str) -> Result<Done, Stop> {
+    let store = env.store()?;
     let graph = store.graph();
     let entry = find(graph, reference)?;
     let id = entry.id.as_str();
@@ -55,14 +55,14 @@ pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
         let record = store.link(seq)?.record;
         let changes: Vec<String> = record.ops.iter().filter_map(|op| change(graph, id, op)).collect();
         if !changes.is_empty() {
-            history.push(Happening { seq, at: record.at, verb: record.verb, note: record.note, changes });
+            history.push(HistoryEntry { seq, at: record.at, verb: record.verb, note: record.note, changes });
         }
     }
     let dependants = graph.entries().iter().filter(|it| it.is_live()).filter(|it| {
         it.node.edges.iter().any(|edge| graph.get(&edge.to).is_some_and(|target| target.id == id))
             || it.node.all_citations().any(|citation| citation.source_id == id)
     });
-    desk.stream.emit(&Explanation {
+    env.stream.emit(&Explanation {
         id,
         cid: &entry.cid,
         node: Row::of(entry, graph, &store.freshness(graph)?),

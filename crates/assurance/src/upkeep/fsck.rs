@@ -5,7 +5,7 @@ use std::fs;
 
 use serde::Serialize;
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Body, Cid, Graph, Node, Op};
 use crate::store::{Head, Link, Store, Unreadable, record_numbers};
 use crate::stream::{Done, Event, Next, Status, Stop};
@@ -54,13 +54,13 @@ impl Event for Report {
 /// Each node that a readable record adds, with its id.
 type Nodes = BTreeMap<Cid, (String, Node)>;
 
-pub fn fsck(desk: &Desk) -> Result<Done, Stop> {
-    let store = Store::unread(&desk.project.root)?;
+pub fn fsck(env: &CommandEnv) -> Result<Done, Stop> {
+    let store = Store::unread(&env.project.root)?;
     let mut report = Report::default();
     let nodes = report.check_chain(&store)?;
     report.check_contents(&store, &nodes);
     report.ok = report.damage.is_empty();
-    desk.stream.emit(&report);
+    env.stream.emit(&report);
     let is_cache_alone = report.damage.iter().all(|damage| damage.kind == Part::Cache);
     let rebuild = is_cache_alone.then(|| Next::new(["context", "rebuild"], "make the cache again from the records"));
     Ok(if report.ok { Done::complete() } else { Done::new(Status::Error, 1).then(rebuild) })

@@ -4,7 +4,7 @@ use elenchos_base::Code;
 use serde::Serialize;
 
 use super::find;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Draft, Freshness, Graph, Kind, Op};
 use crate::store::{Store, Writer};
 use crate::stream::{Done, Event, Next, Status, Stop};
@@ -12,7 +12,7 @@ use crate::stream::{Done, Event, Next, Status, Stop};
 const LONGEST_SLUG: usize = 64;
 
 #[derive(Serialize)]
-struct Kept {
+struct Housekeeping {
     action: &'static str,
     /// The record that was appended, if one was needed.
     seq: Option<u64>,
@@ -21,7 +21,7 @@ struct Kept {
     orphaned: Vec<String>,
 }
 
-impl Event for Kept {
+impl Event for Housekeeping {
     const TYPE: &'static str = "housekeeping";
     const IS_RESULT: bool = true;
 
@@ -46,7 +46,7 @@ struct Change<'a> {
 }
 
 impl Change<'_> {
-    async fn commit(self, desk: &Desk<'_>, mut writer: Writer) -> Result<Done, Stop> {
+    async fn commit(self, env: &CommandEnv<'_>, mut writer: Writer) -> Result<Done, Stop> {
         let Self { action, draft, question, note, message } = self;
         let (before, after) = (writer.freshness(writer.graph())?, writer.freshness(draft.graph())?);
         let orphaned: Vec<String> = (draft.graph().entries().iter())
@@ -55,23 +55,23 @@ impl Change<'_> {
             .map(|it| it.id.clone())
             .collect();
         if let Some(question) = question.filter(|_| !draft.ops().is_empty()) {
-            if desk.person.is_none() {
+            if env.person.is_none() {
                 let message = format!("`context {action}` asks first, and there is no terminal");
                 return Err(Stop::refusal(Code::TtyRequired, message, "pass --yes"));
             }
-            if !desk.confirm(&format!("{question}{}", orphans_text("This orphans", &orphaned))).await {
-                super::say(desk, "Nothing was changed.");
+            if !env.confirm(&format!("{question}{}", orphans_text("This orphans", &orphaned))).await {
+                super::say(env, "Nothing was changed.");
                 return Ok(Done::new(Status::Aborted, 2));
             }
         }
         let seq = writer.commit(draft, action, note)?;
-        desk.stream.emit(&Kept { action, seq, message, orphaned });
+        env.stream.emit(&Housekeeping { action, seq, message, orphaned });
         Ok(Done::complete())
     }
 }
 
-pub async fn retire(desk: &Desk<'_>, source_id: &str, reason: Option<&str>, yes: bool) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub async fn retire(env: &CommandEnv<'_>, source_id: &str, reason: Option<&str>, yes: bool) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let source = writer.graph().resolve(source_id).filter(|it| it.node.kind() == Kind::Source).ok_or_else(|| {
         let hint = "`elenchos context list --type source` shows the sources";
         Stop::refusal(Code::SourceMissing, format!("there is no source `{source_id}`"), hint)
@@ -81,11 +81,11 @@ pub async fn retire(desk: &Desk<'_>, source_id: &str, reason: Option<&str>, yes:
         draft.push(Op::Retire { source_id: id.clone(), retired: true })?;
     }
     let (question, message) = ((!yes).then(|| format!("Retire {id}?")), format!("{id} is retired"));
-    Change { action: "retire", draft, question, note: reason.unwrap_or_default(), message }.commit(desk, writer).await
+    Change { action: "retire", draft, question, note: reason.unwrap_or_default(), message }.commit(env, writer).await
 }
 
-pub async fn revert(desk: &Desk<'_>, seq: u64, reason: Option<&str>, yes: bool) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub async fn revert(env: &CommandEnv<'_>, seq: u64, reason: Option<&str>, yes: bool) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let hint = "`elenchos context explain REF` shows the records of a node";
     if !(1..=writer.head().seq).contains(&seq) {
         return Err(Stop::refusal(
@@ -118,23 +118,23 @@ pub async fn revert(desk: &Desk<'_>, seq: u64, reason: Option<&str>, yes: bool) 
     let note = format!("reverts record {seq}{}", reason.map(|reason| format!(": {reason}")).unwrap_or_default());
     let question = (!yes).then(|| format!("Revert record {seq}, a `{}` of {:.0}?", record.verb, record.at));
     let message = format!("Record {seq} is reverted");
-    Change { action: "revert", draft, question, note: &note, message }.commit(desk, writer).await
+    Change { action: "revert", draft, question, note: &note, message }.commit(env, writer).await
 }
 
-pub fn rebuild(desk: &Desk) -> Result<Done, Stop> {
-    let writer = Store::unread(&desk.project.root)?.into_writer(desk.stream)?;
+pub fn rebuild(env: &CommandEnv) -> Result<Done, Stop> {
+    let writer = Store::unread(&env.project.root)?.into_writer(env.stream)?;
     let last = writer.head().seq;
     if let Some((head, _)) = writer.cached().filter(|(head, _)| head.seq > last) {
-        desk.stream.warn(format!("the old cache went up to record {}, and the records end at {last}", head.seq));
+        env.stream.warn(format!("the old cache went up to record {}, and the records end at {last}", head.seq));
     }
     writer.save_cache()?;
     let message = format!("The cache is rebuilt, up to record {last}");
-    desk.stream.emit(&Kept { action: "rebuild", seq: None, message, orphaned: Vec::new() });
+    env.stream.emit(&Housekeeping { action: "rebuild", seq: None, message, orphaned: Vec::new() });
     Ok(Done::complete().then([Next::new(["context", "fsck"], "check the snapshots and quotes too")]))
 }
 
-pub async fn name(desk: &Desk<'_>, reference: &str, slug: &str) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub async fn name(env: &CommandEnv<'_>, reference: &str, slug: &str) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let entry = find(writer.graph(), reference)?;
     if slug.is_empty() || slug_from(slug) != slug || is_like_an_id(slug) {
         let hint = "use up to 64 small letters, digits and single dashes, and nothing like an id such as uc-1";
@@ -148,12 +148,12 @@ pub async fn name(desk: &Desk<'_>, reference: &str, slug: &str) -> Result<Done, 
         draft.push(Op::Name { cid: entry.cid.clone(), slug: Some(slug.into()) })?;
     }
     let message = format!("{} is named {slug}", entry.id);
-    Change { action: "name", draft, question: None, note: "", message }.commit(desk, writer).await
+    Change { action: "name", draft, question: None, note: "", message }.commit(env, writer).await
 }
 
 /// Names each live use-case, scenario and test that has no name, from its title.
-pub async fn backfill_names(desk: &Desk<'_>, yes: bool) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub async fn backfill_names(env: &CommandEnv<'_>, yes: bool) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let (graph, mut draft) = (writer.graph(), writer.draft());
     let titled = [Kind::Usecase, Kind::Scenario, Kind::Test].into_iter().flat_map(|kind| graph.live(kind));
     for entry in titled.filter(|entry| graph.slug_of(&entry.id).is_none()) {
@@ -165,7 +165,7 @@ pub async fn backfill_names(desk: &Desk<'_>, yes: bool) -> Result<Done, Stop> {
     }
     let count = draft.ops().len();
     let (question, message) = ((!yes).then(|| format!("Name {count} nodes?")), format!("Nodes named: {count}"));
-    Change { action: "name", draft, question, note: "from titles", message }.commit(desk, writer).await
+    Change { action: "name", draft, question, note: "from titles", message }.commit(env, writer).await
 }
 
 fn slug_from(title: &str) -> String {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{say, word};
 use crate::graph::{Body, Cid, Citation, Entry, Freshness, Freshnesses, Graph, Kind, Relation, Trust};
 use crate::stream::{Done, Stop};
-use crate::{Desk, Mode};
+use crate::{CommandEnv, Mode};
 
 pub struct Filter {
     pub kind: Option<Kind>,
@@ -35,7 +35,7 @@ pub struct Row<'a> {
     #[serde(flatten)]
     fields: Value,
     pub citations: Vec<Quote<'a>>,
-    pub edges: Vec<Tie<'a>>,
+    pub edges: Vec<EdgeRow<'a>>,
     #[serde(skip)]
     pub entry: &'a Entry,
 }
@@ -49,7 +49,7 @@ pub struct Quote<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Tie<'a> {
+pub struct EdgeRow<'a> {
     pub relation: Relation,
     pub id: &'a str,
     cid: &'a Cid,
@@ -80,7 +80,9 @@ impl<'a> Row<'a> {
             fields,
             citations: quotes,
             edges: edges
-                .filter_map(|edge| Some(Tie { relation: edge.relation, id: &graph.get(&edge.to)?.id, cid: &edge.to }))
+                .filter_map(|edge| {
+                    Some(EdgeRow { relation: edge.relation, id: &graph.get(&edge.to)?.id, cid: &edge.to })
+                })
                 .collect(),
             entry,
         }
@@ -110,12 +112,12 @@ impl<'a> Row<'a> {
     /// Its line, its details and its quotes.
     pub fn card(&self) -> String {
         let details = self.details().into_iter().map(|(label, text)| format!("  {label}: {text}"));
-        let ties = self.edges.iter().map(|tie| format!("  {}: {}", word(tie.relation).replace('_', " "), tie.id));
+        let edges = self.edges.iter().map(|edge| format!("  {}: {}", word(edge.relation).replace('_', " "), edge.id));
         let quotes = self
             .citations
             .iter()
             .map(|it| format!("  > {}  ({} {})", it.quote.replace('\n', "\n  > "), it.source_id, it.anchor));
-        [self.line(0)].into_iter().chain(details).chain(ties).chain(quotes).collect::<Vec<_>>().join("\n")
+        [self.line(0)].into_iter().chain(details).chain(edges).chain(quotes).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -123,8 +125,8 @@ fn risk(fields: &Value) -> &'static str {
     ["low", "med", "high"].into_iter().find(|risk| fields["risk"] == *risk).unwrap_or_default()
 }
 
-pub fn list(desk: &Desk, filter: &Filter) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub fn list(env: &CommandEnv, filter: &Filter) -> Result<Done, Stop> {
+    let store = env.store()?;
     let (graph, freshness) = (store.graph(), store.freshness(store.graph())?);
     let is_unreviewed = |it: &Entry| it.node.kind() != Kind::Source && matches!(it.trust, Trust::Derived | Trust::Held);
     let entries: Vec<&Entry> = (graph.entries().iter())
@@ -135,13 +137,13 @@ pub fn list(desk: &Desk, filter: &Filter) -> Result<Done, Stop> {
         .collect();
     let id_width = entries.iter().map(|entry| entry.id.chars().count()).max().unwrap_or(0);
     for row in entries.iter().map(|entry| Row::of(entry, graph, &freshness)) {
-        match desk.mode {
-            Some(Mode::Agent) => desk.stream.relay(&word(row.kind), json!(row), None),
-            _ => desk.stream.bare(&row, &row.line(id_width)),
+        match env.mode {
+            Some(Mode::Agent) => env.stream.relay(&word(row.kind), json!(row), None),
+            _ => env.stream.bare(&row, &row.line(id_width)),
         }
     }
     if entries.is_empty() {
-        say(desk, "Nothing in the store matches.");
+        say(env, "Nothing in the store matches.");
     }
     Ok(Done::complete())
 }

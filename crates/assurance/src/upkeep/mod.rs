@@ -15,7 +15,7 @@ pub use list::{Filter, list};
 use serde::Serialize;
 pub use sessions::{clean_sessions, list_sessions, show_session};
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Entry, Graph};
 use crate::stream::Stop;
 
@@ -25,8 +25,8 @@ pub(crate) fn word(variant: impl Serialize) -> String {
 }
 
 /// A remark that is no result.
-pub(crate) fn say(desk: &Desk, text: &str) {
-    desk.stream.progress("agent_message", serde_json::json!({ "text": text }), text.to_owned());
+pub(crate) fn say(env: &CommandEnv, text: &str) {
+    env.stream.progress("agent_message", serde_json::json!({ "text": text }), text.to_owned());
 }
 
 /// Also finds a node whose every version was reverted.

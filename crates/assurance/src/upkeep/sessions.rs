@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::say;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::questions::{Question, Session};
 use crate::stream::{Done, Event, Stop};
 
@@ -61,25 +61,25 @@ fn missing(sid: &str) -> Stop {
 }
 
 /// With `all`, expired ones too.
-pub fn list_sessions(desk: &Desk, all: bool) -> Result<Done, Stop> {
-    let mut sessions = Session::all(&desk.store()?);
+pub fn list_sessions(env: &CommandEnv, all: bool) -> Result<Done, Stop> {
+    let mut sessions = Session::all(&env.store()?);
     sessions.retain(|session| all || !session.is_expired());
-    sessions.iter().for_each(|session| desk.stream.emit(&Shown::of(session)));
+    sessions.iter().for_each(|session| env.stream.emit(&Shown::of(session)));
     if sessions.is_empty() {
-        say(desk, "No command is paused.");
+        say(env, "No command is paused.");
     }
     Ok(Done::complete())
 }
 
-pub fn show_session(desk: &Desk, sid: &str) -> Result<Done, Stop> {
-    let session = Session::all(&desk.store()?).into_iter().find(|it| it.sid == sid).ok_or_else(|| missing(sid))?;
-    desk.stream.emit(&Shown { is_in_full: true, ..Shown::of(&session) });
+pub fn show_session(env: &CommandEnv, sid: &str) -> Result<Done, Stop> {
+    let session = Session::all(&env.store()?).into_iter().find(|it| it.sid == sid).ok_or_else(|| missing(sid))?;
+    env.stream.emit(&Shown { is_in_full: true, ..Shown::of(&session) });
     Ok(Done::complete())
 }
 
 /// The one that is named, else all with `all`, else the expired ones.
-pub fn clean_sessions(desk: &Desk, sid: Option<&str>, all: bool) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub fn clean_sessions(env: &CommandEnv, sid: Option<&str>, all: bool) -> Result<Done, Stop> {
+    let store = env.store()?;
     let mut sessions = Session::all(&store);
     sessions.retain(|session| sid.map_or_else(|| all || session.is_expired(), |sid| session.sid == sid));
     if let Some(sid) = sid.filter(|_| sessions.is_empty()) {
@@ -89,6 +89,6 @@ pub fn clean_sessions(desk: &Desk, sid: Option<&str>, all: bool) -> Result<Done,
     let removed: Vec<&str> = sessions.iter().map(|session| session.sid.as_str()).collect();
     let text =
         if removed.is_empty() { "Nothing to remove.".into() } else { format!("Removed {}.", removed.join(", ")) };
-    desk.stream.result("sessions_cleaned", json!({ "removed": removed }), text);
+    env.stream.result("sessions_cleaned", json!({ "removed": removed }), text);
     Ok(Done::complete())
 }

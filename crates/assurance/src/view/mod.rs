@@ -9,7 +9,7 @@ use elenchos_evidence::Redactor;
 use serde_json::json;
 use template::Html;
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Entry, Freshness, Graph, Kind, Relation, Trust};
 use crate::store::write_durably;
 use crate::stream::{Done, Stop};
@@ -24,23 +24,23 @@ const HEADINGS: [(Kind, &str); 6] = [
     (Kind::Gap, "Gaps"),
 ];
 
-pub async fn view(desk: &Desk<'_>, out: Option<&Path>, opens: bool) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub async fn view(env: &CommandEnv<'_>, out: Option<&Path>, opens: bool) -> Result<Done, Stop> {
+    let store = env.store()?;
     let (graph, seq) = (store.graph(), store.head().seq);
     let freshness = store.freshness(graph)?;
     let current = graph.entries().iter().filter(|entry| entry.is_current());
     let mut rows: Vec<Row> = current.map(|entry| Row::of(entry, graph, &freshness)).collect();
     // An edit does not move a node.
     rows.sort_by_key(|row| (row.kind, row.id.len(), row.id));
-    let mut page = Page { inside: HashMap::new(), redactor: desk.stream.redactor() };
+    let mut page = Page { inside: HashMap::new(), redactor: env.stream.redactor() };
     rows.iter().for_each(|row| page.inside.entry(use_case_of(graph, row.entry)).or_default().push(row));
-    let project = desk.project.root.file_name().unwrap_or_default().to_string_lossy();
-    let path = out.map_or_else(|| store.folder().join("view.html"), |out| desk.cwd.join(out));
+    let project = env.project.root.file_name().unwrap_or_default().to_string_lossy();
+    let path = out.map_or_else(|| store.folder().join("view.html"), |out| env.cwd.join(out));
     write_durably(&path, page.whole(&project, seq, &rows).into_string())?;
     let shown = path.display().to_string();
-    desk.stream.result("view", json!({ "path": shown, "seq": seq, "nodes": rows }), shown);
-    if opens && let Err(why) = desk.launcher.open(&path).await {
-        desk.stream.warn(format!("the page was not opened: {why}"));
+    env.stream.result("view", json!({ "path": shown, "seq": seq, "nodes": rows }), shown);
+    if opens && let Err(why) = env.launcher.open(&path).await {
+        env.stream.warn(format!("the page was not opened: {why}"));
     }
     Ok(Done::complete())
 }
@@ -104,9 +104,9 @@ impl Page<'_> {
         let link = |id: &str| Html::part("link", &[("id", Html::text(id))]);
         let fact = |label: &str, text| Html::part("fact", &[("label", Html::text(label)), ("text", text)]);
         let details = row.details().into_iter().chain(row.slug.map(|slug| ("name", slug)));
-        let ties = row.edges.iter().filter(|tie| !matches!(tie.relation, Relation::ScopedTo | Relation::BelongsTo));
+        let edges = row.edges.iter().filter(|edge| !matches!(edge.relation, Relation::ScopedTo | Relation::BelongsTo));
         let facts = (details.map(|(label, text)| fact(label, self.text(text))))
-            .chain(ties.map(|tie| fact(&word(tie.relation).replace('_', " "), link(tie.id))));
+            .chain(edges.map(|edge| fact(&word(edge.relation).replace('_', " "), link(edge.id))));
         let quotes = row.citations.iter().map(|it| {
             let slots =
                 [("quote", self.text(it.quote)), ("source", link(it.source_id)), ("anchor", Html::text(it.anchor))];

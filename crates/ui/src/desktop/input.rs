@@ -125,7 +125,7 @@ impl Desktop {
             }
             {
                 let mut state = self.state();
-                (state.last_input, state.is_stirred, state.used_tier) = (Some(Instant::now()), true, Some(tier));
+                (state.last_input, state.is_unsettled, state.used_tier) = (Some(Instant::now()), true, Some(tier));
             }
             match self.read_back(input, tier, &before).await? {
                 Effect::Seen | Effect::Unknowable => return Ok(Delivery::Done),

@@ -39,7 +39,7 @@ pub(super) struct State {
     seen_under: Option<u32>,
     pub last_input: Option<Instant>,
     /// No two reads have agreed since the last input.
-    pub is_stirred: bool,
+    pub is_unsettled: bool,
     is_lazy: bool,
     /// A hang, once found, is not waited for again.
     hung_under: Option<u32>,
@@ -103,7 +103,7 @@ impl Desktop {
                     if is_starting {
                         let is_lazy = self.backend.has_lazy_tree(root);
                         let mut state = self.state();
-                        (state.seen_under, state.is_lazy, state.is_stirred) = (Some(root), is_lazy, true);
+                        (state.seen_under, state.is_lazy, state.is_unsettled) = (Some(root), is_lazy, true);
                     }
                     let aftermath = self.state().last_input.and_then(|at| AFTERMATH.checked_sub(at.elapsed()));
                     return Ok(View::new(
@@ -124,14 +124,14 @@ impl Desktop {
     pub async fn steady_view(&self) -> Result<View, Outcome> {
         let mut view = self.view().await?;
         let began = Instant::now();
-        while self.state().is_stirred && view.page.error.is_none() && began.elapsed() < LONGEST_SETTLING {
+        while self.state().is_unsettled && view.page.error.is_none() && began.elapsed() < LONGEST_SETTLING {
             sleep(POLL).await;
             let earlier = std::mem::replace(&mut view, self.view().await?);
             if look_alike(&earlier, &view) {
                 break;
             }
         }
-        self.state().is_stirred = false;
+        self.state().is_unsettled = false;
         Ok(view)
     }
 

@@ -10,7 +10,7 @@ use elenchos_host::{Command, Launcher};
 use lopdf::{Document, Error, LoadOptions};
 use serde::{Deserialize, Serialize};
 
-use super::{DOCUMENT_LIMIT, Unfit};
+use super::{DOCUMENT_LIMIT, ReadError};
 
 /// The hidden subcommand that calls [`answer`] on its input.
 const SUBCOMMAND: &str = "read-pdf";
@@ -38,9 +38,9 @@ pub fn answer(bytes: &[u8]) -> serde_json::Value {
     })
 }
 
-pub(super) async fn convert(launcher: &Launcher, bytes: &[u8]) -> Result<String, Unfit> {
+pub(super) async fn convert(launcher: &Launcher, bytes: &[u8]) -> Result<String, ReadError> {
     let unreadable = |cause: &dyn std::fmt::Display| {
-        Unfit::new(Code::PdfUnreadable, format!("cannot be read as a PDF: {cause}"), "export it again, or as DOCX")
+        ReadError::new(Code::PdfUnreadable, format!("cannot be read as a PDF: {cause}"), "export it again, or as DOCX")
     };
     let program = std::env::current_exe().map_err(|error| unreadable(&error))?;
     let command = Command::new([program])
@@ -51,14 +51,14 @@ pub(super) async fn convert(launcher: &Launcher, bytes: &[u8]) -> Result<String,
         .grace(Duration::ZERO);
     let finished = launcher.run(command).await.map_err(|error| unreadable(&error))?;
     if finished.stdout.is_cut() {
-        return Err(Unfit::too_large(DOCUMENT_LIMIT));
+        return Err(ReadError::too_large(DOCUMENT_LIMIT));
     }
     match serde_json::from_slice(&finished.stdout.into_bytes()) {
         Ok(Parsed::Text(text)) if text.contains(char::is_alphanumeric) => Ok(text),
         Ok(Parsed::Text(_)) => {
-            Err(Unfit::new(Code::PdfNoTextLayer, "has no text, as is usual for a scan", "run it through OCR first"))
+            Err(ReadError::new(Code::PdfNoTextLayer, "has no text, as is usual for a scan", "run it through OCR first"))
         }
-        Ok(Parsed::Encrypted) => Err(Unfit::new(Code::PdfEncrypted, "needs a password", "save a copy without one")),
+        Ok(Parsed::Encrypted) => Err(ReadError::new(Code::PdfEncrypted, "needs a password", "save a copy without one")),
         Ok(Parsed::Damaged(why)) => Err(unreadable(&why)),
         Err(_) => Err(unreadable(&format!("the parser {}", finished.outcome))),
     }

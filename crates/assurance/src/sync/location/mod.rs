@@ -14,7 +14,7 @@ use elenchos_base::Code;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::Cid;
 use crate::stream::Stop;
 
@@ -114,11 +114,11 @@ impl Address {
         remote(if is_git { Kind::Git } else { Kind::Dir }, path.to_str().ok_or_else(|| unusable("it is not UTF-8"))?)
     }
 
-    pub async fn open(&self, desk: &Desk<'_>, source: &CredentialSource) -> Result<Box<dyn Location>, Stop> {
-        let redactor = desk.stream.redactor();
+    pub async fn open(&self, env: &CommandEnv<'_>, source: &CredentialSource) -> Result<Box<dyn Location>, Stop> {
+        let redactor = env.stream.redactor();
         Ok(match self.kind {
             Kind::Dir => Box::new(folder::Folder::open(&self.location)?),
-            Kind::Git => Box::new(git::Remote::open(desk.launcher, &self.location, source.token(redactor)?).await?),
+            Kind::Git => Box::new(git::Remote::open(env.launcher, &self.location, source.token(redactor)?).await?),
             Kind::S3 => Box::new(s3::S3::open(&self.location, source.keys(redactor)?)?),
         })
     }

@@ -55,10 +55,10 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
             rollup: args.rollup.unwrap_or(Rollup::Strict),
             fail_under: args.fail_under,
         };
-        return args.common.run(about("cover"), context, async |desk| cover(desk, &options).await).await;
+        return args.common.run(about("cover"), context, async |env| cover(env, &options).await).await;
     };
     let options = GapsOptions { use_case, stage, top, rollup: args.rollup.unwrap_or(Rollup::Lenient) };
-    let work = async |desk: &elenchos_assurance::Desk| {
+    let work = async |env: &elenchos_assurance::CommandEnv| {
         // A gate that was silently ignored would let anything through.
         if args.fail_under.is_some() || args.from.is_some() {
             return Err(Problem::new(
@@ -68,7 +68,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
             )
             .into());
         }
-        gaps(desk, &options).await
+        gaps(env, &options).await
     };
     args.common.run(about("gaps"), context, work).await
 }

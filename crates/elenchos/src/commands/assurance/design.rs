@@ -64,10 +64,10 @@ pub async fn run(Args { command, common }: Args, context: &Context) -> Result<Ex
         Command::Tests { use_case, most, strength, phase, force, allow_unreviewed, plan, resume, answers, message } => {
             let flags = Flags { use_case, most: most.map(Into::into), strength, phase, force, allow_unreviewed, plan };
             let options = Options { flags, resume, answers, message };
-            common.run(about(true), context, async |desk| design::run(desk, &options).await).await
+            common.run(about(true), context, async |env| design::run(env, &options).await).await
         }
         Command::Explain { reference } => {
-            common.run(about(false), context, async |desk| design::explain(desk, &reference)).await
+            common.run(about(false), context, async |env| design::explain(env, &reference)).await
         }
     }
 }

@@ -68,14 +68,12 @@ pub async fn run(command: Command, common: &Common, context: &Context) -> Result
         Command::Ingest { sources, id, flags } => {
             let only_snapshots = common.mode(context).is_ok_and(|mode| !ingest::extracts(mode));
             let about = About { verb: "extract", uses_model: !only_snapshots };
-            common
-                .run(about, context, async |desk| ingest::run(desk, &sources, id.as_deref(), &flags.into()).await)
-                .await
+            common.run(about, context, async |env| ingest::run(env, &sources, id.as_deref(), &flags.into()).await).await
         }
         Command::Extract { sources, flags, resume, answers, message, with_sources } => {
             let options = extract::Options { flags: flags.into(), sources, resume, answers, message, with_sources };
             let about = About { verb: "extract", uses_model: true };
-            common.run(about, context, async |desk| extract::run(desk, &options).await).await
+            common.run(about, context, async |env| extract::run(env, &options).await).await
         }
     }
 }

@@ -57,12 +57,12 @@ pub async fn run(Args { command, common }: Args, context: &Context) -> Result<Ex
         Command::Reconcile { from, source_id, plan, apply } => {
             let about = About { verb: "reconcile", uses_model: from.is_some() };
             let options = reconcile::Options { from, source_id, plan, apply };
-            common.run(about, context, async |desk| reconcile::run(desk, &options).await).await
+            common.run(about, context, async |env| reconcile::run(env, &options).await).await
         }
         Command::Evolve { reference, because, answers, from_stale: _ } => {
             let (about, options) =
                 (About { verb: "evolve", uses_model: true }, evolve::Options { reference, because, answers });
-            common.run(about, context, async |desk| evolve::run(desk, &options).await).await
+            common.run(about, context, async |env| evolve::run(env, &options).await).await
         }
     }
 }

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 
 use elenchos_assurance::stream::{Done, Stop, Stream};
-use elenchos_assurance::{Desk, Mode, Person};
+use elenchos_assurance::{CommandEnv, Mode, Person};
 use elenchos_authoring::configured_model;
 use elenchos_base::{Code, Problem};
 use elenchos_report::style::plain;
@@ -56,7 +56,7 @@ impl Common {
         &self,
         about: About,
         context: &Context,
-        command: impl AsyncFnOnce(&Desk) -> Result<Done, Stop>,
+        command: impl AsyncFnOnce(&CommandEnv) -> Result<Done, Stop>,
     ) -> Result<Exit, Problem> {
         let is_agent = self.mode == Some(Mode::Agent);
         if is_agent && context.console.is_json() {
@@ -73,7 +73,7 @@ impl Common {
                 true => Some(configured_model(&context.launcher, &project)?),
                 false => None,
             };
-            let desk = Desk {
+            let env = CommandEnv {
                 project: &project,
                 cwd: &context.cwd,
                 launcher: &context.launcher,
@@ -82,7 +82,7 @@ impl Common {
                 person: (mode == Some(Mode::Interactive)).then_some(context),
                 model: model.as_deref(),
             };
-            command(&desk).await
+            command(&env).await
         };
         let exit_code = match self.engine {
             Engine::Builtin => stream.run(&context.cancel, work).await,

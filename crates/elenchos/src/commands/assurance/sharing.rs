@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_assurance::Desk;
+use elenchos_assurance::CommandEnv;
 use elenchos_assurance::stream::{Done, Stop};
 use elenchos_assurance::sync::{self, CredentialSource, Doctor, Pull};
 use elenchos_base::Problem;
@@ -110,35 +110,35 @@ impl From<PullArgs> for Pull {
 }
 
 impl Credential {
-    fn source(self, desk: &Desk) -> CredentialSource {
-        let file = self.credential_file.map(|path| CredentialSource::File(desk.cwd.join(path)));
+    fn source(self, env: &CommandEnv) -> CredentialSource {
+        let file = self.credential_file.map(|path| CredentialSource::File(env.cwd.join(path)));
         self.credential_env.map(CredentialSource::Env).or(file).unwrap_or_default()
     }
 }
 
 pub async fn run(command: Command, common: &Common, context: &Context) -> Result<Exit, Problem> {
     let about = About { verb: "sync", uses_model: false };
-    common.run(about, context, async |desk| share(command, desk).await.map_err(sync::in_sync_terms)).await
+    common.run(about, context, async |env| share(command, env).await.map_err(sync::in_sync_terms)).await
 }
 
-async fn share(command: Command, desk: &Desk<'_>) -> Result<Done, Stop> {
+async fn share(command: Command, env: &CommandEnv<'_>) -> Result<Done, Stop> {
     match command {
-        Command::Sync { command: None, pull } => sync::sync(desk, &pull.into()).await,
-        Command::Push { name } => sync::push(desk, name.as_deref()).await,
-        Command::Pull(pull) => sync::pull(desk, &pull.into()).await,
+        Command::Sync { command: None, pull } => sync::sync(env, &pull.into()).await,
+        Command::Push { name } => sync::push(env, name.as_deref()).await,
+        Command::Pull(pull) => sync::pull(env, &pull.into()).await,
         Command::Clone { location, dir, credential } => {
-            sync::clone(desk, &location, dir.as_deref(), credential.source(desk)).await
+            sync::clone(env, &location, dir.as_deref(), credential.source(env)).await
         }
         Command::Sync { command: Some(command), .. } => match command {
             SyncCommand::Add { name, location, credential } => {
-                sync::add(desk, &name, &location, credential.source(desk)).await
+                sync::add(env, &name, &location, credential.source(env)).await
             }
-            SyncCommand::List => sync::list(desk),
-            SyncCommand::Remove { name } => sync::remove(desk, &name),
-            SyncCommand::Status { name, show } => sync::status(desk, name.as_deref(), show.as_deref()).await,
-            SyncCommand::Doctor { export: Some(dir), from, .. } => sync::doctor(desk, &Doctor::Export { dir, from }),
+            SyncCommand::List => sync::list(env),
+            SyncCommand::Remove { name } => sync::remove(env, &name),
+            SyncCommand::Status { name, show } => sync::status(env, name.as_deref(), show.as_deref()).await,
+            SyncCommand::Doctor { export: Some(dir), from, .. } => sync::doctor(env, &Doctor::Export { dir, from }),
             SyncCommand::Doctor { abort, .. } => {
-                sync::doctor(desk, if abort { &Doctor::Abort } else { &Doctor::Inspect })
+                sync::doctor(env, if abort { &Doctor::Abort } else { &Doctor::Inspect })
             }
         },
     }

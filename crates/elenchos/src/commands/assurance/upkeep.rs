@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use elenchos_assurance::graph::Kind;
 use elenchos_assurance::review::{self, Queue};
 use elenchos_assurance::stream::{Done, Stop};
-use elenchos_assurance::{Desk, upkeep, view};
+use elenchos_assurance::{CommandEnv, upkeep, view};
 use elenchos_base::Problem;
 
 use super::{About, Common};
@@ -147,38 +147,38 @@ pub async fn run(command: Command, common: &Common, context: &Context) -> Result
         Command::Sessions { .. } => "sessions",
         _ => "context",
     };
-    common.run(About { verb, uses_model: false }, context, async |desk| perform(command, desk, context).await).await
+    common.run(About { verb, uses_model: false }, context, async |env| perform(command, env, context).await).await
 }
 
-async fn perform(command: Command, desk: &Desk<'_>, context: &Context) -> Result<Done, Stop> {
+async fn perform(command: Command, env: &CommandEnv<'_>, context: &Context) -> Result<Done, Stop> {
     match command {
         Command::Review(ReviewArgs { queue, verdicts, approve, skip, defer, allow_archive, because }) => {
             let verdicts = verdicts.map(|path| context.path(&path));
             let is_json = context.console.is_json();
             let options = review::Options { queue, verdicts, approve, skip, defer, allow_archive, because, is_json };
-            review::review(desk, options).await
+            review::review(env, options).await
         }
         Command::List { kind, inferred, stale, all } => {
-            upkeep::list(desk, &upkeep::Filter { kind, inferred, stale, all })
+            upkeep::list(env, &upkeep::Filter { kind, inferred, stale, all })
         }
         Command::View { out, open, no_open } => {
-            view::view(desk, out.as_deref(), open || !no_open && desk.person.is_some()).await
+            view::view(env, out.as_deref(), open || !no_open && env.person.is_some()).await
         }
-        Command::Explain { reference } => upkeep::explain(desk, &reference),
+        Command::Explain { reference } => upkeep::explain(env, &reference),
         Command::Sessions { action: SessionAction::Clean, sid, all } => {
-            upkeep::clean_sessions(desk, sid.as_deref(), all)
+            upkeep::clean_sessions(env, sid.as_deref(), all)
         }
-        Command::Sessions { sid: Some(sid), .. } => upkeep::show_session(desk, &sid),
-        Command::Sessions { all, .. } => upkeep::list_sessions(desk, all),
-        Command::Fsck => upkeep::fsck(desk),
+        Command::Sessions { sid: Some(sid), .. } => upkeep::show_session(env, &sid),
+        Command::Sessions { all, .. } => upkeep::list_sessions(env, all),
+        Command::Fsck => upkeep::fsck(env),
         Command::Retire { source_id, consent } => {
-            upkeep::retire(desk, &source_id, consent.reason.as_deref(), consent.yes).await
+            upkeep::retire(env, &source_id, consent.reason.as_deref(), consent.yes).await
         }
-        Command::Revert { seq, consent } => upkeep::revert(desk, seq, consent.reason.as_deref(), consent.yes).await,
-        Command::Rebuild { .. } => upkeep::rebuild(desk),
+        Command::Revert { seq, consent } => upkeep::revert(env, seq, consent.reason.as_deref(), consent.yes).await,
+        Command::Rebuild { .. } => upkeep::rebuild(env),
         Command::Name { reference: Some(reference), slug: Some(slug), .. } => {
-            upkeep::name(desk, &reference, &slug).await
+            upkeep::name(env, &reference, &slug).await
         }
-        Command::Name { yes, .. } => upkeep::backfill_names(desk, yes).await,
+        Command::Name { yes, .. } => upkeep::backfill_names(env, yes).await,
     }
 }

@@ -16,15 +16,15 @@ use crate::support::{BINARY, Done, Sandbox};
 pub const MARKUP: &str = "Cake <script>alert(1)</script> & {{title}} is sold.";
 pub const TEST: &str = "## Open\nGo to /\n\n## Tea @verifies ac-1\nVerify \"Tea\" is visible\n\n## Cake @verifies ac-2\nVerify \"Cake\" is visible\n";
 
-struct Deaf;
+struct NullSink;
 
-impl Sink for Deaf {
+impl Sink for NullSink {
     fn event(&mut self, _: &Map<String, Value>, _: Option<&str>, _: bool) {}
     fn bare(&mut self, _: &Value, _: &str) {}
 }
 
 pub fn writer(sandbox: &Sandbox) -> Writer {
-    Store::create(&sandbox.root).unwrap().into_writer(&Stream::new("test", Box::new(Deaf))).unwrap()
+    Store::create(&sandbox.root).unwrap().into_writer(&Stream::new("test", Box::new(NullSink))).unwrap()
 }
 
 /// Adds a version of the source `page`, whose first sentence is `tea`.

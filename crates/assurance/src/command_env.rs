@@ -33,7 +33,7 @@ pub trait Person: Send + Sync {
     async fn reply(&self, prompt: &str) -> Option<String>;
 }
 
-pub struct Desk<'a> {
+pub struct CommandEnv<'a> {
     pub project: &'a Project,
     /// Where the paths on the command line start.
     pub cwd: &'a Path,
@@ -47,7 +47,7 @@ pub struct Desk<'a> {
     pub model: Option<&'a dyn Model>,
 }
 
-impl Desk<'_> {
+impl CommandEnv<'_> {
     /// For a command that may have questions.
     pub fn require_mode(&self) -> Result<Mode, Stop> {
         let hint = "pass --mode agent, --mode ci or --mode override";

@@ -4,7 +4,7 @@ use elenchos_base::{Code, Problem};
 use elenchos_project::AgentSettings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Trouble {
+pub(crate) enum FailureKind {
     NotInstalled,
     Authentication,
     RateLimit,
@@ -30,7 +30,7 @@ const AUTHENTICATION: [&str; 12] = [
 const RATE_LIMIT: [&str; 7] =
     ["rate limit", "too many requests", "usage limit", "hit your limit", "quota", "resource exhausted", "ratelimit"];
 
-impl Trouble {
+impl FailureKind {
     pub(crate) fn of_status(status: Option<u64>) -> Option<Self> {
         match status? {
             401 | 403 => Some(Self::Authentication),
@@ -46,7 +46,7 @@ impl Trouble {
         let statuses = words.windows(2).filter(|pair| matches!(pair[0], "status" | "code" | "error" | "http"));
         let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
         match statuses.filter_map(|pair| Self::of_status(pair[1].parse().ok())).next() {
-            Some(trouble) => trouble,
+            Some(kind) => kind,
             None if mentions(&RATE_LIMIT) => Self::RateLimit,
             None if mentions(&AUTHENTICATION) => Self::Authentication,
             None => Self::Other,
@@ -91,14 +91,14 @@ mod tests {
 
     #[test]
     fn a_number_is_a_status_only_where_it_is_called_one() {
-        for (message, trouble) in [
-            ("unexpected status 401", Trouble::Authentication),
-            ("Not logged in · Please run /login", Trouble::Authentication),
-            ("{\"code\": 429}", Trouble::RateLimit),
-            ("RESOURCE_EXHAUSTED", Trouble::RateLimit),
-            ("at main (cli.js:401:429)", Trouble::Other),
+        for (message, kind) in [
+            ("unexpected status 401", FailureKind::Authentication),
+            ("Not logged in · Please run /login", FailureKind::Authentication),
+            ("{\"code\": 429}", FailureKind::RateLimit),
+            ("RESOURCE_EXHAUSTED", FailureKind::RateLimit),
+            ("at main (cli.js:401:429)", FailureKind::Other),
         ] {
-            assert_eq!(Trouble::of_message(message), trouble, "{message}");
+            assert_eq!(FailureKind::of_message(message), kind, "{message}");
         }
     }
 }
