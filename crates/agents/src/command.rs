@@ -81,7 +81,7 @@ impl CommandAgent {
         deliver(command, &args, assignment.prompt, folder)
     }
 
-    /// Also says whether the agent did anything at all.
+    /// Runs the agent once, and also returns whether it did anything at all.
     async fn call(&self, assignment: &Assignment<'_>) -> Result<(Work, bool), Problem> {
         let not_started = |error: String| {
             Problem::new(

@@ -39,7 +39,7 @@ impl FailureKind {
         }
     }
 
-    /// Only for error messages: what a model says may well be about sign-in or limits.
+    /// Classifies an error message. It is not for a model's own words, which may well be about sign-in or limits.
     pub(crate) fn of_message(message: &str) -> Self {
         let message = message.to_lowercase().replace('_', " ");
         let words: Vec<&str> = message.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();

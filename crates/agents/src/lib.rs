@@ -49,9 +49,9 @@ pub struct Assignment<'a> {
     pub prompt: &'a str,
     /// The project's root within the worktree.
     pub folder: &'a Path,
-    /// From the last call, to go on with.
+    /// The conversation of the last call, which this one continues.
     pub conversation: Option<&'a Conversation>,
-    /// By the run's earlier calls.
+    /// What the run's earlier calls have spent.
     pub spent: Usage,
     pub redactor: &'a Redactor,
     /// Is given a short redacted line for each thing that the agent does.
@@ -72,7 +72,7 @@ pub struct Work {
     pub exit_code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
-    /// Of this call alone.
+    /// What this call alone has used.
     pub usage: Usage,
     /// The last message of an agent whose output is understood.
     pub answer: Option<String>,

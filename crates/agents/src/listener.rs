@@ -7,18 +7,18 @@ use elenchos_project::AgentKind;
 
 use crate::transcript::Transcript;
 
-/// In bytes. A longer line is skipped.
+/// The most bytes in one event. A longer line is skipped.
 const LONGEST_EVENT: usize = 16 * 1024 * 1024;
-/// In characters.
+/// The most characters in one line of activity.
 const LONGEST_ACTIVITY: usize = 160;
-/// In one call, so that a flood of output cannot fill the journal.
+/// The most lines of activity in one call, so that a flood of output cannot fill the journal.
 const MOST_ACTIVITIES: usize = 1000;
 
 pub(crate) struct Listener {
     pub transcript: Transcript,
     kind: Option<AgentKind>,
     redactor: Redactor,
-    /// With its separator; left out of the paths that are shown.
+    /// The working folder with its separator, which is left out of the paths that are shown.
     folder: String,
     lines: [Lines; 2],
     /// For output that is not events. A secret may span lines, so it is redacted before it is split.

@@ -9,7 +9,7 @@ use url::Url;
 
 const LARGEST_REPLY: usize = 4 * 1024 * 1024;
 
-/// Each question stands alone. Dropping the future ends whatever it started.
+/// A model that answers each prompt on its own. Dropping the future ends whatever it started.
 #[async_trait]
 pub trait Model: Send + Sync {
     /// A label for messages.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::store::{Store, Writer};
 use crate::stream::{Stop, Stream};
 
-/// What becomes of a question.
+/// How a command handles its questions. The variants' comments are the help of `--mode`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
@@ -29,7 +29,7 @@ pub enum Mode {
 /// Someone at a terminal.
 #[async_trait]
 pub trait Person: Send + Sync {
-    /// The line that they type. `None` at the end of input, and on Ctrl-C.
+    /// Returns the line that the person types, or `None` at the end of input and on Ctrl-C.
     async fn reply(&self, prompt: &str) -> Option<String>;
 }
 
@@ -41,31 +41,31 @@ pub struct CommandEnv<'a> {
     pub stream: &'a Stream,
     /// `None` where none was given and there is no terminal.
     pub mode: Option<Mode>,
-    /// Only in [`Mode::Interactive`].
+    /// The person to ask, who is there only in [`Mode::Interactive`].
     pub person: Option<&'a dyn Person>,
-    /// What it proposes is data, to be checked.
+    /// The model, if one is used. Its proposals are always checked.
     pub model: Option<&'a dyn Model>,
 }
 
 impl CommandEnv<'_> {
-    /// For a command that may have questions.
+    /// Returns the mode, or refuses a command that might ask questions when there is none.
     pub fn require_mode(&self) -> Result<Mode, Stop> {
         let hint = "pass --mode agent, --mode ci or --mode override";
         self.mode
             .ok_or_else(|| Stop::refusal(Code::TtyRequired, "this may ask questions, and there is no terminal", hint))
     }
 
-    /// The project's store, to read.
+    /// Opens the project's store for reading.
     pub fn store(&self) -> Result<Store, Stop> {
         Store::open(&self.project.root)
     }
 
-    /// The project's store, to add to. No other command can do so until the writer is dropped.
+    /// Opens the project's store for writing. No other command can write until the writer is dropped.
     pub fn writer(&self) -> Result<Writer, Stop> {
         self.store()?.into_writer(self.stream)
     }
 
-    /// Anything but a yes is a no, and so is having nobody to ask.
+    /// Asks a yes-or-no question. Any other reply than yes is a no, and so is having nobody to ask.
     pub async fn confirm(&self, question: &str) -> bool {
         let Some(person) = self.person else { return false };
         person

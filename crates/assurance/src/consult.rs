@@ -14,7 +14,7 @@ use crate::stream::{Stop, Stream};
 /// Why an answer is refused.
 pub struct Objection {
     pub code: Code,
-    /// For the model.
+    /// The reason, as the model is told it.
     pub why: String,
 }
 
@@ -41,7 +41,7 @@ impl Asked {
 "questions": [{"text": "…", "risk": "low|med|high", "rationale": "…", "options": [{"label": "…", "detail": "…"}], "recommended_index": 0}]
 with two options or more for each. Ask nothing that is answered below."#;
 
-    /// It has no id yet.
+    /// Checks the question and returns it, still without an id.
     pub fn checked(self) -> Result<Question, Objection> {
         let Self { text, risk, rationale, options, recommended_index } = self;
         if text.trim().is_empty() || recommended_index >= options.len() {
@@ -51,7 +51,7 @@ with two options or more for each. Ask nothing that is answered below."#;
     }
 }
 
-/// The object in an answer, whatever talk is round it.
+/// Parses the JSON object in an answer, ignoring any prose around it.
 pub fn object_in<T: DeserializeOwned>(answer: &str) -> Result<T, Objection> {
     let object = answer.find('{').zip(answer.rfind('}')).and_then(|(start, end)| answer.get(start..=end));
     serde_json::from_str(object.unwrap_or(answer))

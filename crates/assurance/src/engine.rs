@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::stream::{Done, Next, Status, Stop, Stream, Warning};
 
-/// For Kane to store its session after Ctrl-C.
+/// How long Kane has to store its session after Ctrl-C.
 const GRACE: Duration = Duration::from_secs(5);
 const SAID_SHOWN: usize = 2000;
 /// The events that hold what a command was run for.
@@ -92,7 +92,7 @@ impl Relay<'_> {
         self.end(&reader, &finished, dialect, has_result)
     }
 
-    /// Returns whether it was the command's result, or its error.
+    /// Shows one line of Kane's, and returns whether it was the command's result or its error.
     fn show(&self, line: Line, dialect: Dialect) -> bool {
         match line {
             Line::Row(row) if self.is_agent && dialect != Dialect::Review => {

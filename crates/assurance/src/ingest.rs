@@ -22,7 +22,7 @@ pub enum Status {
 pub struct Ingested {
     pub source_id: String,
     pub status: Status,
-    /// Of the source's current node.
+    /// The cid of the source's current node.
     pub cid: Cid,
 }
 
@@ -35,7 +35,7 @@ impl Event for Ingested {
     }
 }
 
-/// Whether it goes on from its snapshots.
+/// Whether `ingest` goes on to extract use-cases after it has taken its snapshots.
 pub fn extracts(mode: Option<Mode>) -> bool {
     mode.is_some_and(|mode| mode != Mode::Ci)
 }

@@ -19,7 +19,7 @@ pub trait Event: Serialize {
     /// Whether the event is what the command was run for, rather than progress.
     const IS_RESULT: bool = false;
 
-    /// For a person. `None` for an event that only programs need.
+    /// The event as a person reads it. `None` for an event that only programs need.
     fn text(&self) -> Option<String> {
         None
     }
@@ -113,7 +113,7 @@ pub struct Stop {
 }
 
 impl Stop {
-    /// Wrong usage, or a gate. Exit code 2.
+    /// Refuses a command for wrong usage or an unmet precondition, with exit code 2.
     pub fn refusal(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Problem::new(code, message, hint).into()
     }
@@ -124,7 +124,7 @@ impl Stop {
         Self { problem: Some(problem.into()), done: Done { is_of_sync: true, ..Done::new(status, exit_code) } }
     }
 
-    /// It went wrong on the way. Exit code 1.
+    /// Fails a command that had begun its work, with exit code 1.
     pub fn failure(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::failed(Problem::new(code, message, hint))
     }
@@ -133,7 +133,7 @@ impl Stop {
         Self { problem: Some(problem.into()), done: Done::new(Status::Error, 1) }
     }
 
-    /// With no `error` event.
+    /// Stops the command without an `error` event.
     pub fn with(done: Done) -> Self {
         Self { problem: None, done }
     }
@@ -160,7 +160,7 @@ pub struct Error {
     pub next: Vec<Next>,
 }
 
-/// For an error whose message ends in a tag, and which has no code besides.
+/// Stands in for the code of an error whose message ends in a tag instead.
 pub(crate) const TAGGED: Code = Code::Foreign(String::new());
 
 fn is_in_message(code: &Code) -> bool {
@@ -218,7 +218,7 @@ impl Stream {
         Self { redactor: Redactor::default(), state: Mutex::new(State { verb, sink: Some(sink) }) }
     }
 
-    /// What it knows is masked in every event.
+    /// The redactor whose secrets are masked in every event.
     pub fn redactor(&self) -> &Redactor {
         &self.redactor
     }

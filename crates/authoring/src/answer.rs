@@ -1,6 +1,6 @@
 //! Takes what matters out of a model's answer, however it is wrapped.
 
-/// Without the thinking that some models put first, and without a fence round the whole, or the talk round that.
+/// Strips an answer of the thinking that some models put first, and of a code fence and the prose around it.
 pub fn unwrapped(answer: &str) -> String {
     let answer = answer.rsplit_once("</think>").map_or(answer, |(_, rest)| rest);
     let lines: Vec<&str> = answer.trim().lines().collect();

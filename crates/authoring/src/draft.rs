@@ -13,7 +13,7 @@ use elenchos_host::scratch::Scratch;
 
 use crate::{Dialogue, Request, answer, prompt};
 
-/// Every clause has a reading, and every criterion a check.
+/// A test in which every clause has a reading and every criterion a check.
 #[derive(Debug)]
 pub struct Draft {
     pub text: String,
@@ -27,7 +27,7 @@ pub enum Drafted {
 }
 
 impl Draft {
-    /// The error lists all that is wrong, a line each.
+    /// Checks a test's text against its task. The error lists all that is wrong, a line each.
     pub fn check(text: &str, task: &Task, options: &LoadOptions) -> Result<Self, String> {
         let text = format!("{}\n", text.trim());
         let test = read_alone(&text, options)?;

@@ -16,7 +16,7 @@ pub const DESIGN_FOLDER: &str = ".testmuai";
 /// How the name of every test file ends.
 pub const TEST_SUFFIX: &str = "_test.md";
 
-/// By its name alone.
+/// Whether a path names a test file, judged by its name alone.
 pub fn is_test(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().ends_with(TEST_SUFFIX))
 }
@@ -43,7 +43,7 @@ pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Problem> {
 /// The JSON files under a folder, sorted.
 #[derive(Debug)]
 pub struct FoundTasks {
-    /// Broken ones too, so that loading them says what is wrong.
+    /// The task files, including broken ones, so that loading them says what is wrong.
     pub tasks: Vec<PathBuf>,
     pub others: Vec<PathBuf>,
 }

@@ -14,7 +14,7 @@ const STDERR_SHOWN: usize = 600;
 
 pub struct Generation<'a> {
     pub kane: &'a Kane,
-    /// On each of the two calls.
+    /// The time limit on each of the two calls.
     pub timeout: Duration,
     pub max_output_bytes: usize,
 }
@@ -57,7 +57,7 @@ impl Generation<'_> {
         Ok(Generated::Test { text: self.save(&request).await?, request })
     }
 
-    /// Into an empty folder, so that a test of an earlier turn is not taken for this one's.
+    /// Has Kane save the test into an empty folder, so that an earlier turn's test is not taken for this one's.
     async fn save(&self, request: &str) -> Result<String, Problem> {
         let folder = Scratch::new().map_err(|error| failed(&format!("no folder for its output: {error}")))?;
         let events = self.turn(vec!["--save", "--req", request, "--out", &folder.path().to_string_lossy()]).await?;

@@ -9,13 +9,13 @@ pub struct Transcript {
     /// The steps of the last pass through the test, by their number from 1. Healing starts a new pass.
     pub steps: BTreeMap<usize, StepReport>,
     pub healed: bool,
-    /// Spent over all passes.
+    /// The credits that were spent over all passes.
     pub credits: Option<f64>,
     pub errors: Vec<String>,
     pub summary: Option<Value>,
     /// The terminal event.
     pub done: Option<Value>,
-    /// All but those about single actions.
+    /// Every event except those about single actions.
     pub events: Vec<Value>,
     /// A line is broken off, or the test goes on after its terminal event.
     pub is_damaged: bool,

@@ -11,7 +11,7 @@ use crate::program::{AtomId, Key, Program};
 use crate::{Kind, Lookalike, Report, Valued};
 
 const MOST_LOOKALIKES: usize = 1_000;
-/// Of the whole atom, in characters. Shorter ones differ by one letter on purpose too often.
+/// The lengths of atoms, in characters, that are checked for typos. Shorter ones often differ on purpose.
 const TYPO_LENGTHS: std::ops::RangeInclusive<usize> = 5..=80;
 
 pub fn advise(program: &Program, state: &State, report: &mut Report) {

@@ -16,7 +16,7 @@ const STEPS_PER_CHECK: u32 = 256;
 #[derive(Debug, Clone)]
 pub struct Limits {
     pub time: Duration,
-    /// Of the SAT solver, over the whole check.
+    /// The most conflicts of the SAT solver, over the whole check.
     pub max_conflicts: Option<u64>,
     /// Set it to stop the check.
     pub cancelled: Arc<AtomicBool>,
@@ -41,7 +41,7 @@ impl<'a> Budget<'a> {
         Self { limits, began: Instant::now(), steps: Cell::new(0), literals: Cell::new(0), conflicts: Cell::new(0) }
     }
 
-    /// Cheap enough for an inner loop.
+    /// Counts a step and now and then checks the limits. It is cheap enough for an inner loop.
     pub fn step(&self) -> Result<(), Exhausted> {
         self.steps.set(self.steps.get().wrapping_add(1));
         if self.steps.get().is_multiple_of(STEPS_PER_CHECK) { self.check() } else { Ok(()) }

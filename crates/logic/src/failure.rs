@@ -13,7 +13,7 @@ const WIDEST_LINE: usize = 160;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Failure {
-    /// All that one file has. Never empty.
+    /// All syntax errors of one file. There is at least one.
     Syntax {
         source: String,
         errors: Vec<SyntaxError>,
@@ -87,7 +87,7 @@ impl Failure {
         if matches!(self, Self::Exhausted(_)) { 3 } else { 2 }
     }
 
-    /// As one problem. For syntax errors, the first stands for all.
+    /// Describes the failure as one problem. Of several syntax errors, the first stands for all.
     pub fn summary(&self) -> Invalid {
         match self {
             Self::Invalid(invalid) => invalid.clone(),
@@ -160,7 +160,7 @@ fn capped<T>(items: &[T], cap: usize) -> &[T] {
     if cap == 0 { items } else { &items[..cap.min(items.len())] }
 }
 
-/// In order of first appearance.
+/// Groups the errors by class, in order of first appearance.
 fn by_class(errors: &[SyntaxError]) -> Vec<(&'static str, Vec<&SyntaxError>)> {
     let mut classes: Vec<(&str, Vec<_>)> = Vec::new();
     for error in errors {

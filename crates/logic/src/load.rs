@@ -13,7 +13,7 @@ use crate::{Failure, Invalid};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Source {
-    /// As reports show it. Imports start at its folder.
+    /// The name that reports show. Imports start at its folder.
     pub name: String,
     /// The same for one file by whichever path it is reached.
     pub identity: String,
@@ -57,7 +57,7 @@ pub struct Import {
 struct Opened {
     file: File,
     identity: String,
-    /// Those still to be followed, last first.
+    /// The imports that are still to be followed, last first.
     pending: Vec<(String, Name, u32)>,
 }
 
@@ -162,7 +162,7 @@ fn beside(importer: &str, path: &str) -> String {
     fold_path(&format!("{folder}{path}"))
 }
 
-/// With `/` between its parts, and no `.` or `..` but those at its start.
+/// Normalises a path: `/` between its parts, and no `.` or `..` except at its start.
 pub fn fold_path(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".") {

@@ -29,7 +29,7 @@ impl Lit {
         self.0 & 1 == 0
     }
 
-    /// Below twice the number of atoms.
+    /// The literal as an index, which is below twice the number of atoms.
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -5,11 +5,11 @@ use elenchos_project::{LOCAL_SETTINGS, McpSettings};
 
 #[derive(Debug, Clone)]
 pub struct Consent {
-    /// To start the configured application, and run contracts.
+    /// Whether the agent may start the configured application and run contracts.
     pub may_verify: bool,
-    /// To start other commands too. Never without `may_verify`.
+    /// Whether the agent may start other commands too. It is never true without `may_verify`.
     pub may_launch: bool,
-    /// As `Url::host_str` spells them.
+    /// The hosts that sessions may reach, as `Url::host_str` spells them.
     pub allow_hosts: Vec<String>,
     pub capabilities: Vec<String>,
     /// Why the local settings do not count, if they do not.

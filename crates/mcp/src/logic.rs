@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::tool::NoArgs;
 use crate::{Call, Effect, Reply, Server, Tool};
 
-/// Of each list in a reply.
+/// The most entries of each list in a reply.
 const MOST_ENTRIES: usize = 50;
 
 const ABOUT: &str = include_str!("logic_about.txt");

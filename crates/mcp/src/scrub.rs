@@ -120,7 +120,7 @@ fn is_name_part(character: char) -> bool {
     character.is_alphanumeric() || "._-@+~%".contains(character)
 }
 
-/// Not in the middle of a URL or of another path, unless that is how a file is addressed.
+/// Whether a path can start after this text: not inside a URL or another path, unless that addresses a file.
 fn can_precede_path(before: &str) -> bool {
     let ends_colour = before
         .strip_suffix('m')

@@ -48,7 +48,7 @@ impl Server {
         self.root().ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(self.root())
     }
 
-    /// Read afresh, so that a change of settings needs no restart.
+    /// Reads the project afresh, so that a change of settings needs no restart.
     pub fn project(&self) -> Result<Project, Problem> {
         Project::locate(&self.start, None, None)
     }
@@ -63,7 +63,7 @@ impl Server {
         Err(Problem::new(Code::OutsideRepository, message, "leave that key out"))
     }
 
-    /// Read afresh, so that consent can be taken back.
+    /// Reads the user's consent afresh, so that it can be taken back.
     pub fn consent(&self) -> Consent {
         let grants = Project::mcp_grants(&self.launcher, &self.start);
         let grants = tokio::task::block_in_place(|| Handle::current().block_on(grants));

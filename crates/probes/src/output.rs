@@ -10,7 +10,7 @@ const LINES_SHOWN: usize = 6;
 #[derive(Debug, Clone, Default)]
 pub struct Output {
     pub text: String,
-    /// Its middle was dropped, so it cannot show that something is not in it.
+    /// Whether the middle was dropped, so that the text cannot show that something is absent.
     pub is_cut: bool,
 }
 

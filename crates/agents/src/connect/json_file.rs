@@ -65,7 +65,7 @@ pub fn set_stop_hook(file: &Found, server: Option<&Server>) -> Result<Change, Pr
     })
 }
 
-/// Each with the group that holds it.
+/// Finds our Stop hooks, each with the group that holds it.
 fn our_hooks(top: &CstObject) -> Vec<(CstObject, CstObject)> {
     let objects =
         |list: Option<CstArray>| list.into_iter().flat_map(|it| it.elements()).filter_map(|it| it.as_object());
@@ -99,7 +99,7 @@ fn list(parent: &CstObject, key: &str) -> Result<CstArray, String> {
     parent.array_value_or_create(key).ok_or_else(|| format!("`{key}` is not a list"))
 }
 
-/// The client would read the last, and we would have edited the first.
+/// Refuses a key that is given twice: the client would read the last, and we would edit the first.
 fn require_once(parent: &CstObject, key: &str) -> Result<(), String> {
     let names = parent.properties().into_iter().filter_map(|property| property.name()?.decoded_value().ok());
     if names.filter(|name| name == key).count() > 1 { Err(format!("`{key}` is given twice")) } else { Ok(()) }

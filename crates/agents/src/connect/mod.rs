@@ -59,7 +59,7 @@ fn skill(path: &Path, remove: bool) -> Result<Edit, Problem> {
     })
 }
 
-/// The bare name if that leads to this very program, so that the settings also suit the rest of a team.
+/// How a client is to call us: by the bare name if that leads here, so that the settings suit a whole team.
 fn program() -> Result<String, Problem> {
     let unusable = |why: String| Problem::new(Code::System, why, "put `elenchos` on the PATH, and run it from there");
     let own = std::env::current_exe().map_err(|error| unusable(format!("this program cannot be found: {error}")))?;
@@ -69,7 +69,7 @@ fn program() -> Result<String, Problem> {
     own.into_os_string().into_string().map_err(|_| unusable("this program's path is not UTF-8".into()))
 }
 
-/// In seconds. A client that stops waiting for the hook lets the agent finish unchecked, so this is generous.
+/// The longest that a verification may take, in seconds. It is generous, since a hook that times out checks nothing.
 fn longest_verification(settings: &Settings) -> u32 {
     const LEAST: u32 = 900;
     // The reset command and the test, for the set-up test and for the task's own.

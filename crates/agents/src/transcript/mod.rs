@@ -13,9 +13,9 @@ use serde_json::Value;
 
 use crate::failure::FailureKind;
 
-/// One refusal may be a token that is about to be renewed.
+/// How many refused sign-ins end a call. A single one may be a token that is about to be renewed.
 const AUTHENTICATION_TRIES: u32 = 2;
-/// A short limit passes within the first few.
+/// How many rate limits in a row end a call. A short limit passes within the first few.
 const RATE_LIMIT_TRIES: u32 = 4;
 
 #[derive(Debug, Default)]
@@ -80,7 +80,7 @@ impl Transcript {
         .then(|| (*kind, message.clone()))
     }
 
-    /// It becomes an argument, so it must be nothing but a name.
+    /// Keeps the session's id if it is a plain name, since it later becomes an argument.
     fn set_session(&mut self, id: &Value) {
         let is_name = |id: &&str| {
             id.starts_with(|it: char| it.is_ascii_alphanumeric())

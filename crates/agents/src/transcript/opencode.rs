@@ -43,7 +43,7 @@ pub(super) fn read(to: &mut Transcript, event: &Value) {
     }
 }
 
-/// Its retries show only in its log.
+/// Notices OpenCode's retries, which show only in its log.
 pub(super) fn read_stderr(to: &mut Transcript, line: &str) {
     if line.contains("stream error") && FailureKind::of_message(line) == FailureKind::RateLimit {
         to.retry(Some(429), "the provider reports a rate limit");

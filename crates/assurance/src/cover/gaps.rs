@@ -82,7 +82,7 @@ struct Progress {
 }
 
 impl Progress {
-    /// `words` are for none, some and all.
+    /// `words` holds the status for a share of none, of some and of all.
     fn of(share: Share, words: [&'static str; 3]) -> Self {
         Self { pct: share.percent(), status: words[usize::from(share.count > 0) + usize::from(share.is_whole())] }
     }

@@ -20,11 +20,11 @@ pub enum Rollup {
 pub enum State {
     Proven,
     Failing,
-    /// Its requirement has changed, or its test has been edited.
+    /// The criterion's requirement has changed, or its test has been edited.
     Stale,
-    /// It has a test, and no result.
+    /// The criterion has a test, but no result yet.
     Designed,
-    /// It has no test.
+    /// The criterion has no test.
     Owed,
 }
 
@@ -47,7 +47,7 @@ pub struct CriterionRow<'a> {
 pub struct TestRow<'a> {
     pub id: &'a str,
     pub path: &'a str,
-    /// Its file is missing, or is not as it was designed, so no run of it counts.
+    /// The test's file is missing or differs from the design, so no run of it counts.
     pub edited: bool,
 }
 
@@ -68,7 +68,7 @@ pub struct UseCaseRow<'a> {
     pub source: Option<&'a Entry>,
 }
 
-/// What a ledger is drawn from.
+/// The inputs from which coverage is computed.
 pub struct Facts<'a> {
     pub graph: &'a Graph,
     pub freshness: &'a Freshnesses,
@@ -77,7 +77,7 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    /// Those of a retired source are left out.
+    /// Lists the live use-cases, except those of a retired source.
     pub fn use_cases(&self) -> Vec<UseCaseRow<'a>> {
         let live = self.graph.live(Kind::Usecase).filter(|entry| self.freshness.get(&entry.cid) != Freshness::Orphaned);
         let rows = live.filter_map(|entry| match &entry.node.body {
@@ -187,7 +187,7 @@ impl Share {
         share
     }
 
-    /// Weighted by risk, and rounded down, so that only everything is 100. Of nothing it is 0.
+    /// The share weighted by risk and rounded down, so that only a whole is 100. An empty share is 0.
     pub fn percent(self) -> usize {
         100 * self.weight / self.whole_weight.max(1)
     }

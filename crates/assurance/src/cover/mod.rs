@@ -20,7 +20,7 @@ use crate::CommandEnv;
 use crate::graph::{Cid, Test};
 use crate::stream::Stop;
 
-/// Draws up the ledger, from all runs or from the one that `from` names, and shows it to `read`.
+/// Computes the coverage rows, from all runs or from the one that `from` names, and passes them to `read`.
 async fn with_ledger<T>(
     env: &CommandEnv<'_>,
     from: Option<&str>,
@@ -43,7 +43,7 @@ async fn with_ledger<T>(
     read(Facts { graph: store.graph(), freshness: &freshness, proofs: &proofs, is_intact: &is_intact }.use_cases())
 }
 
-/// By its id, or by the path of its folder.
+/// Loads a run by its id, or by the path of its folder.
 fn named_run(runs: &RunStore, name: &str) -> Result<RunRecord, Stop> {
     let folder = Path::new(name).file_name().and_then(|it| it.to_str()).unwrap_or(name);
     Ok(runs.load(&runs.find(folder)?)?)

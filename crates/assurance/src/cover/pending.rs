@@ -96,7 +96,7 @@ pub fn pending<'a>(use_case: &UseCaseRow<'a>) -> Vec<Pending<'a>> {
     rows
 }
 
-/// The first few different commands.
+/// Suggests the first few distinct commands of these rows.
 pub fn suggestions<'a>(rows: impl IntoIterator<Item = &'a Pending<'a>>) -> Vec<Next> {
     let mut next: Vec<Next> = Vec::new();
     for row in rows {

@@ -12,7 +12,7 @@ use crate::graph::Test;
 const HARMLESS_ERRORS: [Code; 4] =
     [Code::Inconclusive, Code::VerifierError, Code::CriterionUncovered, Code::LogicDenied];
 
-/// From the best to the worst.
+/// A test's result for one criterion, ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
@@ -85,7 +85,7 @@ impl Proofs {
         proofs
     }
 
-    /// The last word on a criterion by exactly this test, run by itself or imported.
+    /// The latest result for a criterion from exactly this test, whether it ran by itself or was imported.
     pub fn last(&self, test: &Test, criterion: &str) -> Option<(Outcome, &Proof)> {
         let newest =
             self.by_digest.get(&test.definition_id).into_iter().chain(self.by_import.get(test.blob.hex())).min()?;

@@ -16,7 +16,7 @@ use crate::graph::Trust;
 use crate::stream::{Done, Event, Status, Stop, Warning};
 
 pub struct CoverOptions {
-    /// One run, in place of the newest of each test.
+    /// Count only this run, instead of the newest run of each test.
     pub from: Option<String>,
     pub rollup: Rollup,
     /// In percent.
@@ -32,7 +32,7 @@ struct Coverage<'a> {
 #[derive(Serialize)]
 struct Summary {
     proven_pct: usize,
-    /// With the promises that are not criteria yet.
+    /// The number of criteria, including promises that are not criteria yet.
     criteria: usize,
     designed: usize,
     proven: usize,

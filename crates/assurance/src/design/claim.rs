@@ -63,7 +63,7 @@ impl Claim {
         Self::new(kind, operator, &comparison.value, subject)
     }
 
-    /// Both are about one thing, and cannot hold at once.
+    /// Whether the two claims are about one thing and cannot both hold.
     pub fn contradicts(&self, other: &Self) -> bool {
         let (one, another) = (&self.expectation, &other.expectation);
         self.subject == other.subject

@@ -10,19 +10,19 @@ use super::criteria::Promise;
 use crate::graph::{Citation, Graph, Kind, Risk};
 use crate::questions::{Answer, Choice, Question};
 
-/// Of other use-cases' promises, in one prompt.
+/// The most promises of other use-cases that one prompt holds.
 const MOST_OTHERS: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Stated {
-    /// A criterion's, or `uc-2.1` for the first promise of another use-case.
+    /// A criterion's id, or `uc-2.1` for the first promise of another use-case.
     pub id: String,
     pub quote: String,
     place: String,
     is_own: bool,
 }
 
-/// They cannot all hold, though any fewer can.
+/// A minimal set of promises that cannot all hold.
 pub struct Clash(Vec<Stated>);
 
 /// The target's criteria, and what the other use-cases promise.
@@ -41,7 +41,7 @@ pub fn candidates(graph: &Graph, target: &Target, promises: &[Promise]) -> Vec<S
     promises.iter().map(|it| stated(it.id.clone(), &it.citation, true)).chain(others.take(MOST_OTHERS)).collect()
 }
 
-/// Those that a criterion of the target has a part in. The error is for the model.
+/// Finds the clashes that involve a criterion of the target. The error is written for the model.
 pub fn find(candidates: &[Stated], logic: &BTreeMap<String, String>) -> Result<Vec<Clash>, String> {
     if let Some(unknown) = logic.keys().find(|id| candidates.iter().all(|it| it.id != **id)) {
         return Err(format!("`logic` has `{unknown}`, which is no criterion and no other promise"));

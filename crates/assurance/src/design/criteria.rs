@@ -9,7 +9,7 @@ use super::phrasing::Reader;
 use crate::graph::{Body, Cid, Citation, Criterion, Draft, Entry, Graph, Hint, Kind, Node, Relation, Risk};
 use crate::stream::Stop;
 
-/// Below it, a changed sentence is taken for another promise and not for a rewording.
+/// Below this similarity, a changed sentence counts as another promise and not as a rewording.
 const LEAST_SIMILARITY: f64 = 0.4;
 
 /// A live criterion, with what its source says has to be done first.
@@ -17,7 +17,7 @@ const LEAST_SIMILARITY: f64 = 0.4;
 pub struct Promise {
     pub id: String,
     pub cid: Cid,
-    /// A person may have edited it.
+    /// The criterion's text, which a person may have edited.
     pub text: String,
     pub risk: Risk,
     pub citation: Citation,
@@ -25,7 +25,7 @@ pub struct Promise {
     pub scenario: Option<String>,
 }
 
-/// Archived ones too.
+/// The current criteria of a use-case, including archived ones.
 pub fn criteria_of<'a>(graph: &'a Graph, use_case: &'a str) -> impl Iterator<Item = &'a Entry> {
     graph.linking_current(use_case, Relation::ScopedTo).filter(|it| it.node.kind() == Kind::Ac)
 }
@@ -94,7 +94,7 @@ fn criterion(target: &Target, hint: &Hint) -> Node {
     }
 }
 
-/// In the source's order. What a person has rejected, or has asked to, is left out.
+/// Lists the use-case's criteria in the source's order, without those that a reviewer has rejected.
 pub fn promises(graph: &Graph, target: &Target) -> Vec<Promise> {
     let criteria: Vec<&Entry> = criteria_of(graph, &target.id).filter(|it| !it.trust.is_rejected()).collect();
     let promise = |hint: &Hint| {

@@ -44,7 +44,7 @@ impl Event for Commit<'_> {
 
 #[derive(Serialize)]
 pub struct Receipt<'a> {
-    /// The number of its record. Absent if the phase changed nothing.
+    /// The number of the phase's record. It is absent if the phase changed nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit_n: Option<u64>,
     pub phase: Phase,

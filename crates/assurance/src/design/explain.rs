@@ -23,9 +23,9 @@ struct Rationale<'a> {
     use_case: Option<String>,
     rationale: &'a str,
     node: Row<'a>,
-    /// What it was made from.
+    /// The nodes that this one was made from.
     made_from: Vec<Row<'a>>,
-    /// What was made from it.
+    /// The nodes that were made from this one.
     leads_to: Vec<Row<'a>>,
 }
 

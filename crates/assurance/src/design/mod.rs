@@ -86,7 +86,7 @@ pub(crate) struct Job {
     plan: bool,
     /// Why a model is to design again what still stands.
     because: Option<String>,
-    /// The model's own.
+    /// The questions that the model has asked.
     questions: Vec<Question>,
     /// The model's answer, while questions about it are open.
     proposal: Option<String>,
@@ -127,7 +127,7 @@ impl Target {
         Some(crate::reconcile::suggestion(graph.current(source_id)?.node.title(), source_id))
     }
 
-    /// Every quote has to stand in the source as it is today.
+    /// Refuses a use-case that was rejected, or whose quotes are no longer all in its source.
     fn require_grounds(&self, store: &Store) -> Result<(), Stop> {
         let (id, graph) = (&self.id, store.graph());
         match store.freshness(graph)?.get(&self.cid) {
@@ -194,7 +194,7 @@ pub async fn run(env: &CommandEnv<'_>, Options { flags, resume, answers, message
     start(env, writer, target, job).await
 }
 
-/// For `maintain evolve`, which has had its own confirmation.
+/// Designs a use-case again without asking, since `maintain evolve` has had its own confirmation.
 pub(crate) async fn redesign(env: &CommandEnv<'_>, use_case: &str, because: Option<&str>) -> Result<Done, Stop> {
     let writer = env.writer()?;
     let target = target(writer.graph(), Some(use_case))?;

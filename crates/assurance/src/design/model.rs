@@ -21,7 +21,7 @@ const CASE_TYPES: [&str; 5] = ["happy", "negative", "boundary", "edge", "a11y"];
 
 pub struct Brief<'a> {
     pub target: &'a Target,
-    /// Those that need a test.
+    /// The promises that need a test.
     pub promises: &'a [Promise],
     /// Every promise that may be stated in logic, those above among them.
     pub stated: &'a [Stated],

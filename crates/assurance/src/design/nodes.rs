@@ -23,7 +23,7 @@ pub fn place(draft: &mut Draft, node: Node, earlier: Option<&Cid>) -> Result<(Ci
     }
 }
 
-/// Its last version has no quotes and no edges, which tells it from what a person has rejected.
+/// Archives a node as a last version with no quotes and no edges, which tells it from one that a person rejected.
 pub fn drop_node(draft: &mut Draft, entry: &Entry, why: &str) -> Result<(), Stop> {
     let last =
         Node { supersedes: Some(entry.cid.clone()), rationale: why.into(), ..Node::new(entry.node.body.clone()) };
@@ -63,7 +63,7 @@ impl Pair {
         self.test.as_ref()?.node.test()
     }
 
-    /// The ids of its criteria.
+    /// The ids of the criteria that the pair covers.
     pub fn verifies<'a>(&self, graph: &'a Graph) -> Vec<&'a String> {
         let cids: Vec<&Cid> = match &self.test {
             Some(test) => test.node.linked(Relation::Verifies).collect(),

@@ -50,7 +50,7 @@ impl Outline {
 }
 
 impl Case {
-    /// Each once, in the order of the steps.
+    /// The ids of the criteria that the case verifies, each once, in the order of the steps.
     pub fn verifies(&self) -> Vec<&String> {
         let mut seen = BTreeSet::new();
         self.steps.iter().flat_map(|step| &step.verifies).filter(|id| seen.insert(*id)).collect()

@@ -20,7 +20,7 @@ patterns! {
     PRODUCT = r"^the (system|application|app|site|website|ui)( (?:must|should)(?: not)? (?:show|display) )";
 }
 
-/// Those who may stand for "I", beside the use-case's own actors.
+/// The subjects that mean "the user" in a step, besides the use-case's own actors.
 const SPEAKERS: [&str; 7] = ["i", "we", "you", "they", "the user", "a user", "users"];
 
 /// The sentences of one test so far, which give `it` and stored names their meaning.
@@ -31,14 +31,14 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// What the words tell someone to do. The error says why they have no reading.
+    /// Reads the words as an instruction. The error says why they have no reading.
     pub fn step(&mut self, words: &str) -> Result<Vec<Sentence>, String> {
         let words = bare(words);
         let candidates = [self.as_command(&words), words.clone(), as_claim(&words)];
         self.first_read(candidates, |_| true)
     }
 
-    /// What the words promise. It ends in a check.
+    /// Reads the words as a promise, whose last sentence must be a check.
     pub fn promise(&mut self, words: &str) -> Result<Vec<Sentence>, String> {
         let words = bare(words);
         let conditional =
@@ -47,7 +47,7 @@ impl Reader<'_> {
         self.first_read(candidates, |sentences| matches!(sentences.last(), Some(Sentence::Check(_))))
     }
 
-    /// Step sentences, as they stand.
+    /// Reads text that is written as step sentences already, without rephrasing it.
     pub fn exactly(&mut self, text: &str) -> Result<Vec<Sentence>, String> {
         self.first_read([text.to_owned()], |_| true)
     }
@@ -105,7 +105,7 @@ fn without<'a>(text: &'a str, start: &str) -> Option<&'a str> {
     text.get(..start.len()).filter(|it| it.eq_ignore_ascii_case(start)).map(|_| &text[start.len()..])
 }
 
-/// On one line, without a label such as `REQ-3:`, and with `must` for `shall`.
+/// Puts the words on one line, drops a label such as `REQ-3:`, and writes `must` for `shall`.
 fn bare(words: &str) -> String {
     let line = single_spaced(words);
     let must = |found: &Captures| if found.get(1).is_some() { "must".to_owned() } else { found[0].to_owned() };

@@ -64,7 +64,7 @@ impl Run<'_> {
         Ok((placed, outdated))
     }
 
-    /// Returns how many there are.
+    /// Records a gap for each untested promise and undefined variable, and returns the number of gaps.
     pub fn place_gaps(&mut self, open: &[Promise], outline: &Outline, placed: &[Placed]) -> Result<usize, Stop> {
         let gap = |kind: &str, question: String, risk, about: Option<&Cid>| {
             let edges = [edge(Relation::ScopedTo, &self.target.cid)].into_iter();

@@ -43,7 +43,7 @@ fn incomplete(why: String) -> GapReason {
     GapReason { kind: "incomplete", why }
 }
 
-/// Up to the last outcome that has a reading. Nothing after a step with no reading can be reached.
+/// Reads steps up to the last outcome that has a reading. Nothing after an unreadable step can be reached.
 fn read_steps(target: &Target, group: &[Promise], lacks: &mut BTreeMap<String, GapReason>) -> Vec<Step> {
     let mut reader = Reader { actors: &target.use_case.actors, ..Reader::default() };
     let (mut steps, mut done, mut blocked) = (Vec::new(), 0, None);

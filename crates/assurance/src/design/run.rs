@@ -23,7 +23,7 @@ pub struct Run<'a> {
     pub target: Target,
     pub job: Job,
     pub session: Session,
-    /// Under `--plan` it is never committed.
+    /// The changes of the current phase. Under `--plan` they are never committed.
     pub draft: Draft,
 }
 

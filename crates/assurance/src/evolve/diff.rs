@@ -27,7 +27,7 @@ struct Generation {
 struct PairIds {
     scenario: String,
     test: String,
-    /// The test's. A new version keeps the ids.
+    /// The test's cid, which tells versions apart: a new version keeps the ids.
     cid: Cid,
 }
 

@@ -25,7 +25,7 @@ pub struct Options {
     pub answers: Vec<String>,
 }
 
-/// How a use-case stands.
+/// A use-case that might be designed again, and how much of its design is stale.
 struct Candidate {
     target: Target,
     stale_nodes: usize,
@@ -74,7 +74,7 @@ impl Candidate {
         }
     }
 
-    /// Why it cannot be evolved, and what to do in its place.
+    /// Says why the use-case cannot be evolved, and what to do instead.
     fn obstacle(&self, graph: &Graph) -> Option<(Code, &'static str, &'static str, Option<Next>)> {
         let design = Next::new(["design", "tests", "--use-case", &self.target.id], "design it");
         match self.state {
@@ -121,7 +121,7 @@ pub async fn run(env: &CommandEnv<'_>, options: &Options) -> Result<Done, Stop> 
     Ok(done.then(next))
 }
 
-/// Those that can be evolved, and what to do about the others.
+/// Returns the use-cases that can be evolved, and the commands to run for the others.
 fn candidates(env: &CommandEnv, options: &Options) -> Result<(Vec<Candidate>, Vec<Next>), Stop> {
     // As a writer, so that a lock or an open rebase refuses it before any question.
     let (store, stream) = (env.writer()?, env.stream);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::wording::{self, step_word};
 
 const GHERKIN_FENCES: [&str; 3] = ["gherkin", "feature", "cucumber"];
-/// Of a line that is a heading by its looks alone, in words.
+/// The most words in a line that counts as a heading without any markup.
 const LONGEST_BARE_HEADING: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Shape {
 #[derive(Debug, Clone)]
 pub struct Block {
     pub shape: Shape,
-    /// Without its bullet, number or `#`.
+    /// The block's place in the text, without its bullet, number or `#`.
     pub range: Range<usize>,
 }
 

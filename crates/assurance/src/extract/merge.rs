@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::graph::{Body, Cid, Draft, Entry, Graph, Kind, Node, Trust};
 use crate::stream::Stop;
 
-/// Archived ones too, so that what was rejected is not proposed again.
+/// The use-cases that quote the node's source, archived ones included, so that none is proposed again.
 fn of_same_source<'a>(graph: &'a Graph, node: &Node) -> impl Iterator<Item = &'a Entry> {
     let source = node.citations.first().map(|it| &it.source_id);
     let use_cases = graph.entries().iter().filter(|entry| entry.node.kind() == Kind::Usecase && entry.is_current());
@@ -20,7 +20,7 @@ pub fn counterpart<'a>(graph: &'a Graph, node: &Node) -> Option<&'a Entry> {
     of_same_source(graph, node).find(|entry| has_title(entry)).or_else(renamed)
 }
 
-/// Wherever their quotes stand, and in whichever version of the source.
+/// Whether two nodes say the same, wherever their quotes stand and in whichever version of the source.
 pub fn says_the_same(one: &Node, other: &Node) -> bool {
     let (Body::Usecase(a), Body::Usecase(b)) = (&one.body, &other.body) else { return one.body == other.body };
     let hints = || a.criteria.iter().zip(&b.criteria);
@@ -49,7 +49,7 @@ pub struct Merged {
     pub id: String,
 }
 
-/// One for each proposal, in order.
+/// Adds the proposals to the draft, and returns what became of each, in order.
 pub fn merge(draft: &mut Draft, proposed: Vec<Node>) -> Result<Vec<Merged>, Stop> {
     let mut claimed: HashSet<String> =
         proposed.iter().filter_map(|node| counterpart(draft.graph(), node)).map(|it| it.id.clone()).collect();

@@ -26,7 +26,7 @@ use crate::{CommandEnv, Mode, ingest};
 
 const COMMAND: [&str; 2] = ["context", "extract"];
 
-/// Those that `ingest` has, too.
+/// The flags that `extract` shares with `ingest`.
 #[derive(Debug, Default, PartialEq)]
 pub struct Flags {
     pub plan: bool,
@@ -49,7 +49,7 @@ pub struct Options {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Job {
-    /// Those that are still to do.
+    /// The sources that are still to be extracted.
     pub sources: Vec<String>,
     plan: bool,
     force: bool,
@@ -59,7 +59,7 @@ pub(crate) struct Job {
     /// The version of the first source that the questions are about.
     asked_about: Option<Cid>,
     questions: Vec<Question>,
-    /// Counts on over all sources, since a question's id is never used again.
+    /// The number of questions over all sources, since a question's id is never used again.
     questions_asked: usize,
     rounds: usize,
     held: Vec<Cid>,

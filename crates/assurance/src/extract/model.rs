@@ -28,7 +28,7 @@ pub struct Brief<'a> {
 #[derive(Default)]
 pub struct Proposal {
     pub use_cases: Vec<Node>,
-    /// They have no ids yet.
+    /// The model's questions, which have no ids yet.
     pub questions: Vec<Question>,
 }
 
@@ -78,7 +78,7 @@ pub async fn propose(
     Ok(whole)
 }
 
-/// Cut before a heading, or else at a line's end.
+/// Splits a long source into parts, each cut before a heading or else at a line's end.
 fn parts(mut text: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     while let Some(most) = (PART_LENGTH..text.len()).find(|at| text.is_char_boundary(*at)) {

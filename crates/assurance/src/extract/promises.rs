@@ -13,7 +13,7 @@ pub fn hint(document: &Document, text: String, quote: Range<usize>, context: &[R
     Some(Hint { text, citation, steps: Vec::new(), scenario: None })
 }
 
-/// One for each row after the header.
+/// Makes a hint of each row after the header.
 pub fn of_table(document: &Document, rows: &[Block]) -> Vec<Hint> {
     let Some((header, rows)) = rows.split_first() else { return Vec::new() };
     let names = cells(&document.text[header.range.clone()]);
@@ -95,7 +95,7 @@ pub struct Scenario<'a> {
 }
 
 impl Scenario<'_> {
-    /// One for each outcome, in each example.
+    /// Makes a hint of each outcome, for each example.
     pub fn hints(&self, document: &Document) -> Vec<Hint> {
         let tables = self.examples.iter().filter_map(|table| table.split_first());
         let examples = tables.flat_map(|(header, rows)| rows.iter().map(move |row| [&header.range, &row.range]));

@@ -8,7 +8,7 @@ use super::promises::{self, Scenario, Step, hint};
 use super::wording::{self, Keyword, Story, Topic, plain};
 use crate::graph::{Body, Document, Hint, Node, UseCase};
 
-/// Below any heading of Markdown.
+/// The level of a Gherkin feature, which is deeper than any Markdown heading.
 const FEATURE_LEVEL: usize = 7;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ struct Section {
     title: String,
     parent: String,
     heading: Option<Range<usize>>,
-    /// Each with the number of hints that came before it.
+    /// The user stories, each with the number of hints that came before it.
     stories: Vec<(Story, Range<usize>, usize)>,
     hints: Vec<Hint>,
 }
@@ -231,7 +231,7 @@ impl Reader<'_> {
 }
 
 impl Section {
-    /// One, or one for each story where it tells several.
+    /// Makes one use-case of the section, or one for each story if it tells several.
     fn nodes(&self, document: &Document, titles: &mut HashSet<String>) -> Vec<Node> {
         let starts =
             (0..self.stories.len().max(1)).map(|at| self.stories.get(at).filter(|_| at > 0).map_or(0, |it| it.2));

@@ -15,7 +15,7 @@ use crate::questions::{Question, Session};
 use crate::store::Writer;
 use crate::stream::{Done, Error, Next, Status, Stop, Warning};
 
-/// Of questions about one source. After them the model has to propose.
+/// The most rounds of questions about one source. After them the model has to propose.
 const MOST_ROUNDS: usize = 3;
 
 pub struct Run<'a> {

@@ -43,7 +43,7 @@ patterns! {
     LOW_RISK = r"\b(colou?rs?|themes?|fonts?|tooltips?|animations?|icons?|footer|logo|cosmetic|about page|nice to have)\b";
 }
 
-/// On one line, without emphasis, links and the marks of a block quote.
+/// Puts the text on one line, without emphasis, links and the marks of a block quote.
 pub fn plain(text: &str) -> String {
     let lines = text.lines().map(|line| line.trim_start().trim_start_matches("> "));
     let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
@@ -57,7 +57,7 @@ pub fn plain(text: &str) -> String {
     plain + &text[at..].replace("**", "")
 }
 
-/// Without its number, so that renumbering makes no new use-case.
+/// Returns a heading's title without its number, so that renumbering makes no new use-case.
 pub fn title(heading: &str) -> String {
     let title = NUMBERING.replace(heading.trim_end_matches([' ', ':']).trim_end_matches(" #"), "");
     title.strip_prefix("Feature:").unwrap_or(&title).trim().to_owned()
@@ -133,7 +133,7 @@ pub enum StepWord {
     And,
 }
 
-/// And what follows it.
+/// Splits a Gherkin step into its first word and the rest.
 pub fn step_word(line: &str) -> Option<(StepWord, &str)> {
     let (word, rest) = line.split_once(' ')?;
     match word.trim_matches([':', '*', '_']) {
@@ -153,7 +153,7 @@ pub enum Keyword {
     Examples,
 }
 
-/// And the name that follows it.
+/// Splits a Gherkin title into its keyword and its name.
 pub fn gherkin_title(line: &str) -> Option<(Keyword, &str)> {
     let (word, name) = line.split_once(':')?;
     let keyword = match word.trim_end_matches(|it: char| it.is_ascii_digit() || it == ' ') {

@@ -15,7 +15,7 @@ pub struct Document {
     pub source_id: String,
     pub cid: Cid,
     pub text: String,
-    /// In order. Each digest covers the sentence and its heading, and not how its lines are wrapped or numbered.
+    /// The sentences in order. Each digest covers a sentence and its heading, but not wrapping or numbering.
     passages: Vec<(Range<usize>, String)>,
     digests: HashSet<String>,
     line_starts: Vec<usize>,
@@ -29,7 +29,7 @@ impl Document {
         Self { source_id, cid, text, passages, digests, line_starts }
     }
 
-    /// `None` unless the range holds some of a sentence.
+    /// Cites a range of the text, or returns `None` if the range touches no sentence.
     pub fn cite(&self, range: Range<usize>) -> Option<Citation> {
         let quote = self.text.get(range.clone())?.to_owned();
         let first = self.passages.partition_point(|(passage, _)| passage.end <= range.start);
@@ -47,7 +47,7 @@ impl Document {
         })
     }
 
-    /// `None` unless the quote stands verbatim.
+    /// Cites a quote, or returns `None` if the text does not hold it verbatim.
     pub fn quote(&self, quote: &str) -> Option<Citation> {
         self.text.find(quote).and_then(|start| self.cite(start..start + quote.len()))
     }

@@ -5,7 +5,7 @@ use elenchos_base::Code;
 use super::{Body, Cid, Graph, Node, Op, Trust};
 use crate::stream::Stop;
 
-/// Dropping it changes nothing, which is all that `--plan` needs.
+/// Uncommitted changes. Dropping a draft changes nothing, which is all that `--plan` needs.
 pub struct Draft {
     graph: Graph,
     ops: Vec<Op>,
@@ -50,7 +50,7 @@ impl Draft {
         }
     }
 
-    /// Returns its cid and id. A node that is there already stays as it is, in trust too.
+    /// Adds a node and returns its cid and id. A node that is there already stays as it is, trust included.
     pub fn add(&mut self, node: Node) -> Result<(Cid, String), Stop> {
         let (cid, id) = (node.cid(), self.id_for(&node));
         if self.graph.get(&cid).is_none_or(|known| known.is_withdrawn) {

@@ -53,7 +53,7 @@ pub struct Graph {
 #[derive(Debug, Clone, Default, PartialEq)]
 struct Index {
     by_cid: HashMap<Cid, usize>,
-    /// Oldest first.
+    /// By a node's id, the positions of its versions, oldest first.
     versions: HashMap<String, Vec<usize>>,
     /// By a node's id, the entries that have an edge to some version of it.
     linking: HashMap<String, Vec<usize>>,
@@ -62,7 +62,7 @@ struct Index {
 }
 
 impl Graph {
-    /// For a graph that was read from a cache.
+    /// Builds the index again, which a graph that was read from the cache lacks.
     pub(crate) fn reindex(&mut self) {
         self.index = Index::default();
         (0..self.entries.len()).for_each(|at| self.index_entry(at));
@@ -166,7 +166,7 @@ impl Graph {
         self.index.by_cid.get(cid).map(|at| &self.entries[*at])
     }
 
-    /// Oldest first.
+    /// Every version of the node `id`, oldest first.
     pub fn versions(&self, id: &str) -> impl DoubleEndedIterator<Item = &Entry> + use<'_> {
         self.index.versions.get(id).into_iter().flatten().map(|at| &self.entries[*at])
     }
@@ -180,7 +180,7 @@ impl Graph {
         self.current(&self.get(cid)?.id)
     }
 
-    /// A cid, an id or a slug, as a user writes it.
+    /// Finds the node that a user names by a cid, an id or a slug.
     pub fn resolve(&self, reference: &str) -> Option<&Entry> {
         let by_cid = || self.get(&Cid::try_from(reference.to_owned()).ok()?);
         self.current(reference).or_else(|| self.current(self.names.get(reference)?)).or_else(by_cid)
@@ -195,7 +195,7 @@ impl Graph {
         self.linking_current(id, relation).filter(|entry| entry.is_live())
     }
 
-    /// Archived ones too.
+    /// Like [`Self::linking`], but including archived nodes.
     pub fn linking_current<'a>(&'a self, id: &'a str, relation: Relation) -> impl Iterator<Item = &'a Entry> {
         let linking = self.index.linking.get(id).into_iter().flatten().map(|at| &self.entries[*at]);
         linking.filter(move |entry| {

@@ -19,7 +19,7 @@ impl Cid {
         &self.0
     }
 
-    /// Safe as a file's name.
+    /// The digest without its prefix, which is safe as a file's name.
     pub fn hex(&self) -> &str {
         &self.0["sha256:".len()..]
     }
@@ -44,7 +44,7 @@ impl fmt::Display for Cid {
     }
 }
 
-/// It never changes: an edit is a new node that supersedes it. It holds no logical id, so clones that number their
+/// A node never changes: an edit is a new node that supersedes it. It holds no logical id, so clones that number their
 /// nodes differently still agree on every cid.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Node {
@@ -84,7 +84,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Of its logical ids. A source's id is its own.
+    /// The prefix of this kind's logical ids. A source has an id of its own instead.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::Source => "source",
@@ -102,7 +102,7 @@ impl Node {
         Self { body, citations: Vec::new(), edges: Vec::new(), supersedes: None, rationale: String::new() }
     }
 
-    /// Taken once, when the node is added. From then on the record names it, so later fields change no cid.
+    /// The node's digest. It is computed once and then stored in the record, so later fields change no cid.
     pub fn cid(&self) -> Cid {
         Cid::of(serde_json::to_vec(self).unwrap_or_default())
     }
@@ -118,7 +118,7 @@ impl Node {
         }
     }
 
-    /// Its one line.
+    /// The one line that names the node.
     pub fn title(&self) -> &str {
         match &self.body {
             Body::Source(Source { location: title, .. })
@@ -148,7 +148,7 @@ impl Node {
         self.edges.iter().filter(move |edge| edge.relation == relation).map(|edge| &edge.to)
     }
 
-    /// The blobs without which it is not whole.
+    /// The blobs that the node refers to.
     pub fn blobs(&self) -> Vec<&Cid> {
         match &self.body {
             Body::Source(source) => vec![&source.blob, &source.text],
@@ -254,7 +254,7 @@ pub struct Gap {
     pub risk: Risk,
 }
 
-/// To one version of a node.
+/// A link to one version of another node.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
     pub relation: Relation,

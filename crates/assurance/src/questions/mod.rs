@@ -30,7 +30,7 @@ pub struct Choice {
     pub label: String,
     #[serde(default)]
     pub detail: String,
-    /// It needs a typed value.
+    /// Whether this option needs a typed value.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub input: bool,
 }
@@ -79,7 +79,7 @@ impl Question {
         format!("{} {answer}", self.text)
     }
 
-    /// A number from 1, an option's label, or free text where that is allowed.
+    /// Reads a reply: a number from 1, an option's label, or free text where that is allowed.
     pub fn read(&self, reply: &str) -> Result<Answer, String> {
         let reply = reply.trim();
         let by_number =
@@ -113,7 +113,7 @@ pub fn read_answers(questions: &[Question], answers: &[String]) -> Result<BTreeM
     answers.iter().map(read).collect()
 }
 
-/// An empty line takes the recommended option. `None` if the person leaves.
+/// Asks the person. An empty line takes the recommended option, and `None` means that they left.
 pub async fn ask(env: &CommandEnv<'_>, question: &Question) -> Option<Answer> {
     let mut prompt = question.text();
     loop {

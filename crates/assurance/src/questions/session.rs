@@ -72,7 +72,7 @@ impl Session {
         }
     }
 
-    /// Oldest first, expired ones too.
+    /// Reads every session, oldest first, including expired ones.
     pub fn all(store: &Store) -> Vec<Self> {
         let mut sessions: Vec<Self> = Self::files(store).filter_map(|path| Self::read(&path)).collect();
         sessions.retain(|it| it.sid.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-'));

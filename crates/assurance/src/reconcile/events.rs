@@ -34,7 +34,7 @@ pub struct Planned<'a> {
     pub source_id: &'a str,
     pub plan_path: &'a str,
     pub rows: Vec<Shown<'a>>,
-    /// Those of the rows that need a person.
+    /// The rows that archive a use-case, which need a person.
     pub archive: Vec<Shown<'a>>,
 }
 

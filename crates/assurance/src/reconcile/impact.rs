@@ -10,9 +10,9 @@ use crate::stream::Stop;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Impact {
-    /// Criteria, scenarios, tests and gaps.
+    /// The number of stale criteria, scenarios, tests and gaps.
     pub stale: usize,
-    /// Of those, the ones that quote the source themselves.
+    /// How many of the stale nodes quote the source themselves.
     pub direct: usize,
 }
 

@@ -40,7 +40,7 @@ pub struct Row {
     pub reference: String,
     pub title: String,
     pub why: String,
-    /// Promises.
+    /// The promises that the change removes, and below, those that it adds.
     pub removed: Vec<String>,
     pub added: Vec<String>,
 }
@@ -92,7 +92,7 @@ impl Plan {
         Self { format_version: FORMAT_VERSION, created_at: Timestamp::now(), source_id, source_cid, is_by_model, rows }
     }
 
-    /// Each version of a source has one.
+    /// The path of the plan for this version of a source.
     pub fn path(store: &Store, source: &Entry) -> PathBuf {
         store.folder().join(FOLDER).join(format!("{}.json", &source.cid.hex()[..16]))
     }
@@ -114,7 +114,7 @@ impl Plan {
         serde_json::from_str(&text).map_err(invalid)
     }
 
-    /// One that has something left to do comes before any other.
+    /// Finds the newest plan, preferring those that have something left to do.
     pub fn newest(store: &Store, source_id: Option<&str>) -> Result<PathBuf, Stop> {
         let paths = fs::read_dir(store.folder().join(FOLDER)).into_iter().flatten().flatten().map(|file| file.path());
         let plans = paths.filter_map(|path| Some((Self::read(&path).ok()?, path)));

@@ -60,7 +60,7 @@ fn is_supported_elsewhere(store: &Store, node: &Node, source_id: &str) -> Result
     Ok(false)
 }
 
-/// It is archived, and some version of the source has been without it. Stated again, it is owed again.
+/// Whether an archived use-case was missing from some later version of the source, and so is owed again now.
 fn has_returned(store: &Store, entry: &Entry, source_id: &str) -> Result<bool, Stop> {
     if entry.trust == Trust::Archived {
         for version in store.graph().versions(source_id).filter(|it| it.seq > entry.seq && !it.is_withdrawn) {

@@ -17,7 +17,7 @@ pub fn headline_field(kind: Kind) -> &'static str {
     editable(kind)[0]
 }
 
-/// Quotes and digests are not among them: those are only ever taken from files.
+/// The fields that a review may edit. Quotes and digests are only ever taken from files.
 fn editable(kind: Kind) -> &'static [&'static str] {
     match kind {
         Kind::Usecase => &["title", "description", "summary", "actors", "value", "risk"],
@@ -77,7 +77,7 @@ pub fn apply(root: &Path, writer: &Writer, draft: &mut Draft, entry: &Entry, ver
     Ok(draft.add(Node { supersedes: Some(entry.cid.clone()), ..node })?.0)
 }
 
-/// Read from the file, so that a check that was taken out no longer proves its criterion.
+/// The criteria that the file verifies now, so that a check which was taken out no longer proves one.
 fn verified_by(file: &TestFile, graph: &Graph) -> Vec<Edge> {
     let steps = file.checking_steps();
     let named = graph.live(Kind::Ac).filter(|criterion| steps.iter().any(|step| step.names(&criterion.id)));

@@ -29,7 +29,7 @@ pub struct Options {
     pub is_json: bool,
 }
 
-/// Once it has begun, it prints bare rows and has no `done`.
+/// Runs a review. Once it has begun, it prints bare rows and no `done` event.
 pub async fn review(env: &CommandEnv<'_>, options: Options) -> Result<Done, Stop> {
     let store = env.store()?;
     let flagged = options.flagged();

@@ -54,7 +54,7 @@ struct Decided<'a> {
     #[serde(rename = "ref")]
     reference: &'a str,
     resolution: Resolution,
-    /// Of the node as the verdict leaves it.
+    /// The id, cid and trust of the node after the verdict.
     id: String,
     cid: Cid,
     trust: Trust,

@@ -57,7 +57,7 @@ fn title(fields: &Map<String, Value>) -> Option<(&str, &str)> {
     TITLE_KEYS.iter().find_map(|key| Some((*key, fields.get(*key)?.as_str()?)))
 }
 
-/// Objects that have the same plain fields and no title.
+/// Whether the items make a table: objects that have the same plain fields and no title.
 fn is_table(items: &[Value]) -> bool {
     let Some(first) = items.first().and_then(Value::as_object) else { return false };
     let fits = |it: &Map<String, Value>| it.keys().eq(first.keys()) && it.values().all(|it| scalar(it).is_some());
@@ -90,7 +90,7 @@ fn section(layout: &mut Layout, level: usize, key: Option<&str>, value: &Value) 
     }
 }
 
-/// False for one that needs a section of its own.
+/// Writes a plain field. Returns false for a field that needs a section of its own.
 fn field(layout: &mut Layout, key: &str, value: &Value) -> bool {
     if let Some(word) = STEP_KEYS.iter().find(|word| word.eq_ignore_ascii_case(key)) {
         for step in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {

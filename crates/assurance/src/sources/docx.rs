@@ -14,7 +14,7 @@ use super::layout::Layout;
 use super::{ReadError, decoded};
 
 const PART_LIMIT: usize = 64 << 20;
-/// Of the container that holds both a `.doc` and a `.docx` with a password.
+/// The first bytes of the container format of both a `.doc` and a `.docx` with a password.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 /// Text that was deleted or moved, former formatting, and the second copy of a text box.
 const UNREAD: [&[u8]; 5] = [b"del", b"moveFrom", b"pPrChange", b"rPrChange", b"Fallback"];
@@ -70,7 +70,7 @@ fn attribute(tag: &BytesStart, name: &[u8]) -> String {
     found.map(|it| String::from_utf8_lossy(&it.value).to_lowercase()).unwrap_or_default()
 }
 
-/// By id. Word translates a style's id, and keeps its name in English.
+/// Maps each style's id to its name. Word translates the id, and keeps the name in English.
 fn style_names(xml: &str) -> HashMap<String, String> {
     let (mut reader, mut names, mut id) = (Reader::from_str(xml), HashMap::new(), String::new());
     loop {

@@ -13,7 +13,7 @@ use crate::stream::Stop;
 
 const DEADLINE: Duration = Duration::from_secs(60);
 const MOST_REDIRECTS: usize = 5;
-/// Their pages are empty without an account, whatever status they answer with.
+/// Hosts whose pages are empty without an account, whatever status they answer with.
 const LOGIN_HOSTS: [&str; 4] = ["atlassian.net", "linear.app", "notion.so", "sharepoint.com"];
 const LOGIN_WORDS: [&str; 9] = ["login", "signin", "sign-in", "sign_in", "sso", "saml", "oauth", "oauth2", "authorize"];
 
@@ -25,12 +25,12 @@ pub fn needs_login() -> ReadError {
     )
 }
 
-/// Without the parts that may hold a secret.
+/// Writes a URL without the parts that may hold a secret.
 fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
 
-/// Its location, the extension that stands for its type, and its bytes.
+/// Fetches a URL, and returns its location, the extension that stands for its type, and its bytes.
 pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
     let url = Url::parse(reference).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.ok_or_else(|| {
@@ -71,7 +71,7 @@ pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
     Err(failed("it redirects too often".into()))
 }
 
-/// Only within the site that the user has named.
+/// Allows a redirect only within the site that the user has named.
 fn follow(from: &Url, to: Url) -> Result<Url, ReadError> {
     let is_upgrade = to.scheme() == "https" && to.host() == from.host() && to.port().is_none();
     let is_login = |url: &Url| shown(url).to_lowercase().split(['/', '.']).any(|word| LOGIN_WORDS.contains(&word));

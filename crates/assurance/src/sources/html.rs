@@ -37,7 +37,7 @@ struct Page {
     is_item: bool,
     is_preformatted: bool,
     tables: usize,
-    /// Of the row that is open.
+    /// The cells of the row that is open.
     cells: Vec<String>,
     is_cell: bool,
     /// The element that is being skipped, and how many of that name are open.

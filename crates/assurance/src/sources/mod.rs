@@ -75,7 +75,7 @@ impl Format {
         if matches!(self, Self::Pdf | Self::Docx) { DOCUMENT_LIMIT } else { TEXT_LIMIT }
     }
 
-    /// By the first bytes where they tell, and else by the extension.
+    /// Tells the format by the first bytes if it can, and else by the extension.
     fn of(extension: &str, bytes: &[u8]) -> Result<Self, ReadError> {
         let is_webp = bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP");
         Ok(match extension.to_lowercase().as_str() {
@@ -150,7 +150,7 @@ pub fn location_of(env: &CommandEnv, path: &Path) -> String {
     shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Up to one byte more than any format allows.
+/// Reads a file, up to one byte more than any format allows.
 fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
     let unreadable = |error| ReadError::new(Code::IngestFailed, format!("cannot be read: {error}"), "check the path");
     // Asked before opening, since opening a named pipe would wait for ever.

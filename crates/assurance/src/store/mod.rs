@@ -76,7 +76,7 @@ impl Store {
         Ok(store)
     }
 
-    /// With no record read yet, for `fsck` and `rebuild`, which do not trust the cache.
+    /// Opens the store without reading any record, for `fsck` and `rebuild`, which do not trust the cache.
     pub fn unread(root: &Path) -> Result<Self, Stop> {
         let folder = root.join(FOLDER);
         let Ok(bytes) = fs::read(folder.join(MARKER)) else {
@@ -171,7 +171,7 @@ impl Store {
         seqs.map(|seq| self.link(seq)).collect()
     }
 
-    /// It is there while a rebase is open.
+    /// The path of the file that exists while a rebase is open, and keeps other writers out.
     pub fn fence_path(&self) -> PathBuf {
         self.folder.join("sync").join("rebase.json")
     }
@@ -201,7 +201,7 @@ impl Store {
         Ok(Document::new(body.source_id.clone(), source.cid.clone(), text))
     }
 
-    /// Of this store's graph, or of a draft's.
+    /// Computes the freshness of every node in this store's graph, or in a draft's.
     pub fn freshness(&self, graph: &Graph) -> Result<Freshnesses, Stop> {
         let sources = graph.entries().iter().filter(|entry| entry.node.kind() == Kind::Source && entry.is_current());
         let changed = sources.filter(|source| graph.versions(&source.id).nth(1).is_some());

@@ -22,7 +22,7 @@ pub struct Writer {
     is_changed: bool,
 }
 
-/// Whole or not at all, and on the disk before anything can refer to it.
+/// Writes a file whole or not at all, and syncs it to the disk before anything can refer to it.
 pub fn write_durably(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Stop> {
     let write = || {
         let folder = path.parent().unwrap_or(Path::new("."));
@@ -47,7 +47,7 @@ impl Store {
         Ok(writer)
     }
 
-    /// Past the fence that an open rebase puts up.
+    /// Takes the lock for writing, even while a rebase is open.
     pub(crate) fn into_rebasing_writer(mut self, stream: &Stream) -> Result<Writer, Stop> {
         let path = self.folder.join(LOCK_FILE);
         let failed = |error| unwritable(&path, error);

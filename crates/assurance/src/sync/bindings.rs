@@ -70,7 +70,7 @@ impl Bindings {
         save(&self.path, &self.by_name)
     }
 
-    /// With no name: the only one, or else `origin`.
+    /// Finds a location by name. With no name, it takes the only one, or else `origin`.
     pub fn pick(&self, name: Option<&str>) -> Result<(String, Binding), Stop> {
         let only = self.by_name.keys().next().filter(|_| self.by_name.len() == 1);
         let name = name.or(only.map(String::as_str)).unwrap_or(ORIGIN);

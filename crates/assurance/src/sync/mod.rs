@@ -89,7 +89,7 @@ pub async fn push(env: &CommandEnv<'_>, name: Option<&str>) -> Result<Done, Stop
     push_records(env, &env.writer()?, name).await
 }
 
-/// Returns the location's name.
+/// Finishes any rebase, takes the location's new records, and returns the location's name.
 async fn pull_records(env: &CommandEnv<'_>, writer: &mut Writer, options: &Pull) -> Result<String, Stop> {
     let (mut name, mut answers, mut may_rebase) =
         (options.name.clone(), &options.answers[..], options.rebase && options.yes);

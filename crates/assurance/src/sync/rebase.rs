@@ -26,11 +26,11 @@ use crate::upkeep::word;
 const MINE: &str = "mine";
 const THEIRS: &str = "theirs";
 
-/// What the fence's file holds.
+/// An open rebase, as it is stored at [`Store::fence_path`].
 #[derive(Serialize, Deserialize)]
 pub struct Rebase {
     pub id: String,
-    /// Of the location.
+    /// The name of the location.
     pub name: String,
     /// The last record that both chains have, and the last of each.
     shared: u64,
@@ -177,7 +177,7 @@ impl Rebase {
         }
     }
 
-    /// Ends paused if a decision stays open.
+    /// Applies the answers and goes on with the rebase. It pauses the command if a decision stays open.
     pub async fn advance(mut self, env: &CommandEnv<'_>, writer: &mut Writer, given: &[String]) -> Result<(), Stop> {
         let mut plan = self.take_answers(writer, given)?;
         bindings::save(&writer.fence_path(), &self)?;

@@ -20,7 +20,7 @@ use crate::upkeep::word;
 pub enum Outcome {
     AlreadyPresent,
     Reapplied,
-    /// In whole or in part.
+    /// All or part of the record was left out.
     NotReapplied,
     /// Until its decision is answered, it stands as for `keep-theirs`.
     Pending,
@@ -32,7 +32,7 @@ pub struct Replay<'a> {
     mine: &'a Graph,
     answers: &'a BTreeMap<String, Answer>,
     read_blob: &'a dyn Fn(&Cid) -> Option<Vec<u8>>,
-    /// Of the record in hand: its old number, and its ops so far.
+    /// The old number of the record that is being replayed, and its ops so far.
     seq: u64,
     ops: Vec<Op>,
     moves: Moves,

@@ -80,7 +80,7 @@ fn hole(seq: u64) -> Stop {
     fault(Code::SyncRemoteHole, format!("the location lacks record {seq}"))
 }
 
-/// Each has been checked against its own hash.
+/// Reads records from a location, checking each against its own hash.
 pub async fn links(location: &dyn Location, seqs: std::ops::RangeInclusive<u64>) -> Result<Vec<Link>, Stop> {
     let objects = location.read(&seqs.clone().map(record_key).collect::<Vec<_>>()).await?;
     let read = |(seq, bytes): (u64, Option<Vec<u8>>)| {

@@ -87,7 +87,7 @@ pub fn blobs_of(links: &[Link]) -> BTreeSet<&Cid> {
 pub struct Incoming {
     pub links: Vec<Link>,
     blobs: Vec<Vec<u8>>,
-    /// With the links at its end.
+    /// The chain after `links` have been added to it.
     chain: Chain,
 }
 

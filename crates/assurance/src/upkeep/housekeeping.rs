@@ -174,7 +174,7 @@ fn slug_from(title: &str) -> String {
     words.join("-").chars().take(LONGEST_SLUG).collect::<String>().trim_end_matches('-').to_owned()
 }
 
-/// Another clone may give such an id to another node.
+/// Whether a name looks like an id, which another clone might give to another node.
 fn is_like_an_id(slug: &str) -> bool {
     let kinds = [Kind::Usecase, Kind::Ac, Kind::Scenario, Kind::Test, Kind::Gap];
     slug.split_once('-')

@@ -109,7 +109,7 @@ impl<'a> Row<'a> {
         own.filter(|(_, text)| !text.is_empty()).collect()
     }
 
-    /// Its line, its details and its quotes.
+    /// Describes the node for a person: its line, its details and its quotes.
     pub fn card(&self) -> String {
         let details = self.details().into_iter().map(|(label, text)| format!("  {label}: {text}"));
         let edges = self.edges.iter().map(|edge| format!("  {}: {}", word(edge.relation).replace('_', " "), edge.id));

@@ -24,12 +24,12 @@ pub(crate) fn word(variant: impl Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
 
-/// A remark that is no result.
+/// Tells the user something that is not the command's result.
 pub(crate) fn say(env: &CommandEnv, text: &str) {
     env.stream.progress("agent_message", serde_json::json!({ "text": text }), text.to_owned());
 }
 
-/// Also finds a node whose every version was reverted.
+/// Finds a node by its id, name or cid, even if its every version was reverted.
 pub(crate) fn find<'a>(graph: &'a Graph, reference: &str) -> Result<&'a Entry, Stop> {
     graph.resolve(reference).or_else(|| graph.versions(reference).next_back()).ok_or_else(|| {
         let message = format!("`{reference}` names nothing in the store");

@@ -60,7 +60,7 @@ fn missing(sid: &str) -> Stop {
     Stop::refusal(Code::SessionMissing, format!("there is no session `{sid}`"), hint)
 }
 
-/// With `all`, expired ones too.
+/// Lists the paused sessions; with `all`, expired ones too.
 pub fn list_sessions(env: &CommandEnv, all: bool) -> Result<Done, Stop> {
     let mut sessions = Session::all(&env.store()?);
     sessions.retain(|session| all || !session.is_expired());
@@ -77,7 +77,7 @@ pub fn show_session(env: &CommandEnv, sid: &str) -> Result<Done, Stop> {
     Ok(Done::complete())
 }
 
-/// The one that is named, else all with `all`, else the expired ones.
+/// Removes the session that is named; otherwise every session with `all`, and the expired ones without it.
 pub fn clean_sessions(env: &CommandEnv, sid: Option<&str>, all: bool) -> Result<Done, Stop> {
     let store = env.store()?;
     let mut sessions = Session::all(&store);

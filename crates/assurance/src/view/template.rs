@@ -12,7 +12,7 @@ impl Html {
         Self(escapes.into_iter().fold(text.to_owned(), |text, (raw, escaped)| text.replace(raw, escaped)))
     }
 
-    /// In one pass, so that a `{{slot}}` in a value stays as it is.
+    /// Fills a part's slots in one pass, so that a `{{slot}}` in a value stays as it is.
     pub fn part(name: &str, slots: &[(&str, Self)]) -> Self {
         let mut parts = TEMPLATE.split(PART).filter_map(|part| part.split_once(" -->"));
         let part = parts.find_map(|(found, part)| (found == name).then_some(part)).unwrap_or_default();

@@ -100,7 +100,7 @@ fn topic(sentence: &Sentence) -> Option<It> {
     }
 }
 
-/// With a text in a scope, "it" could be either.
+/// What "it" means after a check. After a text in a scope it could be either, so it means nothing.
 pub(super) fn subject(check: &PageCheck) -> Option<Target> {
     match check {
         PageCheck::Text { text, scope: None, .. } => Some(named(text.clone())),

@@ -10,7 +10,7 @@ use super::words::{self, VERBS, Word};
 pub(super) struct Entry {
     /// Indexed by [`Word`].
     pub of_words: Vec<Vec<Phrase>>,
-    /// Each with the list of the table's row.
+    /// The phrases of tables, each with the list of phrases in its row.
     pub of_tables: Vec<(&'static str, Phrase)>,
     pub words: Vec<Word>,
     pub may_start_verb: bool,

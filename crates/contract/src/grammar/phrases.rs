@@ -65,7 +65,7 @@ pub(super) fn longest_of<T: Copy>(tokens: &[Token], table: Table<T>) -> Option<(
 }
 
 impl Phrase {
-    /// With the first word, which `rest` follows.
+    /// How many tokens the phrase takes, counting its first word, which `rest` follows.
     fn length(&self, rest: &[Token], after_article: bool) -> Option<usize> {
         if after_article && !self.takes_article {
             return None;

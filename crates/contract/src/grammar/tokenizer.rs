@@ -203,7 +203,7 @@ pub(crate) fn json_length(text: &str) -> Option<usize> {
     None
 }
 
-/// With no straight quote in it, its curly ones are an editor's doing.
+/// Straightens the curly quotes of JSON that has no straight one, since those are an editor's doing.
 fn json_text(text: &str) -> String {
     unwrap_lines(&if text.contains('"') { text.to_owned() } else { straighten_quotes(text) })
 }

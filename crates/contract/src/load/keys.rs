@@ -36,7 +36,7 @@ pub(super) struct Keys {
     pub definitions: Definitions,
     /// Every key that was given, in order.
     pub given: Vec<String>,
-    /// Those that only Kane acts on.
+    /// The keys that only Kane acts on.
     pub unused: Vec<String>,
 }
 

@@ -21,12 +21,12 @@ use crate::grammar::Reader;
 use crate::{Lock, Meaning, Pin, Step, TestFile, Variable, Variables, discover, placeholders};
 
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(5);
-/// On the text and variables of all steps together, after imports.
+/// The limit on the text and variables of all steps together, after imports.
 const MAX_SPLICED_BYTES: usize = 8 * text::MAX_BYTES as usize;
 
 #[derive(Debug, Clone, Default)]
 pub struct LoadOptions {
-    /// Weaker than those of the file.
+    /// Variables from outside, which the file's own override.
     pub variables: Variables,
     /// Custom placeholders of those variables, each with the name that it stands for.
     pub syntaxes: BTreeMap<String, String>,

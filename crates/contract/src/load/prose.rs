@@ -9,7 +9,7 @@ use super::document::Line;
 use crate::Clause;
 use crate::grammar::Reader;
 
-/// In bytes. Further along a line, a place has no column.
+/// The most bytes into a line at which a place still has a column.
 const LONGEST_LINE: usize = 10_000;
 
 /// Folds what editors put in unasked: odd spaces, invisible characters and decomposed accents.

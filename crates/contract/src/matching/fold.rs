@@ -9,7 +9,7 @@ pub fn fold(text: &str) -> String {
     single_spaced(&fold_characters(text))
 }
 
-/// As [`fold`], but each kind of white space becomes a space and none is removed.
+/// Like [`fold`], but each kind of white space becomes a space and none is removed.
 pub fn fold_characters(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for character in text.chars() {

@@ -70,7 +70,7 @@ pub enum PageAction {
         noun: String,
         text: String,
     },
-    /// With no form, the one that has the focus, else the only one.
+    /// Submits a form. With none named, it is the one that has the focus, or else the only one.
     Submit(Option<Target>),
     /// `Delete the row containing "Tea"`: needs exactly one control in it that deletes.
     Remove(Target),

@@ -189,7 +189,7 @@ impl EffectCheck {
 #[derive(Debug, Clone, PartialEq)]
 pub enum FileTest {
     Exists(bool),
-    /// Against the file as it was when the test began.
+    /// Whether the file differs from what it was when the test began.
     Changed(bool),
     Content(Comparison),
 }

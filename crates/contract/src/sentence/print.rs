@@ -9,7 +9,7 @@ use super::{
 use crate::grammar::json_length;
 use crate::placeholders;
 
-/// In whichever quotes the text does not hold.
+/// Quotes a text, in whichever quotes it does not hold itself.
 fn quote(text: &str) -> String {
     if !text.contains(['"', '“', '”']) && !text.ends_with('\\') {
         format!("\"{text}\"")
@@ -22,7 +22,7 @@ fn quote(text: &str) -> String {
     }
 }
 
-/// Without quotes, where it would be read as one word.
+/// Writes an address, without quotes where it would be read as one word.
 fn address(text: &str) -> String {
     let breaks = |c: char| c.is_whitespace() || "\"'`“”‘’„«»*".contains(c);
     let is_word = !text.contains(breaks) && !text.ends_with(['.', ',', ';', ':', '!', '?']) && !text.starts_with('[');
@@ -294,7 +294,7 @@ impl Target {
         self.phrase(&kind)
     }
 
-    /// `the cart`, but `Save`.
+    /// Whether the target is written with an article: `the cart`, but `Save`.
     fn needs_article(&self) -> bool {
         matches!(&self.name, Some(Name::Bare(name)) if !name.starts_with(char::is_uppercase))
     }

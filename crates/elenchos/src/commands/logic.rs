@@ -129,7 +129,7 @@ async fn input<'a>(args: &Args, context: &Context, disk: &'a Disk<'_>) -> Result
     Ok(Some(Input { program, files: disk, bindings, data }))
 }
 
-/// On a thread of its own, since the runtime would wait for a blocked read when it shuts down.
+/// Reads on a thread of its own, since the runtime would wait for a blocked read when it shuts down.
 async fn standard_input(context: &Context) -> Result<String, Problem> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || {

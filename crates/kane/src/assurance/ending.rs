@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Dialect, Reader, items};
 use crate::stream::{number, text};
 
-/// To be shown, and never run.
+/// A command that Kane suggests. It is shown, and never run.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Suggestion {
     pub cmd: String,
@@ -37,7 +37,7 @@ pub enum Ending {
 }
 
 impl Reader {
-    /// After the last [`flush`](Self::flush). `exit_code` is `None` for a process that did not exit by itself.
+    /// Judges the run, after the last [`flush`](Self::flush). `exit_code` is `None` if the process was killed.
     pub fn ending(&self, exit_code: Option<i32>, stderr: &str) -> Ending {
         let unknown = |why: &str| Ending::Unknown { why: why.to_owned() };
         let Some(exit_code) = exit_code else { return unknown("it did not exit by itself") };

@@ -31,7 +31,7 @@ pub enum Dialect {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Line {
-    /// Anything but `done`, as it came.
+    /// Any event but `done`, unchanged.
     Event { kind: String, fields: Value },
     /// JSON with no envelope.
     Row(Value),
@@ -49,7 +49,7 @@ pub struct Tally {
     pub held: u64,
     /// Declared, and waiting for a value.
     pub variables: Vec<String>,
-    /// Those that were too long are among them.
+    /// The number of lines that could not be read, including those that were too long.
     pub malformed_lines: usize,
     /// Every `done`, as it came.
     pub done: Vec<Value>,

@@ -21,7 +21,7 @@ pub struct Port {
 }
 
 pub struct Given {
-    /// With no domain, it is looked for in all.
+    /// The atom that gets the value. With no domain, it is looked for in every domain.
     key: Key,
     value: Option<bool>,
     origin: String,

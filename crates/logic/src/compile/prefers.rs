@@ -21,7 +21,7 @@ enum Dispute {
     Anything,
 }
 
-/// From the most exact. The first by which any two copies are at odds is used.
+/// The ways to match a winner with a loser, most exact first. The first that finds a dispute is used.
 #[derive(Clone, Copy)]
 enum Test {
     Literal,
@@ -96,7 +96,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// By the index of each copy among the rules.
+    /// Lists what each copy of the rule could be at odds over, with the copy's index among the rules.
     fn disputes(&self, rule: &Labelled, test: Test, is_winner: bool) -> Vec<(usize, Dispute)> {
         let mut disputes = Vec::new();
         for (index, binding) in (rule.first_rule..).zip(&rule.bindings) {

@@ -19,7 +19,7 @@ type Qualified = (Name, Name);
 
 #[derive(Default)]
 pub struct Tables {
-    /// The one that was loaded last.
+    /// For each domain and name, the set that was loaded last.
     sets: FxHashMap<Qualified, Rc<[Name]>>,
     sets_by_file: FxHashMap<(usize, Name), Rc<[Name]>>,
     relations: FxHashMap<Qualified, Rc<Vec<Pair>>>,
@@ -98,7 +98,7 @@ impl Tables {
         Ok(())
     }
 
-    /// Those of the file's own domain; if that has none, those of the domains that it imports.
+    /// A relation's pairs in the file's own domain; if that has none, in the domains that it imports.
     fn pairs(&mut self, scope: &Scope, relation: Name) -> Rc<Vec<Pair>> {
         let own = (scope.file.domain, relation);
         self.consumed.insert(own);
@@ -122,7 +122,7 @@ impl Tables {
 }
 
 impl Compiler<'_> {
-    /// The file's own, else its domain's, else that of a domain which it imports.
+    /// Finds a set in the file, else in its domain, else in a domain that it imports.
     pub(super) fn set(&self, scope: &Scope, statement: StatementId, name: Name) -> Result<Rc<[Name]>, Failure> {
         let Tables { sets, sets_by_file, .. } = &self.tables;
         let imported = || {

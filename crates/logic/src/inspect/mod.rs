@@ -10,7 +10,7 @@ use crate::derive::{Reason, Stage, State};
 use crate::program::{AtomId, Lit, Program, Query, Rule, StatementId};
 use crate::{Belief, Conflict, Defeated, Report, Valued, Warning};
 
-/// Of conflicts, and of warnings. The rest are counted.
+/// The most conflicts that are listed, and the most warnings. The rest are counted.
 const MOST_FINDINGS: usize = 10_000;
 
 struct Inspector<'a> {

@@ -7,7 +7,7 @@ use crate::derive::Reason;
 use crate::program::{AtomId, Lit};
 use crate::{How, Step};
 
-/// Over all conflicts, each of which may repeat one long chain. A trace that has begun is finished.
+/// The most trace steps over all conflicts, since each may repeat one long chain. A begun trace is finished.
 pub const MOST_STEPS: usize = 200_000;
 
 impl Inspector<'_> {

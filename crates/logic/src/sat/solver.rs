@@ -16,7 +16,7 @@ impl Callbacks for Meter<'_> {
         }
     }
 
-    /// Once it has said so it goes on saying so, or the solver would only restart.
+    /// Whether the budget is used up. Once true it stays true, or the solver would only restart.
     fn stop(&self) -> bool {
         self.1.set(self.1.get() || self.0.step().and(self.0.check_conflicts()).is_err());
         self.1.get()
@@ -76,7 +76,7 @@ impl<'a> Solver<'a> {
         if result == lbool::UNDEF { Err(Exhausted::Cancelled) } else { Ok(result == lbool::TRUE) }
     }
 
-    /// In the last model.
+    /// Whether the literal is true in the last model.
     pub fn holds(&self, literal: Lit) -> bool {
         self.inner.value_lit(theirs(literal)) == lbool::TRUE
     }

@@ -7,7 +7,7 @@ use crate::program::{Lit, Program, StatementId};
 use crate::sat::{Formula, Solver, minimal_clash, minimal_repair};
 use crate::{Conflict, Culprit, Exhausted, Fix, Kind, Origin, Remedy, Report};
 
-/// Of a clash's assertions, how many are tried for whether their flip resolves everything.
+/// How many assertions of a clash are tested for whether flipping them resolves everything.
 const FLIPS_TRIED: usize = 32;
 
 pub fn blame(program: &Program, formula: &Formula, report: &mut Report, budget: &Budget) -> Result<(), Exhausted> {

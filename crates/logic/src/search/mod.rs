@@ -10,7 +10,7 @@ use crate::program::{AtomId, Lit, Program, Query};
 use crate::sat::{Solver, encode};
 use crate::{Exhausted, Kind, Report};
 
-/// Each costs a call of the solver.
+/// The most atoms that are tested for a forced value, since each costs a call of the solver.
 const FORCED_ATOMS_TRIED: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

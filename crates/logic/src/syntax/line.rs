@@ -97,7 +97,7 @@ impl<'a, 'n> Cursor<'a, 'n> {
         self.peek().map_or(Ok(()), |_| Err(self.expected("the end of the line")))
     }
 
-    /// At the next word.
+    /// Makes an error that points at the next word.
     pub fn error(&self, message: impl Into<String>) -> Box<SyntaxError> {
         let start = if self.peek().is_some() { self.next_start() } else { self.at };
         Box::new(SyntaxError {
@@ -119,7 +119,7 @@ impl<'a, 'n> Cursor<'a, 'n> {
         if capitals != word && is_keyword(&capitals) { self.replacing(error, &capitals) } else { error }
     }
 
-    /// With a corrected line, in which `better` stands for the next word.
+    /// Adds to the error a corrected line, in which `better` replaces the next word.
     pub fn replacing(&self, mut error: Box<SyntaxError>, better: &str) -> Box<SyntaxError> {
         let start = self.next_start();
         let after = &self.text[start + self.peek().map_or(0, str::len)..];
@@ -158,7 +158,7 @@ impl<'a, 'n> Cursor<'a, 'n> {
         Ok(value)
     }
 
-    /// It ends at the end of the line, at punctuation, or at the word `until`.
+    /// Reads an atom, up to the end of the line, punctuation or the word `until`.
     pub fn atom(&mut self, until: &str) -> Parsed<Atom> {
         let mut atom = Atom { prefix: Name::NONE, words: [Name::NONE; 3] };
         let dotted = self.peek().and_then(|word| word.split_once('.')).filter(|_| self.dialect == Dialect::Domains);

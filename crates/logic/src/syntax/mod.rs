@@ -133,7 +133,7 @@ pub struct Side {
 }
 
 impl Principle {
-    /// Equal for two that differ only in the order of their items.
+    /// Returns a copy with its items sorted, so that two which differ only in order are equal.
     pub fn sorted(&self) -> Self {
         let mut sorted = self.clone();
         match &mut sorted.shape {

@@ -63,7 +63,7 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    /// For what should have come next. The line that came instead is left for the next statement.
+    /// Makes the error for a missing line. The line that came instead is left for the next statement.
     fn missing(&mut self, class: &'static str, what: &str) -> Box<SyntaxError> {
         if self.next < self.lines.len() {
             return self.cursor(self.next, class).expected(what);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::lines::{LINE_LIMIT, Line};
 
-/// For a client that names no version.
+/// The protocol version that is assumed for a client that names none.
 const OLDEST_VERSION: &str = "2024-11-05";
 
 pub enum Incoming {

@@ -29,7 +29,7 @@ const SCRIPT_PAUSE: Duration = Duration::from_millis(30);
 /// How long each call may go on after the end of a script, and after a client has hung up.
 const SCRIPT_GRACE: Duration = Duration::from_secs(30);
 const CLIENT_GRACE: Duration = Duration::from_millis(1500);
-/// For cancelled calls to tidy up. Children that outlast it are ended by their supervisors.
+/// How long cancelled calls have to tidy up. Children that outlast it are ended by their supervisors.
 const TIDY_LIMIT: Duration = Duration::from_secs(15);
 
 /// Serves until the client goes or `stop` is cancelled, and then tears everything down.

@@ -19,10 +19,10 @@ use open::{Open, Turn};
 use crate::Effect::{Additive, Destructive, ReadOnly};
 use crate::Tool;
 
-/// Each may hold a browser and an application.
+/// The most sessions that can be open, since each may hold a browser and an application.
 const MOST_SESSIONS: usize = 16;
 
-/// Empty once the session has ended.
+/// Holds an open session, and is empty once the session has ended.
 type Slot = Arc<tokio::sync::Mutex<Option<Open>>>;
 
 #[derive(Default)]

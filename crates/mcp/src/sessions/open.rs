@@ -39,7 +39,7 @@ impl ReadTask {
         if self.approval == Approval::Approved { Authority::User } else { Authority::Agent }
     }
 
-    /// Why its checks are only the agent's.
+    /// Says why the task's checks count only as the agent's, if they do.
     pub fn caveat(&self) -> Option<&'static str> {
         match self.approval {
             Approval::Approved => None,
@@ -56,7 +56,7 @@ impl Open {
         self.run.journal().record(Event::Session(event));
     }
 
-    /// Read again before each use, since the agent can edit its files.
+    /// Reads the task again, as is done before each use, since the agent can edit its files.
     pub async fn read_task(&mut self, server: &Server) -> Result<ReadTask, Problem> {
         let missing = || Problem::new(Code::NoTask, "this session has no task", "pass `task` to verify_begin");
         let task = ReadTask::at(server, self.task.as_deref().ok_or_else(missing)?).await?;

@@ -11,7 +11,7 @@ use url::Url;
 /// A shorter cookie value is a setting, and masking it would spoil the reply.
 const SHORTEST_COOKIE: usize = 8;
 
-/// It prints masked.
+/// A secret header for one endpoint. It is masked when printed.
 #[derive(Clone)]
 pub struct Credential {
     header: HeaderName,

@@ -39,7 +39,7 @@ struct Printed {
 }
 
 impl Profiles {
-    /// Those in the data folder.
+    /// Uses the profiles in the user's data folder.
     pub fn new(launcher: Launcher) -> Self {
         let path = elenchos_base::paths::data_folder().map(|folder| folder.join(FILE_NAME));
         Self { path, launcher, printed: Arc::default() }

@@ -31,7 +31,7 @@ pub struct Observation {
     pub status: u16,
     /// Names are in lower case, and the values of a repeated one are joined by commas.
     pub headers: BTreeMap<String, String>,
-    /// Its start. `None` if it is binary.
+    /// The start of the body. `None` if the body is binary.
     pub body: Option<String>,
     /// The body has more than is shown.
     pub truncated: bool,

@@ -43,7 +43,7 @@ pub struct Move {
     pub repinned: bool,
 }
 
-/// Leave to ask one URL, at the addresses that were checked.
+/// Permission to request one URL, at the addresses that were checked.
 #[derive(Debug, Clone)]
 pub struct Route {
     pub(crate) url: Url,
@@ -99,7 +99,7 @@ impl Endpoints {
         Ok(Route { url: url.clone(), addresses: found.into_iter().map(|ip| SocketAddr::new(ip, 0)).collect() })
     }
 
-    /// By its spelling alone. Only [`Self::admit`] gives leave to ask it.
+    /// Whether the URL is in scope by its spelling alone. Only [`Self::admit`] permits a request.
     pub fn covers(&self, url: &Url) -> bool {
         self.prefixes.iter().any(|prefix| prefix.covers(url))
     }
@@ -109,7 +109,7 @@ impl Endpoints {
         std::mem::take(&mut self.pins.locked().moves)
     }
 
-    /// As they were declared.
+    /// The endpoints as they were declared.
     pub fn granted(&self) -> &[String] {
         &self.granted
     }

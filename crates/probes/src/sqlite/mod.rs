@@ -28,7 +28,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MOST_ROWS: usize = 1_000_000;
 const ROWS_KEPT: usize = 1000;
 const LONGEST_VALUE: i32 = 16 * 1024 * 1024;
-/// For the whole process. One row of many long values could otherwise take all memory.
+/// The most memory that SQLite may use in this process. One row of many long values could otherwise take it all.
 const MOST_MEMORY: i64 = 512 * 1024 * 1024;
 const READING_PRAGMAS: &[&str] =
     &["table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list"];
@@ -36,7 +36,7 @@ const READING_PRAGMAS: &[&str] =
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Rows {
     pub count: usize,
-    /// The first of them, as text.
+    /// The first rows, as text.
     pub kept: Vec<Vec<String>>,
 }
 
@@ -141,7 +141,7 @@ fn is_access_trouble(error: &rusqlite::Error) -> bool {
     )
 }
 
-/// For a log that no running program maintains an index of, as after a crash.
+/// Runs the query on a copy, for a write-ahead log whose index no program maintains, as after a crash.
 fn run_on_copy<T>(database: &Path, sql: &str, collect: Collect<'_, T>) -> Result<rusqlite::Result<T>, Failure> {
     let trouble = |error| Failure::Unreadable(format!("the database could not be copied for reading: {error}"));
     let folder = Scratch::new().map_err(trouble)?;

@@ -84,7 +84,7 @@ fn collect(statement: &mut Statement<'_>, redactor: &Redactor) -> rusqlite::Resu
     Ok(seen)
 }
 
-/// With whether it was cut.
+/// Converts a value to JSON, and also returns whether it was cut.
 fn as_json(value: ValueRef<'_>, room: usize, redactor: &Redactor) -> (Value, bool) {
     let whole = match value {
         ValueRef::Null => Value::Null,

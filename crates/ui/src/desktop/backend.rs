@@ -43,16 +43,16 @@ pub trait Backend: Send + Sync {
     }
 }
 
-/// In pixels of a screenshot.
+/// Where a window lies, in pixels of a screenshot.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PicturedWindow {
-    /// With what a window manager draws round it.
+    /// The window's area, including the frame that a window manager draws.
     pub frame: Rect,
     pub content: Rect,
 }
 
 pub struct Windows {
-    /// Of the topmost one.
+    /// The title of the topmost window.
     pub title: String,
     /// The first holds all the windows. What a person cannot see, such as the items of a closed menu, is hidden.
     pub nodes: Vec<Node>,
@@ -96,6 +96,6 @@ pub enum Trouble {
     Unable(String),
     /// Another program has the focus, so the input was stopped, perhaps half way.
     FocusLost,
-    /// Our own means failed.
+    /// Elenchos's own way of sending input failed.
     Fault(String),
 }

@@ -53,7 +53,7 @@ fn means(input: Input<'_>, tier: Tier) -> Option<Means<'_>> {
     })
 }
 
-/// What two views say of an input between them.
+/// Judges an input's effect by comparing the views before and after it.
 fn effect(input: Input<'_>, tier: Tier, before: &View, after: &View) -> Effect {
     let seen_if = |is_seen: bool| if is_seen { Effect::Seen } else { Effect::Missing };
     let both = |control| before.by_handle(control).zip(after.by_handle(control));

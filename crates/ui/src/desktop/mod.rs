@@ -41,7 +41,7 @@ pub fn may_inject(display: &Display) -> bool {
     display.is_private() || elenchos_host::env::switch("ALLOW_INPUT_INJECTION")
 }
 
-/// Why it may not.
+/// The reason that is given when system-wide input is not allowed.
 pub const INJECTION_IS_OFF: &str = "tier C takes the focus and can mix with the user's typing, so it is off until they set ELENCHOS_ALLOW_INPUT_INJECTION=1";
 
 /// The windows of `program` on `display`. None needs to be open yet.

@@ -6,7 +6,7 @@ use super::backend::PicturedWindow;
 use crate::cover::secrets_in;
 use crate::view::{Node, Rect, Sight};
 
-/// In pixels of the picture. `nodes` are those of [`Windows`](super::backend::Windows).
+/// The areas that show secrets, in pixels of the picture. `nodes` are those of [`Windows`](super::backend::Windows).
 pub fn secret_areas(nodes: &[Node], pictured: &[PicturedWindow], redactor: &Redactor) -> Vec<Rect> {
     let holders = holders_of_secrets(nodes, redactor);
     if holders.is_empty() {

@@ -81,7 +81,7 @@ struct State {
     word_gap: f32,
 }
 
-/// By page, in the order in which they are drawn.
+/// Lists each page's runs of text, in the order in which they are drawn.
 pub fn of(document: &Document) -> Result<Vec<Vec<Run>>> {
     let page = |id| {
         let (own, inherited) = document.get_page_resources(id)?;

@@ -47,7 +47,7 @@ impl CredentialSource {
         }))
     }
 
-    /// For git over HTTPS.
+    /// Reads the token for git over HTTPS, and has it masked.
     pub(super) fn token(&self, redactor: &Redactor) -> Result<Option<String>, Stop> {
         let token = self.text()?;
         redactor.add(&token);
@@ -72,7 +72,7 @@ impl CredentialSource {
     }
 }
 
-/// JSON, `name = value` lines as in AWS's credentials file, or `ID:SECRET[:TOKEN]`.
+/// Reads S3 keys from JSON, from `name = value` lines as in AWS's credentials file, or from `ID:SECRET[:TOKEN]`.
 fn parse_keys(text: &str, profile: &str) -> Option<Keys> {
     let plain = |name: &str| name.trim().to_lowercase().replace("aws_", "").replace("export ", "").replace('_', "");
     let mut fields = HashMap::new();

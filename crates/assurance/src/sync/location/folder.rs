@@ -38,7 +38,7 @@ impl Folder {
         self.0.join(format!(".tmp{:016x}", fastrand::u64(..)))
     }
 
-    /// A link appears whole and, unlike a rename, replaces nothing.
+    /// Writes an object through a hard link, which appears whole and, unlike a rename, replaces nothing.
     fn place(&self, object: &Object) -> io::Result<()> {
         let (path, temporary) = (self.0.join(&object.key), self.temporary());
         fs::create_dir_all(path.parent().unwrap_or(&self.0))?;

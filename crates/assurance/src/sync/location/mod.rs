@@ -21,7 +21,7 @@ use crate::stream::Stop;
 pub const RECORDS: &str = "records";
 pub const BLOBS: &str = "blobs";
 
-/// In bytes, where a location is read. Far more than any source or record has.
+/// The most bytes that are read of one object. It is far more than any source or record has.
 const LARGEST_OBJECT: usize = 256 << 20;
 
 pub fn record_key(seq: u64) -> String {
@@ -44,7 +44,7 @@ impl Object {
     }
 }
 
-/// With the reason why it cannot be written to.
+/// Whether a location can be written to, and if not, why.
 pub enum Access {
     Writable,
     ReadOnly(String),
@@ -57,10 +57,10 @@ pub trait Location: Send + Sync {
     /// The names in [`RECORDS`] or [`BLOBS`].
     async fn names(&self, folder: &str) -> Result<BTreeSet<String>, Stop>;
 
-    /// One for each key, and `None` for what is not there.
+    /// Reads the object of each key, with `None` for one that is not there.
     async fn read(&self, keys: &[String]) -> Result<Vec<Option<Vec<u8>>>, Stop>;
 
-    /// In order, and over nothing. It stops at a record whose place is taken.
+    /// Writes the objects in order and overwrites none. It stops at a record whose place is taken.
     async fn create(&self, objects: Vec<Object>) -> Result<(), Stop>;
 
     async fn access(&self) -> Result<Access, Stop>;
@@ -74,7 +74,7 @@ pub enum Kind {
     S3,
 }
 
-/// It holds no secret, and means the same from any folder.
+/// Where a location is. An address holds no secret, and means the same from any folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Address {
     pub kind: Kind,

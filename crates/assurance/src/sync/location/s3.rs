@@ -20,7 +20,7 @@ use super::{Access, LARGEST_OBJECT, Location, Object};
 use crate::stream::Stop;
 use crate::sync::fault::fault;
 
-/// It stays in the bucket, so that one refused write shows that the server overwrites nothing.
+/// The key of an object that stays in the bucket, so that one refused write shows that nothing is overwritten.
 const PROBE: &str = "write-probe";
 const PARALLEL_READS: usize = 8;
 
@@ -135,7 +135,7 @@ impl S3 {
         }
     }
 
-    /// Whether it was not there before.
+    /// Writes an object unless it exists, and returns whether it was new.
     async fn put(&self, key: &str, bytes: Vec<u8>) -> Result<bool, Error> {
         match self.bucket.put_opts(&self.path(key), bytes.into(), PutMode::Create.into()).await {
             Err(Error::AlreadyExists { .. }) => Ok(false),

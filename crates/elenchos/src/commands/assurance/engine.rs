@@ -12,7 +12,7 @@ use elenchos_verifier::{find_kane, redactor_for};
 use super::Common;
 use crate::context::Context;
 
-/// Ours alone, each with whether it takes a value.
+/// The flags that Kane is not given, each with whether it takes a value.
 const OWN_FLAGS: [(&str, bool); 7] = [
     ("--engine", true),
     ("--mode", true),

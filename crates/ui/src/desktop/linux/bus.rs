@@ -217,7 +217,7 @@ impl Bus {
         })
     }
 
-    /// At the centre of `rect`, which is in its window's coordinates.
+    /// Whether the object takes the pointer at the centre of `rect`, which is in its window's coordinates.
     pub async fn takes_pointer(&self, object: &Object, rect: Rect) -> Result<bool> {
         const IN_WINDOW: u32 = 1;
         let point = ((rect.x + rect.width / 2.0) as i32, (rect.y + rect.height / 2.0) as i32, IN_WINDOW);
@@ -226,7 +226,7 @@ impl Bus {
         Ok(hit.is_none_or(|(_, path)| !path.as_str().ends_with("/null")))
     }
 
-    /// In lower case, and in the order of their indexes.
+    /// The names of the object's actions, in lower case and in the order of their indexes.
     pub async fn actions(&self, object: &Object) -> Result<Vec<String>> {
         let count: Option<i32> = if_offered(self.property(object, "Action", "NActions").await)?;
         let name =

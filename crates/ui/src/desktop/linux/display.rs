@@ -147,7 +147,7 @@ impl Display {
         Ok(())
     }
 
-    /// It starts the accessibility bus when that is first asked for.
+    /// Starts a session bus, which starts the accessibility bus when that is first asked for.
     async fn start_bus(&mut self, launcher: &Launcher) -> Result<String, String> {
         let folder = private_folder()?;
         self.set("XDG_RUNTIME_DIR", folder.path());

@@ -21,7 +21,7 @@ use crate::view::Handle;
 
 const FOCUS_LIMIT: Duration = Duration::from_secs(2);
 const KEY_GAP: Duration = Duration::from_millis(8);
-/// For a program to notice a move of the pointer or the focus.
+/// How long a program is given to notice a move of the pointer or the focus.
 const NOTICE: Duration = Duration::from_millis(60);
 const DRAG_STEPS: u8 = 8;
 
@@ -101,7 +101,7 @@ impl Atspi {
         }
     }
 
-    /// By keys, since the option may be scrolled out of the open list.
+    /// Chooses a dropdown's option by keys, since the option may be scrolled out of the open list.
     async fn choose(&self, processes: &[u32], dropdown: Handle, rank: usize) -> Result<(), Trouble> {
         let dropdown = self.control(dropdown)?;
         self.take_focus(processes, Some(&dropdown)).await?;
@@ -118,7 +118,7 @@ impl Atspi {
         self.pick(processes, rank).await
     }
 
-    /// In a dropdown that is open.
+    /// Picks an option in a dropdown that is open.
     async fn pick(&self, processes: &[u32], rank: usize) -> Result<(), Trouble> {
         let keys = ["Home"].into_iter().chain(std::iter::repeat_n("ArrowDown", rank)).chain(["Enter"]);
         let chords: Vec<Chord> = keys.map(Chord::key).collect();
@@ -250,7 +250,7 @@ impl Atspi {
     }
 }
 
-/// Lets go on every path.
+/// A pressed mouse button, which is released when this is dropped.
 struct HeldButton<'a>(&'a Atspi);
 
 impl<'a> HeldButton<'a> {

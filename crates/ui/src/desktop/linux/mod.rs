@@ -80,7 +80,7 @@ impl Atspi {
         self.screen.panes().into_iter().filter(|pane| pane.process.is_some_and(|it| processes.contains(&it))).collect()
     }
 
-    /// One that can take input.
+    /// Finds the control of a handle, provided that it can take input.
     fn control(&self, handle: Handle) -> Result<Control, Trouble> {
         match self.controls.locked().get(handle) {
             Some(control) if control.is_behind_modal => Err(Trouble::Blocked("a modal dialog is in the way".into())),
@@ -88,7 +88,7 @@ impl Atspi {
         }
     }
 
-    /// The nearest first.
+    /// Lists a control's ancestors, the nearest first.
     fn ancestors(&self, control: &Control) -> Vec<Control> {
         let controls = self.controls.locked();
         std::iter::successors(Some(control), |it| controls.get(it.parent?)).skip(1).cloned().collect()

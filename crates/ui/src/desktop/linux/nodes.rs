@@ -239,7 +239,7 @@ impl Builder<'_> {
         self.nodes.len() - 1
     }
 
-    /// `None` if it has been met before.
+    /// Registers a widget, or returns `None` if it has been met before.
     fn register(&mut self, widget: &Widget, parent: Option<Handle>, rank: Option<usize>) -> Option<Handle> {
         let handle = Some(self.controls.handle(&widget.object)).filter(|handle| self.seen.insert(*handle))?;
         let within = |fits: fn(Role) -> bool| widget.all().skip(1).find(|it| fits(it.role));

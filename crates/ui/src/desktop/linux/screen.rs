@@ -74,7 +74,7 @@ impl Screen {
         self.number(self.root, self.atoms._NET_SUPPORTING_WM_CHECK).is_some()
     }
 
-    /// From the bottom to the top.
+    /// Lists the windows on the screen, from the bottom to the top.
     pub fn panes(&self) -> Vec<Pane> {
         let frames = self.children(self.root);
         let asked: Vec<_> = frames.iter().map(|frame| (*frame, self.x.get_window_attributes(*frame))).collect();

@@ -44,7 +44,7 @@ impl Widget {
         self.children.iter_mut().for_each(Self::obscure);
     }
 
-    /// Itself and all below it.
+    /// The widget and all its descendants.
     pub fn all(&self) -> Box<dyn Iterator<Item = &Self> + '_> {
         Box::new(std::iter::once(self).chain(self.children.iter().flat_map(Self::all)))
     }

@@ -27,7 +27,7 @@ impl Processes {
         window.process().is_some_and(|process| self.0.contains(&process))
     }
 
-    /// Dialogs and popup menus too, topmost first.
+    /// Lists the program's windows, dialogs and popup menus included, topmost first.
     pub fn windows(&self) -> Vec<Window> {
         let is_shown = |window: &Window| window.is_visible() && !window.is_cloaked() && window.class() != SHADOW;
         Window::all().into_iter().filter(|window| self.own(*window) && is_shown(window)).collect()

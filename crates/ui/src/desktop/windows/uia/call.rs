@@ -69,7 +69,7 @@ impl Remote {
         }
     }
 
-    /// Its middle now, if it is on the screen.
+    /// The element's centre now, if it is on the screen.
     pub fn centre(&self) -> Option<(i32, i32)> {
         // SAFETY: these take only a live interface.
         let (rect, is_offscreen) =

@@ -8,7 +8,7 @@ use super::super::model::canvas::{LONGEST_SIDE, Picture};
 use super::Window;
 
 impl Window {
-    /// It waits for the window's program.
+    /// Takes a picture of the window. This waits for the window's program.
     pub fn picture(self) -> Option<Picture> {
         let rect = self.rect()?;
         let (width, height) = (rect.right.checked_sub(rect.left)?, rect.bottom.checked_sub(rect.top)?);

@@ -43,7 +43,7 @@ pub fn post_select_all(edit: Window) -> Result<()> {
     edit.post(EM_SETSEL, 0, -1)
 }
 
-/// In one batch, so that no key is left down and none of the user's comes between.
+/// Sends a stroke in one batch, so that no key is left down and none of the user's comes between.
 pub fn send_stroke(stroke: &Stroke) -> Result<()> {
     let event = |key: u16, scan: u16, flags| INPUT {
         r#type: INPUT_KEYBOARD,
