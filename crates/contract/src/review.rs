@@ -142,7 +142,7 @@ impl TestFile {
         checking
     }
 
-    /// Over the contents of the file and all that it imports, wherever they lie.
+    /// The digest of the contents of the file and all that it imports, wherever they lie.
     pub fn digest(&self) -> String {
         sha256_hex(self.sources.iter().map(|source| format!("{}\n", source.sha256)).collect::<String>())
     }

@@ -22,7 +22,6 @@ use elenchos_base::Code;
 pub use explain::explain;
 pub(crate) use nodes::Pair;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use self::run::Run;
 use crate::CommandEnv;
@@ -205,7 +204,7 @@ pub(crate) async fn redesign(env: &CommandEnv<'_>, use_case: &str, because: Opti
 
 async fn start(env: &CommandEnv<'_>, writer: Writer, target: Target, job: Job) -> Result<Done, Stop> {
     let job = Job { use_case: Some(target.cid.clone()), ..job };
-    Run::new(env, writer, target, job, Session::new(&COMMAND, Value::Null)).finish().await
+    Run::new(env, writer, target, job, Session::new(&COMMAND)).finish().await
 }
 
 fn target(graph: &Graph, reference: Option<&str>) -> Result<Target, Stop> {

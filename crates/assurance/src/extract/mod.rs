@@ -14,7 +14,7 @@ mod wording;
 use elenchos_base::Code;
 pub use merge::{Change, Merged, counterpart, merge};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 pub(crate) use wording::{is_promise, patterns};
 
 use self::run::Run;
@@ -135,7 +135,7 @@ pub async fn run(env: &CommandEnv<'_>, options: &Options) -> Result<Done, Stop> 
 
 pub(crate) async fn start(env: &CommandEnv<'_>, writer: Writer, job: Job) -> Result<Done, Stop> {
     crate::sync::advise_if_behind(env, &writer).await;
-    Run { env, writer, job, session: Session::new(&COMMAND, Value::Null), is_resumed: false }.finish().await
+    Run { env, writer, job, session: Session::new(&COMMAND), is_resumed: false }.finish().await
 }
 
 async fn resume(env: &CommandEnv<'_>, sid: &str, options: &Options) -> Result<Done, Stop> {

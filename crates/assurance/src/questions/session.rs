@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::{Answer, Question, ask, read_answers};
 use crate::graph::Risk;
 use crate::store::{Store, write_durably};
-use crate::stream::{Done, Event, Next, Status, Stop, Warning};
+use crate::stream::{Done, Next, Status, Stop, Warning};
 use crate::{CommandEnv, Mode};
 
 const FORMAT_VERSION: u32 = 1;
@@ -39,25 +39,9 @@ pub struct Session {
     pub messages: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Paused<'a> {
-    sid: &'a str,
-    resume: &'a str,
-    expires_at: Timestamp,
-    pending_questions: &'a [Question],
-}
-
-impl Event for Paused<'_> {
-    const TYPE: &'static str = "session_paused";
-
-    fn text(&self) -> Option<String> {
-        Some(self.pending_questions.iter().map(Question::text).collect::<Vec<_>>().join("\n"))
-    }
-}
-
 impl Session {
     /// Nothing is stored until it pauses, or is saved.
-    pub fn new(command: &[&str], state: Value) -> Self {
+    pub fn new(command: &[&str]) -> Self {
         let created_at = record_time();
         Self {
             format_version: FORMAT_VERSION,
@@ -65,7 +49,7 @@ impl Session {
             command: command.iter().map(|word| (*word).to_owned()).collect(),
             created_at,
             expires_at: created_at.saturating_add(LIFETIME).unwrap_or(created_at),
-            state,
+            state: Value::Null,
             pending_questions: Vec::new(),
             answers: BTreeMap::new(),
             messages: Vec::new(),
@@ -209,12 +193,10 @@ impl Session {
         self.expires_at = record_time().saturating_add(LIFETIME).unwrap_or(self.expires_at);
         self.save(store)?;
         let next = self.resumption();
-        env.stream.emit(&Paused {
-            sid: &self.sid,
-            resume: &next.cmd,
-            expires_at: self.expires_at,
-            pending_questions: &self.pending_questions,
-        });
+        let Self { sid, expires_at, pending_questions: pending, .. } = self;
+        let payload = json!({ "sid": sid, "resume": next.cmd, "expires_at": expires_at, "pending_questions": pending });
+        let text = pending.iter().map(Question::text).collect::<Vec<_>>().join("\n");
+        env.stream.progress("session_paused", payload, text);
         Err(Stop::with(Done::new(Status::Paused, 3).then([next])))
     }
 }

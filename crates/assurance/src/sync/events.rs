@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::decision::Decision;
-use super::replay::Outcome;
+
 use super::survey::records;
 use crate::stream::Event;
 
@@ -25,19 +25,6 @@ impl Event for RebaseStarted<'_> {
         let moved = records(self.moved.len() as u64);
         Some(format!("rebasing {moved} on {}; the backup is {}{tests}", self.name, self.backup_path))
     }
-}
-
-#[derive(Serialize)]
-pub struct RebaseItem<'a> {
-    pub rebase_id: &'a str,
-    pub seq: u64,
-    pub intent: &'a str,
-    pub label: &'a str,
-    pub outcome: Outcome,
-}
-
-impl Event for RebaseItem<'_> {
-    const TYPE: &'static str = "sync_rebase_item";
 }
 
 #[derive(Serialize)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use elenchos_base::Code;
-use serde::Serialize;
+
 use serde_json::json;
 
 use super::bindings::{Binding, Bindings, ORIGIN};
@@ -13,30 +13,7 @@ use super::survey::{self, RelationKind};
 use super::transfer::{Chain, Incoming, PullDone};
 use crate::CommandEnv;
 use crate::store::{FOLDER, Head, Store};
-use crate::stream::{Done, Event, Next, Stop};
-
-#[derive(Serialize)]
-struct Row<'a> {
-    name: &'a str,
-    #[serde(flatten)]
-    address: &'a Address,
-}
-
-#[derive(Serialize)]
-struct Locations<'a> {
-    locations: Vec<Row<'a>>,
-}
-
-impl Event for Locations<'_> {
-    const TYPE: &'static str = "sync_locations";
-    const IS_RESULT: bool = true;
-
-    fn text(&self) -> Option<String> {
-        let lines: Vec<_> =
-            self.locations.iter().map(|row| format!("{}  {}", row.name, row.address.location)).collect();
-        Some(if lines.is_empty() { "there are no locations".into() } else { lines.join("\n") })
-    }
-}
+use crate::stream::{Done, Next, Stop};
 
 /// Opens a location, and returns it with the number of its records.
 async fn probe(
@@ -95,8 +72,13 @@ pub async fn add(env: &CommandEnv<'_>, name: &str, location: &str, credential: C
 
 pub fn list(env: &CommandEnv<'_>) -> Result<Done, Stop> {
     let bindings = Bindings::of(&env.store()?)?;
-    let locations = bindings.by_name.iter().map(|(name, it)| Row { name, address: &it.address }).collect();
-    env.stream.emit(&Locations { locations });
+    let (mut rows, mut lines) = (Vec::new(), Vec::new());
+    for (name, Binding { address: Address { kind, location }, .. }) in &bindings.by_name {
+        rows.push(json!({ "name": name, "kind": kind, "location": location }));
+        lines.push(format!("{name}  {location}"));
+    }
+    let text = if lines.is_empty() { "there are no locations".into() } else { lines.join("\n") };
+    env.stream.result("sync_locations", json!({ "locations": rows }), text);
     Ok(Done::complete())
 }
 

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use elenchos_base::Code;
 use elenchos_evidence::record_time;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::bindings::{self, Bindings};
 use super::decision::{Answer, Decision};
-use super::events::{Closing, DecisionEvent, RebaseDone, RebaseItem, RebaseStarted};
+use super::events::{Closing, DecisionEvent, RebaseDone, RebaseStarted};
 use super::fault::fault;
 use super::location::{Location, record_key};
 use super::replay::{Outcome, Replay, Replayed};
@@ -19,7 +20,7 @@ use super::survey::Relation;
 use super::test_files;
 use super::transfer::{Chain, Incoming, PullDone};
 use crate::CommandEnv;
-use crate::store::{Link, Store, Writer, record_numbers, unwritable, write_durably};
+use crate::store::{Link, Record, Store, Writer, record_numbers, unwritable, write_durably};
 use crate::stream::{Done, Next, Status, Stop};
 use crate::upkeep::word;
 
@@ -216,8 +217,9 @@ impl Rebase {
         }
         warnings.iter().for_each(|warning| env.stream.warn(warning));
         for (link, (seq, outcome)) in plan.backup.iter().zip(outcomes) {
-            let (intent, label) = (&link.record.verb, &link.record.note);
-            env.stream.emit(&RebaseItem { rebase_id: &self.id, seq: *seq, intent, label, outcome: *outcome });
+            let Record { verb, note, .. } = &link.record;
+            let item = json!({ "rebase_id": self.id, "seq": seq, "intent": verb, "label": note, "outcome": outcome });
+            env.stream.signal("sync_rebase_item", item);
         }
         open.iter().filter(|_| status == Closing::Paused).for_each(|it| env.stream.emit(&self.event(it)));
         let abandoned = if status == Closing::Aborted { plan.count(Outcome::Pending) } else { 0 };

@@ -253,7 +253,7 @@ impl Comparison {
         if self.bare { self.value.clone() } else { quote(&self.value) }
     }
 
-    /// Without a verb, as it stands after "has" or "returns": `3`, `at least 1`.
+    /// Writes the comparison without a verb, as it stands after "has" or "returns": `3`, `at least 1`.
     fn amount(&self) -> String {
         match self.operator {
             Operator::Equals => self.written_value(),
@@ -283,7 +283,7 @@ impl Display for Comparison {
 }
 
 impl Target {
-    /// Without article and position, and always with a word for the kind of element.
+    /// Writes the target without article and position, and always with a word for the kind of element.
     fn noun(&self, plural: bool) -> String {
         let kind = self.role.map_or_else(|| "element".to_owned(), |role| role.to_string());
         let kind = match plural {

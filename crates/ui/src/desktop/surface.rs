@@ -213,7 +213,7 @@ impl Surface for Desktop {
     }
 
     fn pulse(&self) -> Pulse {
-        Pulse::new(Heart { backend: Arc::clone(&self.backend), program: self.program.clone() })
+        Pulse::new(HangDetector { backend: Arc::clone(&self.backend), program: self.program.clone() })
     }
 
     fn blind_spot(&self) -> Option<Outcome> {
@@ -233,13 +233,13 @@ impl Surface for Desktop {
 }
 
 /// Finds hangs. A program's death is seen by whoever started it.
-struct Heart {
+struct HangDetector {
     backend: Arc<dyn Backend>,
     program: Program,
 }
 
 #[async_trait]
-impl Vitals for Heart {
+impl Vitals for HangDetector {
     async fn until_defect(&self) -> Outcome {
         let first = (self.program.tree_root)();
         loop {

@@ -104,7 +104,7 @@ fn a_name_stands_for_one_node() {
 #[test]
 fn a_bare_clean_drops_only_the_sessions_that_have_expired() {
     let shop = stocked();
-    let [live, mut expired] = [(); 2].map(|()| Session::new(&["design", "tests"], Value::Null));
+    let [live, mut expired] = [(); 2].map(|()| Session::new(&["design", "tests"]));
     expired.expires_at = "2020-01-01T00:00:00Z".parse().unwrap();
     [&live, &expired].iter().for_each(|session| session.save(&writer(&shop)).unwrap());
     assert_eq!(context(&shop, "sessions --json").json()["sid"], live.sid);
