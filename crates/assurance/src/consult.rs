@@ -3,17 +3,18 @@
 use elenchos_agents::Model;
 use elenchos_authoring::{Dialogue, MOST_ANSWERS};
 use elenchos_base::Code;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::graph::Risk;
 use crate::questions::{Choice, Question};
-use crate::stream::{Event, Stop, Stream};
+use crate::stream::{Stop, Stream};
 
 /// Why an answer is refused.
 pub struct Objection {
     pub code: Code,
-    /// For the model.
+    /// The reason, as the model is told it.
     pub why: String,
 }
 
@@ -40,7 +41,7 @@ impl Asked {
 "questions": [{"text": "…", "risk": "low|med|high", "rationale": "…", "options": [{"label": "…", "detail": "…"}], "recommended_index": 0}]
 with two options or more for each. Ask nothing that is answered below."#;
 
-    /// It has no id yet.
+    /// Checks the question and returns it, still without an id.
     pub fn checked(self) -> Result<Question, Objection> {
         let Self { text, risk, rationale, options, recommended_index } = self;
         if text.trim().is_empty() || recommended_index >= options.len() {
@@ -50,31 +51,7 @@ with two options or more for each. Ask nothing that is answered below."#;
     }
 }
 
-#[derive(Serialize)]
-struct Activity<'a> {
-    kind: &'static str,
-    label: &'a str,
-}
-
-impl Event for Activity<'_> {
-    const TYPE: &'static str = "agent_activity";
-
-    fn text(&self) -> Option<String> {
-        Some(self.label.to_owned())
-    }
-}
-
-#[derive(Serialize)]
-struct ValidateFailed {
-    codes: [Code; 1],
-    repairing: bool,
-}
-
-impl Event for ValidateFailed {
-    const TYPE: &'static str = "validate_failed";
-}
-
-/// The object in an answer, whatever talk is round it.
+/// Parses the JSON object in an answer, ignoring any prose around it.
 pub fn object_in<T: DeserializeOwned>(answer: &str) -> Result<T, Objection> {
     let object = answer.find('{').zip(answer.rfind('}')).and_then(|(start, end)| answer.get(start..=end));
     serde_json::from_str(object.unwrap_or(answer))
@@ -89,13 +66,14 @@ pub async fn consult<T>(
     prompt: &str,
     check: impl Fn(&str) -> Result<T, Objection>,
 ) -> Result<T, Stop> {
-    let progress = |label: &str| stream.emit(&Activity { kind: "progress", label });
+    let progress =
+        |label: &str| stream.progress("agent_activity", json!({ "kind": "progress", "label": label }), label.into());
     let dialogue = Dialogue { model, redactor: stream.redactor(), progress: &progress };
     let (mut refusals, mut last_code) = (0, Code::ProposalInvalid);
     let accept = async |answer: &str| {
         check(answer).map_err(|Objection { code, why }| {
             (refusals, last_code) = (refusals + 1, code.clone());
-            stream.emit(&ValidateFailed { codes: [code], repairing: refusals < MOST_ANSWERS });
+            stream.signal("validate_failed", json!({ "codes": [code], "repairing": refusals < MOST_ANSWERS }));
             why
         })
     };

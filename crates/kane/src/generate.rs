@@ -1,6 +1,5 @@
 //! Has Kane write a test: one call of `generate`, and a second that saves the result.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use elenchos_base::{Code, Problem, text};
@@ -15,7 +14,7 @@ const STDERR_SHOWN: usize = 600;
 
 pub struct Generation<'a> {
     pub kane: &'a Kane,
-    /// On each of the two calls.
+    /// The time limit on each of the two calls.
     pub timeout: Duration,
     pub max_output_bytes: usize,
 }
@@ -58,13 +57,13 @@ impl Generation<'_> {
         Ok(Generated::Test { text: self.save(&request).await?, request })
     }
 
-    /// Into an empty folder, so that a test of an earlier turn is not taken for this one's.
+    /// Has Kane save the test into an empty folder, so that an earlier turn's test is not taken for this one's.
     async fn save(&self, request: &str) -> Result<String, Problem> {
         let folder = Scratch::new().map_err(|error| failed(&format!("no folder for its output: {error}")))?;
         let events = self.turn(vec!["--save", "--req", request, "--out", &folder.path().to_string_lossy()]).await?;
         let named = events.iter().rev().find_map(|event| stream::text(&event["suite_dir"]));
         let suite = named.map_or_else(|| folder.path().to_owned(), |path| self.kane.folder().join(path));
-        match &tests_in(&suite)[..] {
+        match &find_tests(&[suite]).unwrap_or_default()[..] {
             [test] => Ok(text::read(test, "test file")?.text),
             tests => Err(Problem::new(
                 Code::KaneTestCount,
@@ -89,10 +88,6 @@ impl Generation<'_> {
             || last(&events, "generate_clarification").is_some();
         if is_complete && !is_damaged { Ok(events) } else { Err(failed("its stream does not end as completed")) }
     }
-}
-
-fn tests_in(suite: &Path) -> Vec<PathBuf> {
-    find_tests(&[suite.to_owned()]).unwrap_or_default()
 }
 
 fn last<'a>(events: &'a [Value], kind: &str) -> Option<&'a Value> {

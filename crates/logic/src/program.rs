@@ -29,7 +29,7 @@ impl Lit {
         self.0 & 1 == 0
     }
 
-    /// Below twice the number of atoms.
+    /// The literal as an index, which is below twice the number of atoms.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -63,6 +63,12 @@ pub struct Atom {
     pub is_cited: bool,
     /// It is a pair of a relation that something ranges over.
     pub is_pair: bool,
+}
+
+impl Atom {
+    pub fn new(key: Key, first_use: StatementId) -> Self {
+        Self { key, first_use, is_constrained: false, is_cited: false, is_pair: false }
+    }
 }
 
 pub struct Statement {

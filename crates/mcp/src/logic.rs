@@ -9,9 +9,10 @@ use elenchos_runner::logic::{Disk, cancellably};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::tool::NoArgs;
 use crate::{Call, Effect, Reply, Server, Tool};
 
-/// Of each list in a reply.
+/// The most entries of each list in a reply.
 const MOST_ENTRIES: usize = 50;
 
 const ABOUT: &str = include_str!("logic_about.txt");
@@ -102,9 +103,6 @@ async fn check_program(server: Arc<Server>, args: CheckArgs, call: Call) -> Resu
         }
     }
 }
-
-#[derive(Deserialize, JsonSchema)]
-struct NoArgs {}
 
 async fn about(_: Arc<Server>, _: NoArgs, _: Call) -> Result<Reply, Problem> {
     Ok(Reply::Text { text: ABOUT.to_owned(), structured: None })

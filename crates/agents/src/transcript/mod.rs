@@ -11,11 +11,11 @@ use elenchos_evidence::Usage;
 use elenchos_project::AgentKind;
 use serde_json::Value;
 
-use crate::trouble::Trouble;
+use crate::failure::FailureKind;
 
-/// One refusal may be a token that is about to be renewed.
+/// How many refused sign-ins end a call. A single one may be a token that is about to be renewed.
 const AUTHENTICATION_TRIES: u32 = 2;
-/// A short limit passes within the first few.
+/// How many rate limits in a row end a call. A short limit passes within the first few.
 const RATE_LIMIT_TRIES: u32 = 4;
 
 #[derive(Debug, Default)]
@@ -32,11 +32,11 @@ pub(crate) struct Transcript {
     /// Its last message.
     pub answer: Option<String>,
     /// Why it gave up, by its own account.
-    pub failure: Option<(Trouble, String)>,
+    pub failure: Option<(FailureKind, String)>,
     /// An edit that it was not allowed to make.
     pub refused_edit: Option<String>,
     /// The request that it is trying again, and how often in a row that has failed in this way.
-    retrying: Option<(Trouble, String, u32)>,
+    retrying: Option<(FailureKind, String, u32)>,
     /// A message that is still arriving in pieces.
     unfinished: String,
 }
@@ -63,7 +63,7 @@ impl Transcript {
 
     pub(crate) fn read_stderr(&mut self, kind: AgentKind, line: &str) {
         match kind {
-            AgentKind::Codex => codex::read_stderr(self, line),
+            AgentKind::Codex => codex::notice_refusal(self, line),
             AgentKind::Gemini => gemini::read_stderr(self, line),
             AgentKind::OpenCode => opencode::read_stderr(self, line),
             AgentKind::Claude | AgentKind::Agy => {}
@@ -71,16 +71,16 @@ impl Transcript {
     }
 
     /// The failure that more waiting will not cure. Left alone, some agents try again for minutes.
-    pub(crate) fn hopeless(&self) -> Option<(Trouble, String)> {
-        let (trouble, message, tries) = self.retrying.as_ref()?;
+    pub(crate) fn hopeless(&self) -> Option<(FailureKind, String)> {
+        let (kind, message, tries) = self.retrying.as_ref()?;
         matches!(
-            (trouble, *tries),
-            (Trouble::Authentication, AUTHENTICATION_TRIES..) | (Trouble::RateLimit, RATE_LIMIT_TRIES..)
+            (kind, *tries),
+            (FailureKind::Authentication, AUTHENTICATION_TRIES..) | (FailureKind::RateLimit, RATE_LIMIT_TRIES..)
         )
-        .then(|| (*trouble, message.clone()))
+        .then(|| (*kind, message.clone()))
     }
 
-    /// It becomes an argument, so it must be nothing but a name.
+    /// Keeps the session's id if it is a plain name, since it later becomes an argument.
     fn set_session(&mut self, id: &Value) {
         let is_name = |id: &&str| {
             id.starts_with(|it: char| it.is_ascii_alphanumeric())
@@ -111,15 +111,15 @@ impl Transcript {
     }
 
     fn retry(&mut self, status: Option<u64>, message: &str) {
-        let trouble = Trouble::of_status(status).unwrap_or_else(|| Trouble::of_message(message));
-        let earlier = self.retrying.take().filter(|(it, ..)| *it == trouble).map_or(0, |(.., tries)| tries);
-        self.retrying = Some((trouble, message.to_owned(), earlier + 1));
+        let kind = FailureKind::of_status(status).unwrap_or_else(|| FailureKind::of_message(message));
+        let earlier = self.retrying.take().filter(|(it, ..)| *it == kind).map_or(0, |(.., tries)| tries);
+        self.retrying = Some((kind, message.to_owned(), earlier + 1));
         self.activity.push(format!("a request failed: {message}"));
     }
 
     fn fail(&mut self, status: Option<u64>, message: &str) {
-        let trouble = Trouble::of_status(status).unwrap_or_else(|| Trouble::of_message(message));
-        self.failure = Some((trouble, message.to_owned()));
+        let kind = FailureKind::of_status(status).unwrap_or_else(|| FailureKind::of_message(message));
+        self.failure = Some((kind, message.to_owned()));
     }
 }
 

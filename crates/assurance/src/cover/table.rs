@@ -11,12 +11,12 @@ use super::ledger::{CriterionRow, Rollup, Share, State, UseCaseRow};
 use super::pending::{pending, suggestions};
 use super::proofs::{Age, Outcome};
 use super::with_ledger;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::Trust;
 use crate::stream::{Done, Event, Status, Stop, Warning};
 
 pub struct CoverOptions {
-    /// One run, in place of the newest of each test.
+    /// Count only this run, instead of the newest run of each test.
     pub from: Option<String>,
     pub rollup: Rollup,
     /// In percent.
@@ -32,7 +32,7 @@ struct Coverage<'a> {
 #[derive(Serialize)]
 struct Summary {
     proven_pct: usize,
-    /// With the promises that are not criteria yet.
+    /// The number of criteria, including promises that are not criteria yet.
     criteria: usize,
     designed: usize,
     proven: usize,
@@ -55,6 +55,7 @@ struct Row<'a> {
 
 impl Event for Coverage<'_> {
     const TYPE: &'static str = "coverage";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Summary { proven_pct, criteria, proven, failing, stale, owed, usecases, undesigned_usecases, .. } =
@@ -76,10 +77,6 @@ impl Event for Coverage<'_> {
             }
         }
         Some(text)
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -104,16 +101,16 @@ fn line(row: &CriterionRow) -> String {
     format!("\n  {state:8}  {}  {text}\n            {}", row.id, chain.join(" > "))
 }
 
-pub async fn cover(desk: &Desk<'_>, options: &CoverOptions) -> Result<Done, Stop> {
-    with_ledger(desk, options.from.as_deref(), |use_cases| {
+pub async fn cover(env: &CommandEnv<'_>, options: &CoverOptions) -> Result<Done, Stop> {
+    with_ledger(env, options.from.as_deref(), |use_cases| {
         let coverage = coverage(&use_cases, options.rollup);
-        desk.stream.emit(&coverage);
+        env.stream.emit(&coverage);
         let next = suggestions(&use_cases.iter().flat_map(pending).collect::<Vec<_>>());
         let percent = coverage.summary.proven_pct;
         match options.fail_under.filter(|least| (percent as f64) < *least) {
             Some(least) => {
                 // Not an `error` event, so that `--json` stays one document.
-                desk.stream.emit(&Warning {
+                env.stream.emit(&Warning {
                     message: format!("{percent}% is proven, which is under {least}%"),
                     code: Some(Code::CoverageUnder),
                 });

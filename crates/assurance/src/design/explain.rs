@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Target;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Entry, Kind, Relation};
 use crate::stream::{Done, Event, Stop};
 use crate::upkeep::{Row, find};
@@ -23,14 +23,15 @@ struct Rationale<'a> {
     use_case: Option<String>,
     rationale: &'a str,
     node: Row<'a>,
-    /// What it was made from.
+    /// The nodes that this one was made from.
     made_from: Vec<Row<'a>>,
-    /// What was made from it.
+    /// The nodes that were made from this one.
     leads_to: Vec<Row<'a>>,
 }
 
 impl Event for Rationale<'_> {
     const TYPE: &'static str = "explanation";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let mut parts = vec![self.node.card()];
@@ -40,14 +41,10 @@ impl Event for Rationale<'_> {
         }
         Some(parts.join("\n"))
     }
-
-    fn is_result(&self) -> bool {
-        true
-    }
 }
 
-pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
-    let store = desk.store()?;
+pub fn explain(env: &CommandEnv, reference: &str) -> Result<Done, Stop> {
+    let store = env.store()?;
     let (graph, freshness) = (store.graph(), store.freshness(store.graph())?);
     let entry = find(graph, reference)?;
     let row = |it| Row::of(it, graph, &freshness);
@@ -57,7 +54,7 @@ pub fn explain(desk: &Desk, reference: &str) -> Result<Done, Stop> {
         following.iter().filter(|it| it.node.kind() == Kind::Scenario && entry.node.kind() == Kind::Usecase);
     following.extend(scenarios.flat_map(|it| graph.linking(&it.id, Relation::Automates)).collect::<Vec<_>>());
     following.sort_by_key(|it| it.node.kind());
-    desk.stream.emit(&Rationale {
+    env.stream.emit(&Rationale {
         id: &entry.id,
         use_case: Target::owning(graph, entry).map(|it| it.id),
         rationale: &entry.node.rationale,

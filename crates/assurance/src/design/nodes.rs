@@ -1,6 +1,6 @@
 //! Adds, replaces and finds the nodes of a design.
 
-use crate::graph::{Body, Cid, Draft, Edge, Entry, Freshness, Freshnesses, Graph, Node, Relation, Test, Trust};
+use crate::graph::{Cid, Draft, Edge, Entry, Freshness, Freshnesses, Graph, Node, Relation, Test, Trust};
 use crate::stream::Stop;
 
 pub fn edge(relation: Relation, to: &Cid) -> Edge {
@@ -23,7 +23,7 @@ pub fn place(draft: &mut Draft, node: Node, earlier: Option<&Cid>) -> Result<(Ci
     }
 }
 
-/// Its last version has no quotes and no edges, which tells it from what a person has rejected.
+/// Archives a node as a last version with no quotes and no edges, which tells it from one that a person rejected.
 pub fn drop_node(draft: &mut Draft, entry: &Entry, why: &str) -> Result<(), Stop> {
     let last =
         Node { supersedes: Some(entry.cid.clone()), rationale: why.into(), ..Node::new(entry.node.body.clone()) };
@@ -56,14 +56,14 @@ impl Pair {
     }
 
     pub fn is_rejected(&self) -> bool {
-        self.entries().any(|it| matches!(it.trust, Trust::Archived | Trust::PendingArchive))
+        self.entries().any(|it| it.trust.is_rejected())
     }
 
     pub fn file(&self) -> Option<&Test> {
-        if let Body::Test(test) = &self.test.as_ref()?.node.body { Some(test) } else { None }
+        self.test.as_ref()?.node.test()
     }
 
-    /// The ids of its criteria.
+    /// The ids of the criteria that the pair covers.
     pub fn verifies<'a>(&self, graph: &'a Graph) -> Vec<&'a String> {
         let cids: Vec<&Cid> = match &self.test {
             Some(test) => test.node.linked(Relation::Verifies).collect(),
@@ -76,5 +76,5 @@ impl Pair {
 /// The live tests of a use-case.
 pub fn tests_of<'a>(graph: &'a Graph, use_case: &'a str) -> impl Iterator<Item = (&'a Entry, &'a Test)> {
     let tests = graph.linking(use_case, Relation::BelongsTo).flat_map(|it| graph.linking(&it.id, Relation::Automates));
-    tests.filter_map(|entry| if let Body::Test(test) = &entry.node.body { Some((entry, test)) } else { None })
+    tests.filter_map(|entry| Some((entry, entry.node.test()?)))
 }

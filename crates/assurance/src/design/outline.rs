@@ -14,12 +14,12 @@ use crate::graph::{Cid, Scenario};
 pub struct Outline {
     pub cases: Vec<Case>,
     /// By a criterion's id, why it has no test.
-    pub lacks: BTreeMap<String, Lack>,
+    pub lacks: BTreeMap<String, GapReason>,
     pub warnings: Vec<String>,
 }
 
 #[derive(Clone)]
-pub struct Lack {
+pub struct GapReason {
     /// A gap's kind.
     pub kind: &'static str,
     pub why: String,
@@ -40,7 +40,7 @@ pub struct Step {
 
 impl Outline {
     /// Takes the cases out that `is_unwanted` picks, and says so for their criteria.
-    pub fn evict(&mut self, lack: &Lack, mut is_unwanted: impl FnMut(&Case) -> bool) {
+    pub fn evict(&mut self, lack: &GapReason, mut is_unwanted: impl FnMut(&Case) -> bool) {
         for case in self.cases.extract_if(.., |case| is_unwanted(case)) {
             for id in case.verifies() {
                 self.lacks.entry(id.clone()).or_insert_with(|| lack.clone());
@@ -50,7 +50,7 @@ impl Outline {
 }
 
 impl Case {
-    /// Each once, in the order of the steps.
+    /// The ids of the criteria that the case verifies, each once, in the order of the steps.
     pub fn verifies(&self) -> Vec<&String> {
         let mut seen = BTreeSet::new();
         self.steps.iter().flat_map(|step| &step.verifies).filter(|id| seen.insert(*id)).collect()

@@ -9,17 +9,17 @@ use super::events::*;
 use super::merge::{Change, Merged, merge};
 use super::model::{self, Brief};
 use super::{Job, rules};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Body, Document, Graph, Kind, Node, Op, Trust};
 use crate::questions::{Question, Session};
 use crate::store::Writer;
 use crate::stream::{Done, Error, Next, Status, Stop, Warning};
 
-/// Of questions about one source. After them the model has to propose.
+/// The most rounds of questions about one source. After them the model has to propose.
 const MOST_ROUNDS: usize = 3;
 
 pub struct Run<'a> {
-    pub desk: &'a Desk<'a>,
+    pub env: &'a CommandEnv<'a>,
     pub writer: Writer,
     pub job: Job,
     pub session: Session,
@@ -28,18 +28,21 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub async fn finish(mut self) -> Result<Done, Stop> {
-        let stream = self.desk.stream;
+        let stream = self.env.stream;
         let (sources, skipped) = self.corpus()?;
         self.job.require_one_to_hold(sources.len())?;
-        stream.emit(&RunStart { mode: self.desk.require_mode()? });
-        stream.emit(&Corpus { sources: &sources, skipped: skipped.iter().map(|it| it.source_id.as_str()).collect() });
+        stream.signal("run_start", json!({ "mode": self.env.require_mode()? }));
+        let skipped_ids: Vec<&String> = skipped.iter().map(|it| &it.source_id).collect();
+        stream.signal("corpus", json!({ "sources": sources, "skipped": skipped_ids }));
         skipped.iter().for_each(|skipped| stream.emit(skipped));
         for (at, source) in sources.iter().enumerate() {
             // Rules never wait, so Ctrl-C gets its turn here.
             tokio::task::yield_now().await;
             self.job.sources = sources[at..].iter().map(|it| it.source_id.clone()).collect();
             let resumed = self.is_resumed && at == 0;
-            stream.emit(&SourceStart { source_id: &source.source_id, index: at + 1, total: sources.len(), resumed });
+            let (id, index, total) = (&source.source_id, at + 1, sources.len());
+            let payload = json!({ "source_id": id, "index": index, "total": total, "resumed": resumed });
+            stream.progress("source_start", payload, format!("extracting {id} ({index} of {total})"));
             match self.extract(source).await {
                 Ok(()) => {}
                 Err(Stop { problem: Some(problem), done }) if done.status == Status::Error => {
@@ -95,21 +98,21 @@ impl Run<'_> {
                  Given/When/Then",
                 source.source_id
             );
-            self.desk.stream.emit(&Warning { message, code: Some(Code::ZeroUseCases) });
+            self.env.stream.emit(&Warning { message, code: Some(Code::ZeroUseCases) });
         }
         self.commit(source, proposed)
     }
 
     async fn propose(&mut self, document: &Document, references: &[Document]) -> Result<Vec<Node>, Stop> {
-        let Some(model) = self.desk.model else { return Ok(rules::use_cases(document)) };
+        let Some(model) = self.env.model else { return Ok(rules::use_cases(document)) };
         self.job.asked_about = Some(document.cid.clone());
         loop {
             self.session.state = json!(self.job);
-            let answers = self.session.settle(self.desk, &self.writer, &self.job.questions).await?;
+            let answers = self.session.settle(self.env, &self.writer, &self.job.questions).await?;
             let answered = self.job.questions.iter().zip(answers).map(|(question, answer)| question.with(answer));
             let notes = answered.chain(self.session.messages.iter().cloned()).collect();
             let brief = Brief { may_ask: self.job.rounds < MOST_ROUNDS, notes, references };
-            let proposal = model::propose(self.desk, model, document, &brief).await?;
+            let proposal = model::propose(self.env, model, document, &brief).await?;
             if proposal.questions.is_empty() {
                 return Ok(proposal.use_cases);
             }
@@ -122,11 +125,12 @@ impl Run<'_> {
     }
 
     fn commit(&mut self, Version { source_id, cid }: &Version, proposed: Vec<Node>) -> Result<(), Stop> {
-        let (stream, mut draft) = (self.desk.stream, self.writer.draft());
+        let (stream, mut draft) = (self.env.stream, self.writer.draft());
         let merged = merge(&mut draft, proposed)?;
         let rows: Vec<Row> = merged.into_iter().filter_map(|it| row(draft.graph(), it)).collect();
         if self.job.plan {
-            stream.emit(&Plan { source_id, use_cases: &rows });
+            let text = listing(format!("use-cases of {source_id}, not committed:"), &rows);
+            stream.result("plan", json!({ "source_id": source_id, "use_cases": rows }), text);
             return Ok(());
         }
         let left = left_behind(draft.graph(), source_id, &rows);
@@ -150,9 +154,9 @@ impl Run<'_> {
         });
         if !held.is_empty() {
             self.job.held.extend(held.iter().map(|row| row.cid.clone()));
-            stream.emit(&Held { source_id, count: held.len(), reason: "--trust hold" });
+            stream.signal("held", json!({ "source_id": source_id, "count": held.len(), "reason": "--trust hold" }));
             if !targets.is_empty() {
-                stream.emit(&UpdateHeld { count: targets.len(), targets });
+                stream.signal("update_held", json!({ "count": targets.len(), "targets": targets }));
             }
         }
         if !left.is_empty() {
@@ -172,7 +176,8 @@ impl Run<'_> {
             (self.session.state, self.session.pending_questions) = (json!(self.job), Vec::new());
             self.session.save(&self.writer)?;
             let resume = Next { why: "finish, once they are reviewed".into(), ..self.session.resumption() };
-            self.desk.stream.emit(&PausedForReview { sid: &self.session.sid, resume: &resume.cmd, held });
+            let payload = json!({ "sid": self.session.sid, "resume": resume.cmd, "held": held });
+            self.env.stream.progress("session_paused", payload, format!("{held} held for review"));
             return Ok(Done::new(Status::Paused, 3).then([review, resume]));
         }
         if self.job.has_failed {
@@ -180,7 +185,7 @@ impl Run<'_> {
             let again = Next::new(["context", "extract", "--mode", "agent"], "try the sources that failed again");
             return Ok(Done::new(Status::Error, 1).then([again]));
         }
-        self.session.complete(self.desk, &self.writer);
+        self.session.complete(self.env, &self.writer);
         let awaits_review = graph.live(Kind::Usecase).any(|it| matches!(it.trust, Trust::Derived | Trust::Held));
         Ok(Done::complete().then(awaits_review.then_some(review)))
     }

@@ -19,7 +19,7 @@ impl Cid {
         &self.0
     }
 
-    /// Safe as a file's name.
+    /// The digest without its prefix, which is safe as a file's name.
     pub fn hex(&self) -> &str {
         &self.0["sha256:".len()..]
     }
@@ -44,7 +44,7 @@ impl fmt::Display for Cid {
     }
 }
 
-/// It never changes: an edit is a new node that supersedes it. It holds no logical id, so clones that number their
+/// A node never changes: an edit is a new node that supersedes it. It holds no logical id, so clones that number their
 /// nodes differently still agree on every cid.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Node {
@@ -72,7 +72,7 @@ pub enum Body {
     Gap(Gap),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Source,
@@ -84,7 +84,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Of its logical ids. A source's id is its own.
+    /// The prefix of this kind's logical ids. A source has an id of its own instead.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::Source => "source",
@@ -102,7 +102,7 @@ impl Node {
         Self { body, citations: Vec::new(), edges: Vec::new(), supersedes: None, rationale: String::new() }
     }
 
-    /// Taken once, when the node is added. From then on the record names it, so later fields change no cid.
+    /// The node's digest. It is computed once and then stored in the record, so later fields change no cid.
     pub fn cid(&self) -> Cid {
         Cid::of(serde_json::to_vec(self).unwrap_or_default())
     }
@@ -118,7 +118,7 @@ impl Node {
         }
     }
 
-    /// Its one line.
+    /// The one line that names the node.
     pub fn title(&self) -> &str {
         match &self.body {
             Body::Source(Source { location: title, .. })
@@ -130,11 +130,25 @@ impl Node {
         }
     }
 
+    /// What a use-case's source promises. Other nodes have no hints.
+    pub fn hints(&self) -> &[Hint] {
+        if let Body::Usecase(use_case) = &self.body { &use_case.criteria } else { &[] }
+    }
+
+    /// The node's own citations, followed by those of its hints.
+    pub fn all_citations(&self) -> impl Iterator<Item = &Citation> {
+        self.citations.iter().chain(self.hints().iter().map(|hint| &hint.citation))
+    }
+
+    pub fn test(&self) -> Option<&Test> {
+        if let Body::Test(test) = &self.body { Some(test) } else { None }
+    }
+
     pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &Cid> {
         self.edges.iter().filter(move |edge| edge.relation == relation).map(|edge| &edge.to)
     }
 
-    /// The blobs without which it is not whole.
+    /// The blobs that the node refers to.
     pub fn blobs(&self) -> Vec<&Cid> {
         match &self.body {
             Body::Source(source) => vec![&source.blob, &source.text],
@@ -240,7 +254,7 @@ pub struct Gap {
     pub risk: Risk,
 }
 
-/// To one version of a node.
+/// A link to one version of another node.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
     pub relation: Relation,
@@ -288,6 +302,13 @@ pub enum Trust {
     /// Rejected with no person there, and waiting for one.
     PendingArchive,
     Archived,
+}
+
+impl Trust {
+    /// Whether a reviewer has rejected the node, for good or until a person confirms it.
+    pub fn is_rejected(self) -> bool {
+        matches!(self, Self::Archived | Self::PendingArchive)
+    }
 }
 
 /// One change of the graph.

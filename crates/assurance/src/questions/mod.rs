@@ -8,7 +8,7 @@ use elenchos_base::Code;
 use serde::{Deserialize, Serialize};
 pub use session::Session;
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::Risk;
 use crate::stream::Stop;
 
@@ -30,7 +30,7 @@ pub struct Choice {
     pub label: String,
     #[serde(default)]
     pub detail: String,
-    /// It needs a typed value.
+    /// Whether this option needs a typed value.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub input: bool,
 }
@@ -79,7 +79,7 @@ impl Question {
         format!("{} {answer}", self.text)
     }
 
-    /// A number from 1, an option's label, or free text where that is allowed.
+    /// Reads a reply: a number from 1, an option's label, or free text where that is allowed.
     pub fn read(&self, reply: &str) -> Result<Answer, String> {
         let reply = reply.trim();
         let by_number =
@@ -113,11 +113,11 @@ pub fn read_answers(questions: &[Question], answers: &[String]) -> Result<BTreeM
     answers.iter().map(read).collect()
 }
 
-/// An empty line takes the recommended option. `None` if the person leaves.
-pub async fn ask(desk: &Desk<'_>, question: &Question) -> Option<Answer> {
+/// Asks the person. An empty line takes the recommended option, and `None` means that they left.
+pub async fn ask(env: &CommandEnv<'_>, question: &Question) -> Option<Answer> {
     let mut prompt = question.text();
     loop {
-        let reply = desk.person?.reply(&prompt).await?;
+        let reply = env.person?.reply(&prompt).await?;
         let recommended = (question.recommended_index + 1).to_string();
         match question.read(if reply.trim().is_empty() { &recommended } else { &reply }) {
             Ok(answer) => return Some(answer),

@@ -11,13 +11,13 @@ use elenchos_evidence::record_time;
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Answer, Question, ask, read_answers};
 use crate::graph::Risk;
 use crate::store::{Store, write_durably};
-use crate::stream::{Done, Event, Next, Status, Stop, Warning};
-use crate::{Desk, Mode};
+use crate::stream::{Done, Next, Status, Stop, Warning};
+use crate::{CommandEnv, Mode};
 
 const FORMAT_VERSION: u32 = 1;
 const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
@@ -39,55 +39,9 @@ pub struct Session {
     pub messages: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Paused<'a> {
-    sid: &'a str,
-    resume: &'a str,
-    expires_at: Timestamp,
-    pending_questions: &'a [Question],
-}
-
-impl Event for Paused<'_> {
-    const TYPE: &'static str = "session_paused";
-
-    fn text(&self) -> Option<String> {
-        Some(self.pending_questions.iter().map(Question::text).collect::<Vec<_>>().join("\n"))
-    }
-}
-
-#[derive(Serialize)]
-struct Resolved<'a> {
-    id: &'a str,
-    by: &'static str,
-    via: &'static str,
-}
-
-impl Event for Resolved<'_> {
-    const TYPE: &'static str = "panel_resolved";
-}
-
-#[derive(Serialize)]
-struct MessageSent<'a> {
-    sid: &'a str,
-    chars: usize,
-}
-
-impl Event for MessageSent<'_> {
-    const TYPE: &'static str = "message_sent";
-}
-
-#[derive(Serialize)]
-struct Complete<'a> {
-    sid: &'a str,
-}
-
-impl Event for Complete<'_> {
-    const TYPE: &'static str = "session_complete";
-}
-
 impl Session {
     /// Nothing is stored until it pauses, or is saved.
-    pub fn new(command: &[&str], state: Value) -> Self {
+    pub fn new(command: &[&str]) -> Self {
         let created_at = record_time();
         Self {
             format_version: FORMAT_VERSION,
@@ -95,14 +49,14 @@ impl Session {
             command: command.iter().map(|word| (*word).to_owned()).collect(),
             created_at,
             expires_at: created_at.saturating_add(LIFETIME).unwrap_or(created_at),
-            state,
+            state: Value::Null,
             pending_questions: Vec::new(),
             answers: BTreeMap::new(),
             messages: Vec::new(),
         }
     }
 
-    /// Oldest first, expired ones too.
+    /// Reads every session, oldest first, including expired ones.
     pub fn all(store: &Store) -> Vec<Self> {
         let mut sessions: Vec<Self> = Self::files(store).filter_map(|path| Self::read(&path)).collect();
         sessions.retain(|it| it.sid.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-'));
@@ -130,7 +84,7 @@ impl Session {
 
     /// A paused session of `command`, with the `ID=REPLY` of each `--answer` and any `--message` taken in.
     pub fn resume(
-        desk: &Desk,
+        env: &CommandEnv,
         store: &Store,
         command: &[&str],
         sid: &str,
@@ -156,10 +110,12 @@ impl Session {
             );
         }
         let replies = read_answers(&session.pending_questions, answers)?;
-        replies.keys().for_each(|id| desk.stream.emit(&Resolved { id, by: "user", via: "answer" }));
+        replies
+            .keys()
+            .for_each(|id| env.stream.signal("panel_resolved", json!({ "id": id, "by": "user", "via": "answer" })));
         session.answers.extend(replies);
         if let Some(message) = message {
-            desk.stream.emit(&MessageSent { sid, chars: message.chars().count() });
+            env.stream.signal("message_sent", json!({ "sid": sid, "chars": message.chars().count() }));
             session.messages.push(message.to_owned());
         }
         Ok(session)
@@ -186,40 +142,40 @@ impl Session {
     }
 
     pub fn save(&self, store: &Store) -> Result<(), Stop> {
-        write_durably(&self.path(store), serde_json::json!(self).to_string())
+        write_durably(&self.path(store), json!(self).to_string())
     }
 
     pub fn discard(&self, store: &Store) {
         let _ = fs::remove_file(self.path(store));
     }
 
-    pub fn complete(self, desk: &Desk, store: &Store) {
+    pub fn complete(self, env: &CommandEnv, store: &Store) {
         self.discard(store);
-        desk.stream.emit(&Complete { sid: &self.sid });
+        env.stream.signal("session_complete", json!({ "sid": self.sid }));
     }
 
     /// An answer to each question, in order, as the mode provides them; or the pause or failure that ends the command.
     pub async fn settle(
         &mut self,
-        desk: &Desk<'_>,
+        env: &CommandEnv<'_>,
         store: &Store,
         questions: &[Question],
     ) -> Result<Vec<Answer>, Stop> {
-        let mode = desk.require_mode()?;
+        let mode = env.require_mode()?;
         self.pending_questions.clear();
         for question in questions.iter().filter(|question| !self.answers.contains_key(&question.id)).collect::<Vec<_>>()
         {
             let answer = match mode {
                 Mode::Agent => None,
                 Mode::Interactive if !self.pending_questions.is_empty() => None,
-                Mode::Interactive => ask(desk, question).await,
+                Mode::Interactive => ask(env, question).await,
                 Mode::Ci if question.risk == Risk::High => {
                     let message = format!("a question of high risk needs a person: {}", question.text);
                     return Err(Stop::failure(Code::HighRiskCi, message, "run it on a terminal, or with --mode agent"));
                 }
                 Mode::Ci | Mode::Override => {
                     let label = question.options.get(question.recommended_index).map_or("", |option| &option.label);
-                    desk.stream.emit(&Warning {
+                    env.stream.emit(&Warning {
                         message: format!("assumed `{label}`: {}", question.text),
                         code: Some(Code::AssumedDefault),
                     });
@@ -237,12 +193,10 @@ impl Session {
         self.expires_at = record_time().saturating_add(LIFETIME).unwrap_or(self.expires_at);
         self.save(store)?;
         let next = self.resumption();
-        desk.stream.emit(&Paused {
-            sid: &self.sid,
-            resume: &next.cmd,
-            expires_at: self.expires_at,
-            pending_questions: &self.pending_questions,
-        });
+        let Self { sid, expires_at, pending_questions: pending, .. } = self;
+        let payload = json!({ "sid": sid, "resume": next.cmd, "expires_at": expires_at, "pending_questions": pending });
+        let text = pending.iter().map(Question::text).collect::<Vec<_>>().join("\n");
+        env.stream.progress("session_paused", payload, text);
         Err(Stop::with(Done::new(Status::Paused, 3).then([next])))
     }
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{is_added, suggestion};
 use crate::extract;
 use crate::graph::{Cid, Entry, Graph, Kind, Node, Trust};
-use crate::store::{Store, write_durably};
+use crate::store::{Store, Version, write_durably};
 use crate::stream::Stop;
 
 const FORMAT_VERSION: u32 = 1;
@@ -40,7 +40,7 @@ pub struct Row {
     pub reference: String,
     pub title: String,
     pub why: String,
-    /// Promises.
+    /// The promises that the change removes, and below, those that it adds.
     pub removed: Vec<String>,
     pub added: Vec<String>,
 }
@@ -51,11 +51,6 @@ pub enum Change {
     Add { node: Node },
     Modify { node: Node },
     Archive { cid: Cid },
-}
-
-#[derive(Deserialize)]
-struct Version {
-    format_version: u32,
 }
 
 impl Change {
@@ -97,7 +92,7 @@ impl Plan {
         Self { format_version: FORMAT_VERSION, created_at: Timestamp::now(), source_id, source_cid, is_by_model, rows }
     }
 
-    /// Each version of a source has one.
+    /// The path of the plan for this version of a source.
     pub fn path(store: &Store, source: &Entry) -> PathBuf {
         store.folder().join(FOLDER).join(format!("{}.json", &source.cid.hex()[..16]))
     }
@@ -119,7 +114,7 @@ impl Plan {
         serde_json::from_str(&text).map_err(invalid)
     }
 
-    /// One that has something left to do comes before any other.
+    /// Finds the newest plan, preferring those that have something left to do.
     pub fn newest(store: &Store, source_id: Option<&str>) -> Result<PathBuf, Stop> {
         let paths = fs::read_dir(store.folder().join(FOLDER)).into_iter().flatten().flatten().map(|file| file.path());
         let plans = paths.filter_map(|path| Some((Self::read(&path).ok()?, path)));
@@ -152,7 +147,7 @@ impl Plan {
         let is_quoted = |node: &Node| {
             node.kind() == Kind::Usecase
                 && !node.citations.is_empty()
-                && extract::citations(node).all(|it| it.source_cid == source.cid && document.text.contains(&it.quote))
+                && node.all_citations().all(|it| it.source_cid == source.cid && document.text.contains(&it.quote))
         };
         for row in self.open_rows(graph) {
             if !row.change.proposal().is_none_or(is_quoted) {

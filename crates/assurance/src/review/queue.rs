@@ -6,30 +6,31 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::edit::is_edited_on_disk;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Cid, Entry, Freshness, Freshnesses, Kind, Trust};
 use crate::store::{FORMAT_VERSION, Store, write_durably};
 use crate::stream::Stop;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+// The variants have plain comments, since doc comments would appear in `--help`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Queue {
-    /// No person has decided on it.
+    // Nodes on which no person has decided.
     #[default]
     Derived,
-    /// Of those, what a reviewer has passed over.
+    // Undecided nodes that a reviewer has passed over.
     Skipped,
-    /// Rejected, for good or pending.
+    // Rejected nodes, whether archived or waiting for that.
     Archived,
-    /// Its source has changed or gone, or its test file has.
+    // Nodes whose source or test file has changed or gone.
     Drift,
 }
 
 impl Queue {
-    pub(super) fn entries<'a>(self, desk: &Desk, store: &'a Store, freshness: &Freshnesses) -> Vec<&'a Entry> {
+    pub(super) fn entries<'a>(self, env: &CommandEnv, store: &'a Store, freshness: &Freshnesses) -> Vec<&'a Entry> {
         let skipped = Skipped::read(store).cids;
         let is_open = |entry: &Entry| !matches!(entry.trust, Trust::Trusted | Trust::Archived);
         let has_drifted = |entry: &Entry| {
-            freshness.get(&entry.cid) != Freshness::Fresh || is_edited_on_disk(&desk.project.root, &entry.node)
+            freshness.get(&entry.cid) != Freshness::Fresh || is_edited_on_disk(&env.project.root, &entry.node)
         };
         let entries = store.graph().entries().iter();
         entries
@@ -37,7 +38,7 @@ impl Queue {
             .filter(|entry| match self {
                 Self::Derived => is_open(entry),
                 Self::Skipped => is_open(entry) && skipped.contains(&entry.cid),
-                Self::Archived => matches!(entry.trust, Trust::PendingArchive | Trust::Archived),
+                Self::Archived => entry.trust.is_rejected(),
                 Self::Drift => entry.is_live() && has_drifted(entry),
             })
             .collect()

@@ -3,7 +3,7 @@
 use elenchos_base::Code;
 use serde_json::{Map, Value};
 
-use super::Unfit;
+use super::ReadError;
 use super::layout::Layout;
 
 const TITLE_KEYS: [&str; 4] = ["title", "name", "feature", "summary"];
@@ -11,16 +11,16 @@ const TITLE_KEYS: [&str; 4] = ["title", "name", "feature", "summary"];
 const PROSE_KEYS: [&str; 6] = ["description", "story", "user story", "text", "requirement", "body"];
 const STEP_KEYS: [&str; 3] = ["Given", "When", "Then"];
 
-fn invalid(format: &str, error: &dyn std::fmt::Display) -> Unfit {
+fn invalid(format: &str, error: &dyn std::fmt::Display) -> ReadError {
     let cause = format!("is not valid {format}: {}", error.to_string().lines().next().unwrap_or_default());
-    Unfit::new(Code::IngestFailed, cause, "mend it, or give it the extension .txt to have it read as text")
+    ReadError::new(Code::IngestFailed, cause, "mend it, or give it the extension .txt to have it read as text")
 }
 
-pub fn from_json(text: &str) -> Result<String, Unfit> {
+pub fn from_json(text: &str) -> Result<String, ReadError> {
     Ok(convert(&[serde_json::from_str(text).map_err(|error| invalid("JSON", &error))?]))
 }
 
-pub fn from_yaml(text: &str) -> Result<String, Unfit> {
+pub fn from_yaml(text: &str) -> Result<String, ReadError> {
     Ok(convert(&serde_saphyr::from_multiple(text).map_err(|error| invalid("YAML", &error))?))
 }
 
@@ -57,7 +57,7 @@ fn title(fields: &Map<String, Value>) -> Option<(&str, &str)> {
     TITLE_KEYS.iter().find_map(|key| Some((*key, fields.get(*key)?.as_str()?)))
 }
 
-/// Objects that have the same plain fields and no title.
+/// Whether the items make a table: objects that have the same plain fields and no title.
 fn is_table(items: &[Value]) -> bool {
     let Some(first) = items.first().and_then(Value::as_object) else { return false };
     let fits = |it: &Map<String, Value>| it.keys().eq(first.keys()) && it.values().all(|it| scalar(it).is_some());
@@ -90,7 +90,7 @@ fn section(layout: &mut Layout, level: usize, key: Option<&str>, value: &Value) 
     }
 }
 
-/// False for one that needs a section of its own.
+/// Writes a plain field. Returns false for a field that needs a section of its own.
 fn field(layout: &mut Layout, key: &str, value: &Value) -> bool {
     if let Some(word) = STEP_KEYS.iter().find(|word| word.eq_ignore_ascii_case(key)) {
         for step in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {

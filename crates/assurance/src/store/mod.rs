@@ -9,7 +9,7 @@ mod record;
 mod tests;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,9 +29,10 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Tells our store from Kane's, which has the same folder.
 pub(crate) const MARKER: &str = "elenchos.json";
 
+/// All that the marker file holds, and what is read first of a record or a plan.
 #[derive(Serialize, Deserialize)]
-struct Marker {
-    format_version: u32,
+pub(crate) struct Version {
+    pub format_version: u32,
 }
 
 /// The last record; with none, zero and an empty hash.
@@ -49,6 +50,12 @@ pub struct Store {
 
 pub fn unwritable(path: &Path, cause: impl Display) -> Stop {
     Stop::failed(storage_problem(path, cause))
+}
+
+/// The numbers of the record files in a store or a backup. There may be gaps, and a stray file may have any number.
+pub(crate) fn record_numbers(folder: &Path) -> BTreeSet<u64> {
+    let files = fs::read_dir(folder.join("records")).into_iter().flatten().flatten();
+    files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect()
 }
 
 fn damaged(what: String) -> Stop {
@@ -69,7 +76,7 @@ impl Store {
         Ok(store)
     }
 
-    /// With no record read yet, for `fsck` and `rebuild`, which do not trust the cache.
+    /// Opens the store without reading any record, for `fsck` and `rebuild`, which do not trust the cache.
     pub fn unread(root: &Path) -> Result<Self, Stop> {
         let folder = root.join(FOLDER);
         let Ok(bytes) = fs::read(folder.join(MARKER)) else {
@@ -82,7 +89,7 @@ impl Store {
             )
             .then([next]));
         };
-        let marker: Marker =
+        let marker: Version =
             serde_json::from_slice(&bytes).map_err(|error| damaged(format!("{MARKER} cannot be read: {error}")))?;
         if marker.format_version > FORMAT_VERSION {
             return Err(too_new());
@@ -97,7 +104,7 @@ impl Store {
             Self::require_vacant(&folder)?;
             write_durably(
                 &folder.join(MARKER),
-                serde_json::json!(Marker { format_version: FORMAT_VERSION }).to_string(),
+                serde_json::json!(Version { format_version: FORMAT_VERSION }).to_string(),
             )?;
         }
         // Git cannot merge a chain; `context sync` shares it.
@@ -120,7 +127,7 @@ impl Store {
     }
 
     /// Reads the records after the head, checking each.
-    pub fn catch_up(&mut self) -> Result<(), Stop> {
+    fn catch_up(&mut self) -> Result<(), Stop> {
         for seq in self.head.seq + 1..=self.last_seq() {
             let link = self.link(seq)?;
             self.follow(&link).map_err(|why| damaged(format!("record {seq} {why}")))?;
@@ -129,7 +136,7 @@ impl Store {
     }
 
     /// Makes `link` the head of what is in memory. After an error the graph may hold a part of it.
-    pub fn follow(&mut self, Link { record, hash, .. }: &Link) -> Result<(), String> {
+    fn follow(&mut self, Link { record, hash, .. }: &Link) -> Result<(), String> {
         if record.seq != self.head.seq + 1 || record.previous != self.head.hash {
             return Err("does not follow from the one before".into());
         }
@@ -144,9 +151,7 @@ impl Store {
 
     /// The greatest number that a record's file has, so that a missing one is a hole and not the end.
     pub fn last_seq(&self) -> u64 {
-        let names =
-            fs::read_dir(self.folder.join("records")).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok()).max().unwrap_or(0)
+        record_numbers(&self.folder).pop_last().unwrap_or(0)
     }
 
     pub fn record_path(&self, seq: u64) -> PathBuf {
@@ -166,7 +171,7 @@ impl Store {
         seqs.map(|seq| self.link(seq)).collect()
     }
 
-    /// It is there while a rebase is open.
+    /// The path of the file that exists while a rebase is open, and keeps other writers out.
     pub fn fence_path(&self) -> PathBuf {
         self.folder.join("sync").join("rebase.json")
     }
@@ -196,7 +201,7 @@ impl Store {
         Ok(Document::new(body.source_id.clone(), source.cid.clone(), text))
     }
 
-    /// Of this store's graph, or of a draft's.
+    /// Computes the freshness of every node in this store's graph, or in a draft's.
     pub fn freshness(&self, graph: &Graph) -> Result<Freshnesses, Stop> {
         let sources = graph.entries().iter().filter(|entry| entry.node.kind() == Kind::Source && entry.is_current());
         let changed = sources.filter(|source| graph.versions(&source.id).nth(1).is_some());

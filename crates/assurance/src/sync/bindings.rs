@@ -8,9 +8,9 @@ use elenchos_base::Code;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{Address, CredentialSource, Location};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{FORMAT_VERSION, Head, Store, unwritable, write_durably};
 use crate::stream::Stop;
 
@@ -51,7 +51,7 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<Result<T, String>
         Ok(bytes) => serde_json::from_slice::<Stored<serde_json::Value>>(&bytes),
     };
     if stored.as_ref().is_ok_and(|stored| stored.format_version > FORMAT_VERSION) {
-        return Err(Fault::ClientTooOld.stop(format!("a later release wrote {}", path.display())));
+        return Err(fault(Code::SyncClientTooOld, format!("a later release wrote {}", path.display())));
     }
     Ok(Some(stored.and_then(|stored| serde_json::from_value(stored.content)).map_err(|error| error.to_string())))
 }
@@ -70,7 +70,7 @@ impl Bindings {
         save(&self.path, &self.by_name)
     }
 
-    /// With no name: the only one, or else `origin`.
+    /// Finds a location by name. With no name, it takes the only one, or else `origin`.
     pub fn pick(&self, name: Option<&str>) -> Result<(String, Binding), Stop> {
         let only = self.by_name.keys().next().filter(|_| self.by_name.len() == 1);
         let name = name.or(only.map(String::as_str)).unwrap_or(ORIGIN);
@@ -92,11 +92,14 @@ impl Bindings {
 
 impl Binding {
     /// A store that came with someone's repository must not choose a secret of ours, and where to send it.
-    pub async fn open(&self, desk: &Desk<'_>, store: &Store) -> Result<Box<dyn Location>, Stop> {
+    pub async fn open(&self, env: &CommandEnv<'_>, store: &Store) -> Result<Box<dyn Location>, Stop> {
         if self.store != store.folder() && self.credential != CredentialSource::Usual {
             let location = &self.address.location;
-            return Err(Fault::CopiedStore.stop(format!("this store was moved or copied since {location} was added")));
+            return Err(fault(
+                Code::SyncCopiedStoreUnresolved,
+                format!("this store was moved or copied since {location} was added"),
+            ));
         }
-        self.address.open(desk, &self.credential).await
+        self.address.open(env, &self.credential).await
     }
 }

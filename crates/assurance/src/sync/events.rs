@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::decision::Decision;
-use super::replay::Outcome;
+
 use super::survey::records;
 use crate::stream::Event;
 
@@ -28,19 +28,6 @@ impl Event for RebaseStarted<'_> {
 }
 
 #[derive(Serialize)]
-pub struct RebaseItem<'a> {
-    pub rebase_id: &'a str,
-    pub seq: u64,
-    pub intent: &'a str,
-    pub label: &'a str,
-    pub outcome: Outcome,
-}
-
-impl Event for RebaseItem<'_> {
-    const TYPE: &'static str = "sync_rebase_item";
-}
-
-#[derive(Serialize)]
 pub struct DecisionEvent<'a> {
     pub rebase_id: &'a str,
     pub location: &'a str,
@@ -50,13 +37,10 @@ pub struct DecisionEvent<'a> {
 
 impl Event for DecisionEvent<'_> {
     const TYPE: &'static str = "sync_rebase_decision";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         Some(self.decision.text())
-    }
-
-    fn is_result(&self) -> bool {
-        true
     }
 }
 
@@ -80,6 +64,7 @@ pub struct RebaseDone<'a> {
 
 impl Event for RebaseDone<'_> {
     const TYPE: &'static str = "sync_rebase_done";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Self { reapplied, already_present, not_reapplied, decisions_open, status, .. } = self;
@@ -88,25 +73,5 @@ impl Event for RebaseDone<'_> {
             "rebase {status}: {reapplied} reapplied, {already_present} already present, {not_reapplied} not reapplied, \
              {decisions_open} undecided"
         ))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-pub struct RebaseOpen<'a> {
-    pub rebase_id: &'a str,
-    pub decisions_open: usize,
-    /// Records that wait for those decisions.
-    pub pending: usize,
-}
-
-impl Event for RebaseOpen<'_> {
-    const TYPE: &'static str = "sync_rebase_open";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("the rebase {} is open: {} undecided", self.rebase_id, self.decisions_open))
     }
 }

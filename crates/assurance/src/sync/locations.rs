@@ -3,110 +3,35 @@
 use std::path::Path;
 
 use elenchos_base::Code;
-use serde::Serialize;
+
+use serde_json::json;
 
 use super::bindings::{Binding, Bindings, ORIGIN};
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{Access, Address, CredentialSource, Kind, Location};
-use super::survey::{self, Standing};
+use super::survey::{self, RelationKind};
 use super::transfer::{Chain, Incoming, PullDone};
-use crate::Desk;
+use crate::CommandEnv;
 use crate::store::{FOLDER, Head, Store};
-use crate::stream::{Done, Event, Next, Stop};
-
-#[derive(Serialize)]
-struct ProbeStarted<'a> {
-    name: &'a str,
-    kind: Kind,
-}
-
-impl Event for ProbeStarted<'_> {
-    const TYPE: &'static str = "sync_probe_started";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("trying {}", self.name))
-    }
-}
-
-#[derive(Serialize)]
-struct Probe<'a> {
-    name: &'a str,
-    kind: Kind,
-    tier: u8,
-    detail: String,
-}
-
-impl Event for Probe<'_> {
-    const TYPE: &'static str = "sync_probe";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("{} is {}", self.name, self.detail))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-struct Row<'a> {
-    name: &'a str,
-    #[serde(flatten)]
-    address: &'a Address,
-}
-
-#[derive(Serialize)]
-struct Locations<'a> {
-    locations: Vec<Row<'a>>,
-}
-
-impl Event for Locations<'_> {
-    const TYPE: &'static str = "sync_locations";
-
-    fn text(&self) -> Option<String> {
-        let lines: Vec<_> =
-            self.locations.iter().map(|row| format!("{}  {}", row.name, row.address.location)).collect();
-        Some(if lines.is_empty() { "there are no locations".into() } else { lines.join("\n") })
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-struct Removed<'a> {
-    name: &'a str,
-}
-
-impl Event for Removed<'_> {
-    const TYPE: &'static str = "sync_removed";
-
-    fn text(&self) -> Option<String> {
-        Some(format!("removed {}; what it holds is untouched", self.name))
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
+use crate::stream::{Done, Next, Stop};
 
 /// Opens a location, and returns it with the number of its records.
 async fn probe(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     name: &str,
     address: &Address,
     credential: &CredentialSource,
 ) -> Result<(Box<dyn Location>, u64), Stop> {
-    desk.stream.emit(&ProbeStarted { name, kind: address.kind });
-    let location = address.open(desk, credential).await?;
+    env.stream.progress("sync_probe_started", json!({ "name": name, "kind": address.kind }), format!("trying {name}"));
+    let location = address.open(env, credential).await?;
     let length = survey::length(&*location).await?;
     let (tier, detail) = match location.access().await? {
         Access::Writable => (1, "writable".into()),
         Access::Unguarded(why) => (2, format!("read-only: {why}")),
         Access::ReadOnly(why) => (3, format!("read-only: {why}")),
     };
-    desk.stream.emit(&Probe { name, kind: address.kind, tier, detail });
+    let payload = json!({ "name": name, "kind": address.kind, "tier": tier, "detail": detail });
+    env.stream.result("sync_probe", payload, format!("{name} is {detail}"));
     Ok((location, length))
 }
 
@@ -116,7 +41,7 @@ fn bind(store: &Store, name: &str, address: Address, credential: CredentialSourc
     bindings.save()
 }
 
-pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: CredentialSource) -> Result<Done, Stop> {
+pub async fn add(env: &CommandEnv<'_>, name: &str, location: &str, credential: CredentialSource) -> Result<Done, Stop> {
     let is_word =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
     if !is_word || ["add", "list", "remove", "status", "doctor", "help"].contains(&name) {
@@ -126,8 +51,8 @@ pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: Creden
             "use a word such as origin",
         ));
     }
-    let writer = desk.store()?.into_rebasing_writer(desk.stream)?;
-    let (address, earlier) = (Address::parse(location, desk.cwd)?, Bindings::of(&writer)?.by_name.remove(name));
+    let writer = env.store()?.into_rebasing_writer(env.stream)?;
+    let (address, earlier) = (Address::parse(location, env.cwd)?, Bindings::of(&writer)?.by_name.remove(name));
     if earlier.as_ref().is_some_and(|it| it.address != address) {
         return Err(Stop::refusal(Code::Usage, format!("{name} is another location's name"), "remove that one first"));
     }
@@ -135,30 +60,35 @@ pub async fn add(desk: &Desk<'_>, name: &str, location: &str, credential: Creden
         // Not its parents: they are missing when a drive is not mounted. The probe reports a failure.
         let _ = std::fs::create_dir(&address.location);
     }
-    let (location, _) = probe(desk, name, &address, &credential).await?;
+    let (location, _) = probe(env, name, &address, &credential).await?;
     let seen = earlier.map(|it| it.seen).unwrap_or_default();
     let relation = survey::survey(&writer, &*location, &seen).await?;
-    if relation.kind == Standing::ForeignLineage {
-        return Err(Fault::ForeignLineage.stop(relation.describe(name)));
+    if relation.kind == RelationKind::ForeignLineage {
+        return Err(fault(Code::SyncForeignLineage, relation.describe(name)));
     }
     bind(&writer, name, address, credential, seen)?;
     Ok(Done::complete().then([Next::new(["context", "sync", name], "pull and push")]))
 }
 
-pub fn list(desk: &Desk<'_>) -> Result<Done, Stop> {
-    let bindings = Bindings::of(&desk.store()?)?;
-    let locations = bindings.by_name.iter().map(|(name, it)| Row { name, address: &it.address }).collect();
-    desk.stream.emit(&Locations { locations });
+pub fn list(env: &CommandEnv<'_>) -> Result<Done, Stop> {
+    let bindings = Bindings::of(&env.store()?)?;
+    let (mut rows, mut lines) = (Vec::new(), Vec::new());
+    for (name, Binding { address: Address { kind, location }, .. }) in &bindings.by_name {
+        rows.push(json!({ "name": name, "kind": kind, "location": location }));
+        lines.push(format!("{name}  {location}"));
+    }
+    let text = if lines.is_empty() { "there are no locations".into() } else { lines.join("\n") };
+    env.stream.result("sync_locations", json!({ "locations": rows }), text);
     Ok(Done::complete())
 }
 
-pub fn remove(desk: &Desk<'_>, name: &str) -> Result<Done, Stop> {
-    let writer = desk.writer()?;
+pub fn remove(env: &CommandEnv<'_>, name: &str) -> Result<Done, Stop> {
+    let writer = env.writer()?;
     let mut bindings = Bindings::of(&writer)?;
     bindings.pick(Some(name))?;
     bindings.by_name.remove(name);
     bindings.save()?;
-    desk.stream.emit(&Removed { name });
+    env.stream.result("sync_removed", json!({ "name": name }), format!("removed {name}; what it holds is untouched"));
     Ok(Done::complete())
 }
 
@@ -175,25 +105,25 @@ pub(super) fn require_unused(root: &Path) -> Result<(), Stop> {
 }
 
 pub async fn clone(
-    desk: &Desk<'_>,
+    env: &CommandEnv<'_>,
     location: &str,
     dir: Option<&Path>,
     credential: CredentialSource,
 ) -> Result<Done, Stop> {
-    let root = dir.map_or_else(|| desk.project.root.clone(), |dir| desk.cwd.join(dir));
+    let root = dir.map_or_else(|| env.project.root.clone(), |dir| env.cwd.join(dir));
     let root = elenchos_base::paths::resolve(&root).unwrap_or(root);
     require_unused(&root)?;
-    let address = Address::parse(location, desk.cwd)?;
-    let (location, length) = probe(desk, ORIGIN, &address, &credential).await?;
+    let address = Address::parse(location, env.cwd)?;
+    let (location, length) = probe(env, ORIGIN, &address, &credential).await?;
     if length == 0 {
-        return Err(Fault::Empty.stop(format!("{} holds no store", address.location)));
+        return Err(fault(Code::SyncLocationEmpty, format!("{} holds no store", address.location)));
     }
     let incoming = Incoming::fetch(&*location, Chain::default(), length, None).await?;
-    let mut writer = Store::create(&root)?.into_writer(desk.stream)?;
+    let mut writer = Store::create(&root)?.into_writer(env.stream)?;
     require_unused(&root)?;
     // First, so that a pull can finish a clone that was killed.
     bind(&writer, ORIGIN, address, credential, incoming.links.last().map(|it| it.head()).unwrap_or_default())?;
-    let done = incoming.land(&mut writer, ORIGIN, desk.stream)?;
-    desk.stream.emit(&PullDone { dir: Some(root.display().to_string()), ..done });
+    let done = incoming.land(&mut writer, ORIGIN, env.stream)?;
+    env.stream.emit(&PullDone { dir: Some(root.display().to_string()), ..done });
     Ok(Done::complete())
 }

@@ -8,28 +8,30 @@ use std::path::{Path, PathBuf};
 use elenchos_base::Code;
 use elenchos_evidence::record_time;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::bindings::{self, Bindings};
 use super::decision::{Answer, Decision};
-use super::events::{Closing, DecisionEvent, RebaseDone, RebaseItem, RebaseStarted};
-use super::fault::Fault;
-use super::location::{Location, RECORDS, record_key};
+use super::events::{Closing, DecisionEvent, RebaseDone, RebaseStarted};
+use super::fault::fault;
+use super::location::{Location, record_key};
 use super::replay::{Outcome, Replay, Replayed};
 use super::survey::Relation;
 use super::test_files;
 use super::transfer::{Chain, Incoming, PullDone};
-use crate::Desk;
-use crate::store::{Link, Store, Writer, unwritable, write_durably};
+use crate::CommandEnv;
+use crate::store::{Link, Record, Store, Writer, record_numbers, unwritable, write_durably};
 use crate::stream::{Done, Next, Status, Stop};
+use crate::upkeep::word;
 
 const MINE: &str = "mine";
 const THEIRS: &str = "theirs";
 
-/// What the fence's file holds.
+/// An open rebase, as it is stored at [`Store::fence_path`].
 #[derive(Serialize, Deserialize)]
 pub struct Rebase {
     pub id: String,
-    /// Of the location.
+    /// The name of the location.
     pub name: String,
     /// The last record that both chains have, and the last of each.
     shared: u64,
@@ -71,9 +73,8 @@ fn read_links(folder: &Path, seqs: std::ops::RangeInclusive<u64>) -> Result<Vec<
 /// The whole local chain as it was before a rebase.
 pub fn backup_of(store: &Store, id: &str) -> Result<Vec<Link>, Stop> {
     let folder = rebases_folder(store).join(id).join(MINE);
-    let names = fs::read_dir(folder.join(RECORDS)).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let last = names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok()).max();
-    read_links(&folder, 1..=last.unwrap_or(1)).map_err(|_| Fault::LocalRecordCorrupt.stop("its backup is damaged"))
+    let last = record_numbers(&folder).pop_last();
+    read_links(&folder, 1..=last.unwrap_or(1)).map_err(|_| fault(Code::SyncLocalRecordCorrupt, "its backup is damaged"))
 }
 
 impl Rebase {
@@ -82,7 +83,7 @@ impl Rebase {
     }
 
     pub async fn start(
-        desk: &Desk<'_>,
+        env: &CommandEnv<'_>,
         writer: &Writer,
         location: &dyn Location,
         name: &str,
@@ -91,11 +92,14 @@ impl Rebase {
         let (shared, mine, theirs) = (relation.shared, relation.local_seq(), relation.storage_seq());
         for (other, binding) in &Bindings::of(writer)?.by_name {
             if binding.seen.seq > shared && writer.link(binding.seen.seq).is_ok_and(|it| it.hash == binding.seen.hash) {
-                return Err(Fault::ResetImported.stop(format!("a rebase would move records that {other} holds too")));
+                return Err(fault(
+                    Code::SyncResetImported,
+                    format!("a rebase would move records that {other} holds too"),
+                ));
             }
         }
         let (links, mut base) = (writer.links(1..=mine)?, Chain::default());
-        base.follow(&links[..shared as usize]).map_err(|why| Fault::LocalRecordCorrupt.stop(why))?;
+        base.follow(&links[..shared as usize]).map_err(|why| fault(Code::SyncLocalRecordCorrupt, why))?;
         let incoming = Incoming::fetch(location, base, theirs, Some(writer)).await?;
         let blobs = incoming.store_blobs(writer)?;
         let id = format!("rb-{}-{:04x}", record_time().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
@@ -108,7 +112,7 @@ impl Rebase {
         let plan = rebase.plan(writer)?;
         bindings::save(&writer.fence_path(), &rebase)?;
         let displaced = test_files::only_in(&plan.mine.graph, &plan.replayed.chain.graph);
-        desk.stream.emit(&RebaseStarted {
+        env.stream.emit(&RebaseStarted {
             name,
             rebase_id: &rebase.id,
             from: shared + 1,
@@ -117,7 +121,7 @@ impl Rebase {
             quarantined_tests: displaced.iter().map(|test| test.path.as_str()).collect(),
         });
         let (name, imported) = (name.into(), theirs - shared);
-        desk.stream.emit(&PullDone { name, imported, from: shared, to: theirs, blobs, proposals: 0, dir: None });
+        env.stream.emit(&PullDone { name, imported, from: shared, to: theirs, blobs, proposals: 0, dir: None });
         Ok(rebase)
     }
 
@@ -154,7 +158,7 @@ impl Rebase {
             left.retain(|(id, reply)| {
                 let open = plan.replayed.open.iter().find(|decision| decision.decision_id == *id);
                 match (self.answers.get(*id), open.and_then(|decision| decision.read(reply))) {
-                    (Some(earlier), _) => earlier.word() != *reply,
+                    (Some(earlier), _) => word(earlier) != *reply,
                     (None, Some(answer)) => self.answers.insert((*id).into(), answer).is_some(),
                     (None, None) => true,
                 }
@@ -174,11 +178,11 @@ impl Rebase {
         }
     }
 
-    /// Ends paused if a decision stays open.
-    pub async fn advance(mut self, desk: &Desk<'_>, writer: &mut Writer, given: &[String]) -> Result<(), Stop> {
+    /// Applies the answers and goes on with the rebase. It pauses the command if a decision stays open.
+    pub async fn advance(mut self, env: &CommandEnv<'_>, writer: &mut Writer, given: &[String]) -> Result<(), Stop> {
         let mut plan = self.take_answers(writer, given)?;
         bindings::save(&writer.fence_path(), &self)?;
-        while let (Some(person), Some(decision)) = (desk.person, plan.replayed.open.first()) {
+        while let (Some(person), Some(decision)) = (env.person, plan.replayed.open.first()) {
             let prompt = format!("{}\nYour answer, or nothing to decide later:", decision.text());
             let Some(reply) = person.reply(&prompt).await.filter(|reply| !reply.trim().is_empty()) else { break };
             if let Some(answer) = decision.read(&reply) {
@@ -187,17 +191,17 @@ impl Rebase {
                 plan = self.plan(writer)?;
             }
         }
-        let Some(first) = plan.replayed.open.first() else { return self.land(desk, writer, &plan, Closing::Complete) };
-        self.land(desk, writer, &plan, Closing::Paused)?;
+        let Some(first) = plan.replayed.open.first() else { return self.land(env, writer, &plan, Closing::Complete) };
+        self.land(env, writer, &plan, Closing::Paused)?;
         let offers = first.answers.iter().map(|offer| {
-            let answer = format!("{}={}", first.decision_id, offer.answer.word());
+            let answer = format!("{}={}", first.decision_id, word(offer.answer));
             Next::new(["context", "sync", &self.name, "--answer", &answer], offer.consequence)
         });
         Err(Stop::with(Done::new(Status::Paused, 3).then(offers)))
     }
 
     /// Makes the store what the plan says. Unless that is a pause, the fence comes down, as the last step.
-    pub fn land(&self, desk: &Desk<'_>, writer: &mut Writer, plan: &Plan, status: Closing) -> Result<(), Stop> {
+    pub fn land(&self, env: &CommandEnv<'_>, writer: &mut Writer, plan: &Plan, status: Closing) -> Result<(), Stop> {
         let Replayed { chain, links, blobs, outcomes, open, warnings } = &plan.replayed;
         blobs.iter().try_for_each(|bytes| writer.put_blob(bytes).map(drop))?;
         writer.adopt(self.shared, &[&plan.incoming[..], links].concat())?;
@@ -206,19 +210,20 @@ impl Rebase {
         }
         if status != Closing::Paused {
             let displaced = test_files::only_in(&plan.mine.graph, &chain.graph);
-            test_files::quarantine(writer, &displaced, &self.folder(writer).join("tests"), desk.stream)?;
-            test_files::bring_back(writer, &plan.mine.graph, &chain.graph, desk.stream)?;
+            test_files::quarantine(writer, &displaced, &self.folder(writer).join("tests"), env.stream)?;
+            test_files::bring_back(writer, &plan.mine.graph, &chain.graph, env.stream)?;
             let fence = writer.fence_path();
             fs::rename(&fence, self.folder(writer).join("closed.json")).map_err(|error| unwritable(&fence, error))?;
         }
-        warnings.iter().for_each(|warning| desk.stream.warn(warning));
+        warnings.iter().for_each(|warning| env.stream.warn(warning));
         for (link, (seq, outcome)) in plan.backup.iter().zip(outcomes) {
-            let (intent, label) = (&link.record.verb, &link.record.note);
-            desk.stream.emit(&RebaseItem { rebase_id: &self.id, seq: *seq, intent, label, outcome: *outcome });
+            let Record { verb, note, .. } = &link.record;
+            let item = json!({ "rebase_id": self.id, "seq": seq, "intent": verb, "label": note, "outcome": outcome });
+            env.stream.signal("sync_rebase_item", item);
         }
-        open.iter().filter(|_| status == Closing::Paused).for_each(|it| desk.stream.emit(&self.event(it)));
+        open.iter().filter(|_| status == Closing::Paused).for_each(|it| env.stream.emit(&self.event(it)));
         let abandoned = if status == Closing::Aborted { plan.count(Outcome::Pending) } else { 0 };
-        desk.stream.emit(&RebaseDone {
+        env.stream.emit(&RebaseDone {
             rebase_id: &self.id,
             reapplied: plan.count(Outcome::Reapplied),
             already_present: plan.count(Outcome::AlreadyPresent),

@@ -1,16 +1,17 @@
 //! How a store stands to a location.
 
+use elenchos_base::Code;
 use elenchos_base::text::count;
 use serde::Serialize;
 
-use super::fault::Fault;
+use super::fault::fault;
 use super::location::{Location, RECORDS, record_key};
 use crate::store::{Head, Link, Store, Unreadable};
 use crate::stream::Stop;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum RelationKind {
     UpToDate,
     Behind,
     Ahead,
@@ -22,7 +23,7 @@ pub enum Standing {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Relation {
-    pub kind: Standing,
+    pub kind: RelationKind,
     pub local: Option<Head>,
     pub storage: Option<Head>,
     /// The first record in which they differ.
@@ -45,12 +46,14 @@ impl Relation {
     pub fn describe(&self, name: &str) -> String {
         let (mine, theirs) = (self.local_seq() - self.shared, self.storage_seq() - self.shared);
         match self.kind {
-            Standing::UpToDate => format!("the store is up to date with {name}, at record {}", self.shared),
-            Standing::Behind | Standing::EmptyLocal => format!("the store is {} behind {name}", records(theirs)),
-            Standing::Ahead => format!("the store is {} ahead of {name}", records(mine)),
-            Standing::Diverged => format!("both sides have added records: {mine} here, and {theirs} at {name}"),
-            Standing::EmptyStorage => format!("{name} is empty"),
-            Standing::ForeignLineage => format!("{name} holds another store: the first records differ"),
+            RelationKind::UpToDate => format!("the store is up to date with {name}, at record {}", self.shared),
+            RelationKind::Behind | RelationKind::EmptyLocal => {
+                format!("the store is {} behind {name}", records(theirs))
+            }
+            RelationKind::Ahead => format!("the store is {} ahead of {name}", records(mine)),
+            RelationKind::Diverged => format!("both sides have added records: {mine} here, and {theirs} at {name}"),
+            RelationKind::EmptyStorage => format!("{name} is empty"),
+            RelationKind::ForeignLineage => format!("{name} holds another store: the first records differ"),
         }
     }
 }
@@ -74,17 +77,17 @@ pub async fn length(location: &dyn Location) -> Result<u64, Stop> {
 }
 
 fn hole(seq: u64) -> Stop {
-    Fault::RemoteHole.stop(format!("the location lacks record {seq}"))
+    fault(Code::SyncRemoteHole, format!("the location lacks record {seq}"))
 }
 
-/// Each has been checked against its own hash.
+/// Reads records from a location, checking each against its own hash.
 pub async fn links(location: &dyn Location, seqs: std::ops::RangeInclusive<u64>) -> Result<Vec<Link>, Stop> {
     let objects = location.read(&seqs.clone().map(record_key).collect::<Vec<_>>()).await?;
     let read = |(seq, bytes): (u64, Option<Vec<u8>>)| {
         Link::read(bytes.ok_or_else(|| hole(seq))?).map_err(|why| match why {
-            Unreadable::Damaged(why) => Fault::ObjectCorrupt.stop(format!("the location's record {seq} {why}")),
+            Unreadable::Damaged(why) => fault(Code::SyncObjectCorrupt, format!("the location's record {seq} {why}")),
             Unreadable::TooNew => {
-                Fault::ClientTooOld.stop(format!("a later release wrote the location's record {seq}"))
+                fault(Code::SyncClientTooOld, format!("a later release wrote the location's record {seq}"))
             }
         })
     };
@@ -111,17 +114,20 @@ pub async fn survey(store: &Store, location: &dyn Location, seen: &Head) -> Resu
         seq = (shared + most).div_ceil(2);
     }
     let kind = match (mine > shared, theirs > shared) {
-        _ if theirs == 0 => Standing::EmptyStorage,
-        _ if mine == 0 => Standing::EmptyLocal,
-        _ if shared == 0 => Standing::ForeignLineage,
-        (false, false) => Standing::UpToDate,
-        (false, true) => Standing::Behind,
-        (true, false) => Standing::Ahead,
-        (true, true) => Standing::Diverged,
+        _ if theirs == 0 => RelationKind::EmptyStorage,
+        _ if mine == 0 => RelationKind::EmptyLocal,
+        _ if shared == 0 => RelationKind::ForeignLineage,
+        (false, false) => RelationKind::UpToDate,
+        (false, true) => RelationKind::Behind,
+        (true, false) => RelationKind::Ahead,
+        (true, true) => RelationKind::Diverged,
     };
-    let must_hold = kind != Standing::ForeignLineage && seen.seq > 0 && storage.as_ref() != Some(seen);
+    let must_hold = kind != RelationKind::ForeignLineage && seen.seq > 0 && storage.as_ref() != Some(seen);
     if must_hold && (seen.seq > theirs || hash_at(location, seen.seq).await? != seen.hash) {
-        return Err(Fault::RolledBack.stop(format!("the location no longer holds record {} as it did", seen.seq)));
+        return Err(fault(
+            Code::SyncRemoteRolledBack,
+            format!("the location no longer holds record {} as it did", seen.seq),
+        ));
     }
     let at = (mine > shared && theirs > shared).then_some(shared + 1);
     Ok(Relation { kind, local: (mine > 0).then(|| store.head().clone()), storage, at, shared })

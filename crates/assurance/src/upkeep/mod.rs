@@ -15,7 +15,7 @@ pub use list::{Filter, list};
 use serde::Serialize;
 pub use sessions::{clean_sessions, list_sessions, show_session};
 
-use crate::Desk;
+use crate::CommandEnv;
 use crate::graph::{Entry, Graph};
 use crate::stream::Stop;
 
@@ -24,12 +24,12 @@ pub(crate) fn word(variant: impl Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
 
-/// A remark that is no result.
-pub(crate) fn say(desk: &Desk, text: &str) {
-    desk.stream.relay("agent_message", serde_json::json!({ "text": text }), Some(text.to_owned()));
+/// Tells the user something that is not the command's result.
+pub(crate) fn say(env: &CommandEnv, text: &str) {
+    env.stream.progress("agent_message", serde_json::json!({ "text": text }), text.to_owned());
 }
 
-/// Also finds a node whose every version was reverted.
+/// Finds a node by its id, name or cid, even if its every version was reverted.
 pub(crate) fn find<'a>(graph: &'a Graph, reference: &str) -> Result<&'a Entry, Stop> {
     graph.resolve(reference).or_else(|| graph.versions(reference).next_back()).ok_or_else(|| {
         let message = format!("`{reference}` names nothing in the store");

@@ -3,9 +3,10 @@
 use elenchos_base::Code;
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::json;
 
 use super::say;
-use crate::Desk;
+use crate::CommandEnv;
 use crate::questions::{Question, Session};
 use crate::stream::{Done, Event, Stop};
 
@@ -39,6 +40,7 @@ impl<'a> Shown<'a> {
 
 impl Event for Shown<'_> {
     const TYPE: &'static str = "session";
+    const IS_RESULT: bool = true;
 
     fn text(&self) -> Option<String> {
         let Self { sid, command, expires_at, pending_questions, .. } = self;
@@ -51,31 +53,6 @@ impl Event for Shown<'_> {
         }
         Some(lines.join("\n"))
     }
-
-    fn is_result(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Serialize)]
-struct Cleaned<'a> {
-    removed: Vec<&'a str>,
-}
-
-impl Event for Cleaned<'_> {
-    const TYPE: &'static str = "sessions_cleaned";
-
-    fn text(&self) -> Option<String> {
-        Some(if self.removed.is_empty() {
-            "Nothing to remove.".into()
-        } else {
-            format!("Removed {}.", self.removed.join(", "))
-        })
-    }
-
-    fn is_result(&self) -> bool {
-        true
-    }
 }
 
 fn missing(sid: &str) -> Stop {
@@ -83,32 +60,35 @@ fn missing(sid: &str) -> Stop {
     Stop::refusal(Code::SessionMissing, format!("there is no session `{sid}`"), hint)
 }
 
-/// With `all`, expired ones too.
-pub fn list_sessions(desk: &Desk, all: bool) -> Result<Done, Stop> {
-    let mut sessions = Session::all(&desk.store()?);
+/// Lists the paused sessions; with `all`, expired ones too.
+pub fn list_sessions(env: &CommandEnv, all: bool) -> Result<Done, Stop> {
+    let mut sessions = Session::all(&env.store()?);
     sessions.retain(|session| all || !session.is_expired());
-    sessions.iter().for_each(|session| desk.stream.emit(&Shown::of(session)));
+    sessions.iter().for_each(|session| env.stream.emit(&Shown::of(session)));
     if sessions.is_empty() {
-        say(desk, "No command is paused.");
+        say(env, "No command is paused.");
     }
     Ok(Done::complete())
 }
 
-pub fn show_session(desk: &Desk, sid: &str) -> Result<Done, Stop> {
-    let session = Session::all(&desk.store()?).into_iter().find(|it| it.sid == sid).ok_or_else(|| missing(sid))?;
-    desk.stream.emit(&Shown { is_in_full: true, ..Shown::of(&session) });
+pub fn show_session(env: &CommandEnv, sid: &str) -> Result<Done, Stop> {
+    let session = Session::all(&env.store()?).into_iter().find(|it| it.sid == sid).ok_or_else(|| missing(sid))?;
+    env.stream.emit(&Shown { is_in_full: true, ..Shown::of(&session) });
     Ok(Done::complete())
 }
 
-/// The one that is named, else all with `all`, else the expired ones.
-pub fn clean_sessions(desk: &Desk, sid: Option<&str>, all: bool) -> Result<Done, Stop> {
-    let store = desk.store()?;
+/// Removes the session that is named; otherwise every session with `all`, and the expired ones without it.
+pub fn clean_sessions(env: &CommandEnv, sid: Option<&str>, all: bool) -> Result<Done, Stop> {
+    let store = env.store()?;
     let mut sessions = Session::all(&store);
     sessions.retain(|session| sid.map_or_else(|| all || session.is_expired(), |sid| session.sid == sid));
     if let Some(sid) = sid.filter(|_| sessions.is_empty()) {
         return Err(missing(sid));
     }
     sessions.iter().for_each(|session| session.discard(&store));
-    desk.stream.emit(&Cleaned { removed: sessions.iter().map(|session| session.sid.as_str()).collect() });
+    let removed: Vec<&str> = sessions.iter().map(|session| session.sid.as_str()).collect();
+    let text =
+        if removed.is_empty() { "Nothing to remove.".into() } else { format!("Removed {}.", removed.join(", ")) };
+    env.stream.result("sessions_cleaned", json!({ "removed": removed }), text);
     Ok(Done::complete())
 }

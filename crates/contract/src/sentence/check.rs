@@ -65,13 +65,17 @@ pub enum PageCheck {
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Presence {
     Visible,
     /// Visible, and not just for a moment.
+    #[strum(to_string = "still visible")]
     StillVisible,
+    #[strum(to_string = "not visible")]
     NotVisible,
     /// Not visible, having been visible earlier in the test.
+    #[strum(to_string = "no longer visible")]
     NoLongerVisible,
 }
 
@@ -185,7 +189,7 @@ impl EffectCheck {
 #[derive(Debug, Clone, PartialEq)]
 pub enum FileTest {
     Exists(bool),
-    /// Against the file as it was when the test began.
+    /// Whether the file differs from what it was when the test began.
     Changed(bool),
     Content(Comparison),
 }

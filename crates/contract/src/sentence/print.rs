@@ -4,12 +4,12 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::{
     Action, Check, ClickKind, Comparison, DialogAnswer, Edge, EffectCheck, FileTest, HttpCall, Keys, Name, Operator,
-    PageAction, PageCheck, Position, Presence, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
+    PageAction, PageCheck, Position, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
 };
 use crate::grammar::json_length;
 use crate::placeholders;
 
-/// In whichever quotes the text does not hold.
+/// Quotes a text, in whichever quotes it does not hold itself.
 fn quote(text: &str) -> String {
     if !text.contains(['"', '“', '”']) && !text.ends_with('\\') {
         format!("\"{text}\"")
@@ -22,7 +22,7 @@ fn quote(text: &str) -> String {
     }
 }
 
-/// Without quotes, where it would be read as one word.
+/// Writes an address, without quotes where it would be read as one word.
 fn address(text: &str) -> String {
     let breaks = |c: char| c.is_whitespace() || "\"'`“”‘’„«»*".contains(c);
     let is_word = !text.contains(breaks) && !text.ends_with(['.', ',', ';', ':', '!', '?']) && !text.starts_with('[');
@@ -217,17 +217,6 @@ impl Display for EffectCheck {
     }
 }
 
-impl Display for Presence {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        f.write_str(match self {
-            Self::Visible => "visible",
-            Self::StillVisible => "still visible",
-            Self::NotVisible => "not visible",
-            Self::NoLongerVisible => "no longer visible",
-        })
-    }
-}
-
 impl State {
     /// The word for the state, or for its opposite.
     pub fn adjective(self, holds: bool) -> &'static str {
@@ -264,7 +253,7 @@ impl Comparison {
         if self.bare { self.value.clone() } else { quote(&self.value) }
     }
 
-    /// Without a verb, as it stands after "has" or "returns": `3`, `at least 1`.
+    /// Writes the comparison without a verb, as it stands after "has" or "returns": `3`, `at least 1`.
     fn amount(&self) -> String {
         match self.operator {
             Operator::Equals => self.written_value(),
@@ -294,7 +283,7 @@ impl Display for Comparison {
 }
 
 impl Target {
-    /// Without article and position, and always with a word for the kind of element.
+    /// Writes the target without article and position, and always with a word for the kind of element.
     fn noun(&self, plural: bool) -> String {
         let kind = self.role.map_or_else(|| "element".to_owned(), |role| role.to_string());
         let kind = match plural {
@@ -305,7 +294,7 @@ impl Target {
         self.phrase(&kind)
     }
 
-    /// `the cart`, but `Save`.
+    /// Whether the target is written with an article: `the cart`, but `Save`.
     fn needs_article(&self) -> bool {
         matches!(&self.name, Some(Name::Bare(name)) if !name.starts_with(char::is_uppercase))
     }
@@ -346,16 +335,6 @@ impl Display for Position {
                 (2, _) => write!(f, "{number}nd"),
                 (3, _) => write!(f, "{number}rd"),
             },
-        }
-    }
-}
-
-impl Display for Role {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        match self {
-            Self::Radio => f.write_str("radio button"),
-            Self::MenuItem => f.write_str("menu item"),
-            _ => f.write_str(&format!("{self:?}").to_lowercase()),
         }
     }
 }

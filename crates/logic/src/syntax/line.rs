@@ -97,7 +97,7 @@ impl<'a, 'n> Cursor<'a, 'n> {
         self.peek().map_or(Ok(()), |_| Err(self.expected("the end of the line")))
     }
 
-    /// At the next word.
+    /// Makes an error that points at the next word.
     pub fn error(&self, message: impl Into<String>) -> Box<SyntaxError> {
         let start = if self.peek().is_some() { self.next_start() } else { self.at };
         Box::new(SyntaxError {
@@ -119,7 +119,7 @@ impl<'a, 'n> Cursor<'a, 'n> {
         if capitals != word && is_keyword(&capitals) { self.replacing(error, &capitals) } else { error }
     }
 
-    /// With a corrected line, in which `better` stands for the next word.
+    /// Adds to the error a corrected line, in which `better` replaces the next word.
     pub fn replacing(&self, mut error: Box<SyntaxError>, better: &str) -> Box<SyntaxError> {
         let start = self.next_start();
         let after = &self.text[start + self.peek().map_or(0, str::len)..];
@@ -151,13 +151,14 @@ impl<'a, 'n> Cursor<'a, 'n> {
         self.replacing(self.error("a name is a letter, and then letters, digits or `_`"), &better)
     }
 
-    pub fn boolean(&mut self) -> Parsed<bool> {
-        let value = self.peek().and_then(|word| word.parse().ok()).ok_or_else(|| self.expected("`true` or `false`"))?;
+    /// Takes the next word as a `T`. `what` says what was expected, for the error.
+    pub fn parse<T: std::str::FromStr>(&mut self, what: &str) -> Parsed<T> {
+        let value = self.peek().and_then(|word| word.parse().ok()).ok_or_else(|| self.expected(what))?;
         self.take();
         Ok(value)
     }
 
-    /// It ends at the end of the line, at punctuation, or at the word `until`.
+    /// Reads an atom, up to the end of the line, punctuation or the word `until`.
     pub fn atom(&mut self, until: &str) -> Parsed<Atom> {
         let mut atom = Atom { prefix: Name::NONE, words: [Name::NONE; 3] };
         let dotted = self.peek().and_then(|word| word.split_once('.')).filter(|_| self.dialect == Dialect::Domains);

@@ -76,7 +76,8 @@ pub enum Body {
     Hence { conclusion: Literal, from: Vec<Literal> },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum Closure {
     Transitive,
     Symmetric,
@@ -132,7 +133,7 @@ pub struct Side {
 }
 
 impl Principle {
-    /// Equal for two that differ only in the order of their items.
+    /// Returns a copy with its items sorted, so that two which differ only in order are equal.
     pub fn sorted(&self) -> Self {
         let mut sorted = self.clone();
         match &mut sorted.shape {

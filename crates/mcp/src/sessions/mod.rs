@@ -8,7 +8,7 @@ mod observing;
 mod open;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::Ending;
@@ -19,10 +19,10 @@ use open::{Open, Turn};
 use crate::Effect::{Additive, Destructive, ReadOnly};
 use crate::Tool;
 
-/// Each may hold a browser and an application.
+/// The most sessions that can be open, since each may hold a browser and an application.
 const MOST_SESSIONS: usize = 16;
 
-/// Empty once the session has ended.
+/// Holds an open session, and is empty once the session has ended.
 type Slot = Arc<tokio::sync::Mutex<Option<Open>>>;
 
 #[derive(Default)]
@@ -33,19 +33,15 @@ pub(crate) struct Sessions {
 }
 
 impl Sessions {
-    fn slots(&self) -> MutexGuard<'_, BTreeMap<String, Slot>> {
-        self.open.locked()
-    }
-
     fn require_room(&self) -> Result<(), Problem> {
-        if self.slots().len() < MOST_SESSIONS {
+        if self.open.locked().len() < MOST_SESSIONS {
             return Ok(());
         }
         Err(Problem::new(Code::TooManySessions, format!("{MOST_SESSIONS} sessions are open"), "finalize one first"))
     }
 
     fn add(&self, open: Open) {
-        self.slots().insert(open.run.record.id.to_string(), Arc::new(Some(open).into()));
+        self.open.locked().insert(open.run.record.id.to_string(), Arc::new(Some(open).into()));
     }
 
     /// Waits until the session's earlier calls are done.
@@ -55,7 +51,7 @@ impl Sessions {
     }
 
     fn find(&self, name: &str) -> Option<Slot> {
-        let slots = self.slots();
+        let slots = self.open.locked();
         let mut fitting = slots.iter().filter(|(id, _)| name == "latest" || !name.is_empty() && id.starts_with(name));
         let (_, newest) = fitting.next_back()?;
         (name == "latest" || fitting.next().is_none()).then(|| Arc::clone(newest))
@@ -63,7 +59,7 @@ impl Sessions {
 
     /// Tears every open session down, and gives it the verdict that it has so far.
     pub(crate) async fn close_all(&self) {
-        let slots = std::mem::take(&mut *self.slots());
+        let slots = std::mem::take(&mut *self.open.locked());
         let closing = slots.into_values().map(|slot| async move {
             if let Some(mut open) = slot.lock().await.take() {
                 open.live.end_target().await;
