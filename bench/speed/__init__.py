@@ -2,11 +2,11 @@
 
 from bench.report import Figure
 from bench.rig import ROOT, Rig, version
-from bench.speed import large_repository, todomvc, watch
+from bench.speed import gates, large_repository, todomvc, watch
 
 
 def run(rig: Rig) -> list[Figure]:
-    parts = {"todomvc": todomvc.run, "watch": watch.run, "run": large_repository.run}
+    parts = {"todomvc": todomvc.run, "watch": watch.run, "run": large_repository.run, "gates": gates.run}
     return [figure for name, part in parts.items() if rig.only in name for figure in part(rig)]
 
 

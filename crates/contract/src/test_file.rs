@@ -33,6 +33,8 @@ pub struct TestSettings {
     pub headless: Option<bool>,
     pub viewport: Option<Viewport>,
     pub cdp_endpoint: Option<String>,
+    /// Parts of the errors that the application is meant to show.
+    pub allowed_errors: Vec<String>,
     pub target: TestTarget,
 }
 

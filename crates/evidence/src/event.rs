@@ -6,7 +6,7 @@ use elenchos_base::{Place, Problem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{KaneReport, Mark, RunEvent, SessionEvent};
+use crate::{Defect, KaneReport, Mark, RunEvent, SessionEvent};
 
 /// `test`, `step` and `sentence` are indexes from 0 into the plans of the current verification.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,11 @@ pub enum Event {
         test: usize,
         happening: Happening,
     },
+    /// The application showed an error that the test does not ask for.
+    Unhealthy {
+        test: usize,
+        symptom: Defect,
+    },
     /// Something outside any sentence ended the test, such as a browser that would not start.
     TestHalted {
         test: usize,
@@ -78,6 +83,7 @@ impl Event {
             | Self::StepStarted { test, .. }
             | Self::Performed { test, .. }
             | Self::Noticed { test, .. }
+            | Self::Unhealthy { test, .. }
             | Self::TestHalted { test, .. }
             | Self::ArtifactSaved { test, .. }
             | Self::KaneAtStep { test, .. }
@@ -104,6 +110,9 @@ pub struct TestPlan {
     /// Whether agents are kept from seeing it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    /// Whether it fails if the application is unhealthy.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
     /// Covers the file and its imports. Missing when the file could not be read.
     pub digest: Option<String>,
     /// Of the bytes of each file that it imports.
@@ -261,6 +270,10 @@ pub enum Happening {
     UncaughtException {
         text: String,
     },
+    /// A development server covered the page with an error.
+    ErrorOverlay {
+        text: String,
+    },
     /// A reply of 400 or above, or none at all.
     FailedRequest {
         method: String,
@@ -282,6 +295,7 @@ impl Happening {
         match self {
             Self::ConsoleError { text } => format!("console error: {text}"),
             Self::UncaughtException { text } => format!("uncaught exception: {text}"),
+            Self::ErrorOverlay { text } => format!("error overlay: {text}"),
             Self::FailedRequest { method, url, failure } => format!("failed request: {method} {url}: {failure}"),
             Self::DialogDismissed { message } => format!("dialog dismissed: {message}"),
             Self::Download { name } => format!("downloaded: {name}"),
@@ -289,7 +303,18 @@ impl Happening {
     }
 
     pub fn is_error(&self) -> bool {
-        matches!(self, Self::ConsoleError { .. } | Self::UncaughtException { .. } | Self::FailedRequest { .. })
+        !matches!(self, Self::DialogDismissed { .. } | Self::Download { .. })
+    }
+
+    /// A request that was answered with `status`.
+    pub fn reply(method: &str, url: &str, status: u16) -> Self {
+        Self::FailedRequest { method: method.to_owned(), url: url.to_owned(), failure: format!("status {status}") }
+    }
+
+    /// The status of a [`Self::reply`].
+    pub fn status(&self) -> Option<u16> {
+        let Self::FailedRequest { failure, .. } = self else { return None };
+        failure.strip_prefix("status ")?.parse().ok()
     }
 }
 
@@ -311,6 +336,8 @@ pub enum ArtifactKind {
     Screenshot,
     /// The page's address, text and controls when a step failed.
     PageText,
+    /// All that the command of a `Run` sentence printed.
+    CommandOutput,
     /// What Kane printed.
     VerifierOutput,
     /// What the page asked for, a line each: the method, the status or `-`, and the address.

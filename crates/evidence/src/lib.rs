@@ -5,6 +5,7 @@
 mod attest;
 mod audit;
 mod event;
+mod gates;
 mod journal;
 mod judge;
 mod kane;
@@ -25,10 +26,13 @@ pub use event::{
     Artifact, ArtifactKind, CriterionPlan, Event, Happening, Outcome, SentenceKind, SentencePlan, SentenceResult,
     StepPlan, TestPlan, Tier,
 };
+pub use gates::{
+    Counting, Defect, GateBaseline, GateItem, GateKind, GatePlan, Observation, TestEdit, Trial, TrialResult,
+};
 pub use journal::{Entry, JOURNAL_FILE, Journal, JournalError, Stamp, read_journal};
 pub use judge::{
-    CriterionStatus, CriterionVerdict, Failure, Judgement, RunVerdict, SentenceVerdict, Status, StepStatus,
-    StepVerdict, Tally, TestVerdict, interrupted, judge, judge_run,
+    CriterionStatus, CriterionVerdict, Failure, GateStatus, GateTally, GateVerdict, GatesVerdict, Judgement,
+    RunVerdict, SentenceVerdict, Status, StepStatus, StepVerdict, Tally, TestVerdict, interrupted, judge, judge_run,
 };
 pub use kane::{EvidencePaths, HEALED, Invocation, KaneDetails, KaneReport, RawEvidence};
 pub use logic::LogicFinding;

@@ -132,6 +132,13 @@ pub struct RunRecord {
     pub journal_head: String,
 }
 
+impl RunRecord {
+    /// Whether it passed on a contract that the user has not approved.
+    pub fn is_unattested(&self) -> bool {
+        self.error.as_ref().is_some_and(|error| error.code == Code::Unattested)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ContractRecord {

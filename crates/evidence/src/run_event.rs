@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use elenchos_base::Problem;
 use serde::{Deserialize, Serialize};
 
-use crate::{Baseline, FileDigest, Hunk, LogicFinding, RunKind, RunState, ShardRecord, Usage};
+use crate::{
+    Baseline, FileDigest, GatePlan, Hunk, LogicFinding, RunKind, RunState, ShardRecord, Trial, TrialResult, Usage,
+};
 
 /// A stored format: add to it, and rename nothing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -73,6 +75,23 @@ pub enum RunEvent {
         pid: Option<u32>,
         url: Option<String>,
     },
+    GatesPlanned {
+        plan: GatePlan,
+    },
+    /// One of the project's own checks.
+    CheckStarted {
+        command: String,
+        trial: Trial,
+    },
+    /// `item` is an index into the plan. The tests of gates have journals of their own.
+    GateTried {
+        item: usize,
+        trial: Trial,
+        found: TrialResult,
+        /// An earlier run found it, on the same baseline and with the same settings.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        cached: bool,
+    },
     /// What was found when the application had stopped: the contract's digest and the tree, both taken again.
     AttemptEnded {
         number: u32,
@@ -116,6 +135,10 @@ pub enum RunEvent {
     },
     Warned {
         message: String,
+    },
+    /// An agent asked for the run, and the user has not approved its contract as it is.
+    Unattested {
+        reason: String,
     },
     /// The run can have no result.
     Halted {

@@ -7,5 +7,6 @@ mod excerpt;
 pub mod files;
 pub mod http;
 pub mod output;
+pub mod results;
 pub mod scope;
 pub mod sqlite;

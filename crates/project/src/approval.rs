@@ -18,6 +18,19 @@ pub enum Approval {
     Changed(Vec<String>),
 }
 
+impl Approval {
+    /// Why it gives no authority, if it gives none.
+    pub fn want(&self) -> Option<String> {
+        match self {
+            Self::Approved => None,
+            Self::Missing => Some("the user has not approved the task".to_owned()),
+            Self::Changed(names) => {
+                Some(format!("since the user approved the task, this changed: {}", names.join(", ")))
+            }
+        }
+    }
+}
+
 /// All that a verdict rests on, as digests under names that a message can use.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -15,6 +15,7 @@ mod settings;
 mod setup;
 mod stored;
 pub mod telemetry;
+mod test_files;
 
 pub use agent_presets::{AGENT_PRESETS, AgentKind, AgentPreset};
 pub use app_url::AppUrl;
@@ -31,3 +32,4 @@ pub use settings::{
 };
 pub use setup::{Setup, TASK_SCHEMA, exclude_from_git};
 pub use stored::StoredFile;
+pub use test_files::{checker_settings, test_selectors};

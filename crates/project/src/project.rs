@@ -6,8 +6,9 @@ use elenchos_base::paths::Canonical;
 use elenchos_base::{Code, Place, Problem, text};
 use elenchos_contract::Source;
 
-use crate::Settings;
+use crate::detect::checks;
 use crate::settings::Layers;
+use crate::{CommandLine, Settings};
 
 /// Holds the local settings and the runs.
 pub(crate) const LOCAL_FOLDER: &str = ".elenchos";
@@ -30,6 +31,12 @@ pub struct Project {
 }
 
 impl Project {
+    /// `verification.checks`, or else those that its files suggest.
+    pub fn checks(&self) -> Vec<CommandLine> {
+        let detected = || checks::commands(&self.root).iter().flat_map(|it| CommandLine::parse(it)).collect();
+        self.settings.verification.checks.clone().unwrap_or_else(detected)
+    }
+
     /// `repo` stands in for the working directory, and `config` for both settings files. Needs no settings or git.
     pub fn locate(cwd: &Path, repo: Option<&Path>, config: Option<&Path>) -> Result<Self, Problem> {
         let start = folder(&repo.map_or_else(|| cwd.to_owned(), |repo| cwd.join(repo)))?;

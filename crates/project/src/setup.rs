@@ -9,7 +9,8 @@ use elenchos_contract::task_schema;
 use elenchos_host::git::Git;
 use serde_json::{Value, json};
 
-use crate::detect::upkeep::{self, Upkeep};
+use crate::detect::checks;
+use crate::detect::upkeep::Upkeep;
 use crate::settings::{FORMAT_VERSION, settings_schema};
 use crate::{
     AGENT_PRESETS, AgentPreset, AppUrl, CommandLine, Detection, LOCAL_SETTINGS, Project, Settings, TEAM_SETTINGS,
@@ -97,7 +98,6 @@ impl Setup {
                 "verifyBeforeImplement": false,
                 "timeoutSeconds": 300,
                 "headless": true,
-                "protect": upkeep::test_patterns(files),
             },
             "workspace": { "setup": upkeep.setup, "prepare": upkeep.prepare },
             "mcp": { "allowVerify": false },
@@ -112,6 +112,10 @@ impl Setup {
                 "withheldMigration": upkeep.withheld,
             },
         });
+        // An empty list would turn off the checks that the project gets later.
+        if let checks @ [_, ..] = &checks::commands(&self.root)[..] {
+            document["verification"]["checks"] = json!(checks);
+        }
         if let Some(carry) = upkeep.carry {
             document["workspace"]["carry"] = json!(carry);
         }

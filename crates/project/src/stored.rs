@@ -1,4 +1,4 @@
-//! Small versioned JSON files in the user's data folder, which lies outside every repository.
+//! Small versioned JSON files.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -22,6 +22,11 @@ struct Versioned<T> {
 pub struct StoredFile(PathBuf);
 
 impl StoredFile {
+    pub fn at(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    /// That folder lies outside every repository.
     pub fn in_data_folder(name: impl AsRef<Path>) -> Result<Self, Problem> {
         let folder = data_folder().ok_or_else(|| {
             Problem::new(

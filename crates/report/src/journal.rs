@@ -1,9 +1,12 @@
 //! A journal, an entry a line, with who supplied each.
 
-use elenchos_evidence::{Ending, Entry, Event, Outcome, RunEvent, SessionEvent, Status, Supplier, TestPlan, suppliers};
+use elenchos_evidence::{
+    Ending, Entry, Event, GateItem, Outcome, RunEvent, SessionEvent, Status, Supplier, TestPlan, TrialResult, suppliers,
+};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::run::trial_remark;
 use crate::style::{FAINT, hanging, paint, plain};
 
 /// An entry of `show --json`.
@@ -18,12 +21,14 @@ pub struct JournalLine<'a> {
 }
 
 pub fn journal_lines(entries: &[Entry]) -> Vec<JournalLine<'_>> {
-    let mut plans: &[TestPlan] = &[];
+    let (mut plans, mut gates): (&[TestPlan], &[GateItem]) = (&[], &[]);
     let lines = entries.iter().zip(suppliers(entries)).map(|(Entry { seq, at, event, .. }, supplied_by)| {
-        if let Event::VerificationStarted { tests, .. } = event {
-            plans = tests;
+        match event {
+            Event::VerificationStarted { tests, .. } => plans = tests,
+            Event::Run(RunEvent::GatesPlanned { plan }) => gates = &plan.items,
+            _ => {}
         }
-        JournalLine { seq: *seq, at: *at, supplied_by, summary: summary(event, plans), event }
+        JournalLine { seq: *seq, at: *at, supplied_by, summary: summary(event, plans, gates), event }
     });
     lines.collect()
 }
@@ -37,12 +42,12 @@ pub fn journal_text(lines: &[JournalLine]) -> String {
     lines.iter().map(row).collect::<Vec<_>>().join("\n")
 }
 
-fn summary(event: &Event, plans: &[TestPlan]) -> String {
+fn summary(event: &Event, plans: &[TestPlan], gates: &[GateItem]) -> String {
     let plan = event.test().and_then(|test| plans.get(test));
     let file = plan.and_then(|plan| plan.path.file_name()).unwrap_or_default().to_string_lossy();
     let step_at = |step: &usize| plan.and_then(|plan| plan.steps.get(*step));
     match event {
-        Event::Run(event) => of_run(event),
+        Event::Run(event) => of_run(event, gates),
         Event::Session(event) => of_session(event),
         Event::VerificationStarted { verifier, .. } => format!("verification started ({verifier})"),
         Event::TestStarted { .. } => format!("{file} started"),
@@ -55,6 +60,7 @@ fn summary(event: &Event, plans: &[TestPlan]) -> String {
             result_line(sentence.map_or("", |it| &it.reading), &result.outcome)
         }
         Event::Noticed { happening, .. } => happening.summary(),
+        Event::Unhealthy { symptom, .. } => format!("unhealthy: {}", symptom.name),
         Event::TestHalted { outcome, .. } => result_line(&format!("{file} halted"), outcome),
         Event::ArtifactSaved { artifact, .. } => format!("saved {}", artifact.path.display()),
         Event::KaneAtStep { heading, .. } => format!("at step: {heading}"),
@@ -67,7 +73,7 @@ fn result_line(text: &str, outcome: &Outcome) -> String {
     format!("{}  {text}: {}", Status::of(outcome), outcome.summary())
 }
 
-fn of_run(event: &RunEvent) -> String {
+fn of_run(event: &RunEvent, gates: &[GateItem]) -> String {
     match event {
         RunEvent::Started { id, .. } => format!("{id} started"),
         RunEvent::ContractSealed { task, digest, .. } => format!("sealed {task} as {digest}"),
@@ -82,6 +88,20 @@ fn of_run(event: &RunEvent) -> String {
         RunEvent::AttemptStarted { number, tree } => format!("attempt {number} on tree {tree}"),
         RunEvent::PortAwaited { port } => format!("waiting for port {port}"),
         RunEvent::ApplicationReady { url, .. } => format!("application ready {}", url.as_deref().unwrap_or_default()),
+        RunEvent::GatesPlanned { plan } => {
+            format!("gates planned: {}, against {}", plan.items.len(), plan.baseline.name)
+        }
+        RunEvent::CheckStarted { command, trial } => format!("check: {command}{}", trial_remark(*trial)),
+        RunEvent::GateTried { item, trial, found, .. } => {
+            let name = gates.get(*item).map(|it| format!("{}: {}", it.kind, it.name)).unwrap_or_default();
+            match found {
+                TrialResult::Ran(found) => format!("{}  {name}{}", found.status, trial_remark(*trial)),
+                TrialResult::NotRun { reason } | TrialResult::Unavailable { reason } => {
+                    format!("NOT RUN  {name}{}: {reason}", trial_remark(*trial))
+                }
+            }
+        }
+        RunEvent::Unattested { reason } => format!("unattested: {reason}"),
         RunEvent::AttemptEnded { number, tree, .. } => format!("attempt {number} ended on tree {tree}"),
         RunEvent::LogicChecked { finding } => format!("{} is {}", finding.file, finding.status),
         RunEvent::StartFailed { reason, .. } => format!("the application did not start: {reason}"),

@@ -6,6 +6,7 @@ mod audit;
 mod authoring;
 mod columns;
 mod document;
+mod gates;
 mod journal;
 mod junit;
 mod markup;

@@ -3,6 +3,7 @@
 pub(crate) mod batch;
 pub(crate) mod comparison;
 mod detail;
+mod gates;
 mod list;
 mod progress;
 mod proof;
@@ -11,7 +12,8 @@ use anstyle::Style;
 pub(crate) use detail::last_attempt_stands;
 pub use detail::run_text;
 use elenchos_base::text::{count, single_spaced};
-use elenchos_evidence::{CriterionStatus, RunKind, RunRecord, RunState, Status, Usage};
+use elenchos_evidence::{CriterionStatus, RunKind, RunRecord, RunState, SessionVerdict, Status, Usage};
+pub(crate) use gates::trial_remark;
 pub use list::{RunSummary, run_list_text};
 pub use progress::RunProgress;
 
@@ -29,6 +31,7 @@ pub(crate) fn verdict(record: &RunRecord) -> (Style, String) {
         }
         (RunKind::Test, RunState::Verified) => Status::Pass.to_string(),
         (RunKind::Test, RunState::Failed) => Status::Fail.to_string(),
+        _ if record.is_unattested() => SessionVerdict::Unattested.to_string(),
         (_, state) => state.to_string(),
     };
     (state_style(record.status), word)

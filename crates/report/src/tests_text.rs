@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use elenchos_evidence::{ArtifactKind, Entry, Event, Failure, Judgement, Outcome, Status, Tally, TestVerdict};
+use elenchos_evidence::{
+    ArtifactKind, Entry, Event, Failure, Happening, Judgement, Outcome, Status, Tally, TestVerdict,
+};
 
 use crate::problem::{place_text, problem_text};
 use crate::run::status_style;
@@ -66,9 +68,14 @@ pub fn tests_text(judgement: &Judgement, run_folder: &Path, cwd: &Path) -> Strin
     });
     let flaky = judgement.tests.iter().filter(|test| test.flaky).count();
     let flaky = if flaky > 0 { format!(" ({flaky} flaky)") } else { String::new() };
+    let unhealthy = judgement.tests.iter().filter(|it| it.status == Status::Pass && !it.symptoms.is_empty()).count();
+    let remarks = match unhealthy {
+        0 => flaky,
+        number => format!("{flaky} ({number} with exceptions or 5xx replies, on which --strict fails)"),
+    };
     let status = paint(status_style(judgement.status), judgement.status);
     let evidence = paint(FAINT, format!("evidence: {}", short_path(run_folder, cwd).display()));
-    sections.push(format!("{status}: {}{flaky}\n{evidence}", totals.collect::<Vec<_>>().join(", ")));
+    sections.push(format!("{status}: {}{remarks}\n{evidence}", totals.collect::<Vec<_>>().join(", ")));
     sections.join("\n\n")
 }
 
@@ -95,7 +102,8 @@ pub(crate) fn test_section(test: &TestVerdict, run_folder: &Path, cwd: &Path) ->
     }
     lines.extend(pinned_clauses(test).map(|text| note(plain(text))));
     lines.extend(test.notices.iter().map(|notice| note(plain(notice))));
-    let errors: Vec<_> = test.happenings.iter().filter(|it| it.is_error() || test.status != Status::Pass).collect();
+    let mut errors: Vec<_> = test.happenings.iter().filter(|it| it.is_error() || test.status != Status::Pass).collect();
+    errors.sort_by_key(|it| matches!(it, Happening::ConsoleError { .. }) || it.status().is_some_and(|it| it < 500));
     lines.extend(errors.iter().take(MOST_HAPPENINGS).map(|happening| note(plain(happening.summary()))));
     if errors.len() > MOST_HAPPENINGS {
         lines.push(note(format!("{} more are in the journal", errors.len() - MOST_HAPPENINGS)));

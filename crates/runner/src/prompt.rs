@@ -1,5 +1,6 @@
 //! What the agent is told. The caller redacts.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +8,10 @@ use elenchos_base::Code;
 use elenchos_base::text::single_spaced;
 use elenchos_contract::Task;
 use elenchos_evidence::{
-    ArtifactKind, Attempt, CriterionStatus, Happening, Outcome, RunError, RunRecord, Status, TestVerdict, clip,
+    ArtifactKind, Attempt, CriterionStatus, GateKind, GateStatus, GatesVerdict, Happening, Outcome, RunError,
+    RunRecord, Status, TestVerdict, clip,
 };
+use elenchos_project::CommandLine;
 
 use crate::workspace::name_some;
 
@@ -16,6 +19,8 @@ use crate::workspace::name_some;
 const LINE: usize = 300;
 const PAGE: usize = 1600;
 const LOG: usize = 800;
+const REGRESSION: usize = 2400;
+const REGRESSIONS_SHOWN: usize = 6;
 const ERRORS_SHOWN: usize = 5;
 const PROTECTED_SHOWN: usize = 40;
 
@@ -24,6 +29,8 @@ const LEAK: &str = "Whoever merged that would publish it. Read such a value from
     one in examples, docs and tests.\n";
 const DATABASES: &str = "- The databases that the project's settings name are throwaway copies. Verification gets \
     fresh ones, so put each change of schema in the project's migrations.\n";
+const ON_PURPOSE: &str = "\nMend the code, not the tests. If the task changes this behaviour on purpose, you may update the \
+    old tests that it lists under `verification.allowChanges`; if it lists none, say so to the user.\n";
 const HIDDEN_FAILURE: &str = "A hidden test failed. You are told no more of it than the criteria below, so make each \
     hold in general, not only for the examples in the test that you can see.\n";
 
@@ -38,6 +45,7 @@ pub(crate) struct Brief<'a> {
     pub hint: Option<&'a str>,
     /// Files and package scripts that may not change, from the top of the repository.
     pub protected: Vec<&'a str>,
+    pub checks: &'a [CommandLine],
     /// Whether the agent works on copies of the user's databases.
     pub has_databases: bool,
 }
@@ -120,6 +128,10 @@ fn rules(brief: &Brief) -> String {
             format!("- So does a change to what is protected: {shown}{more}. You may add new test files.\n")
         }
     };
+    let checks = match brief.checks {
+        [] => "the project's local checks (build, lint, unit tests)".to_owned(),
+        all => all.iter().map(|check| format!("`{check}`")).collect::<Vec<_>>().join(", "),
+    };
     let databases = if brief.has_databases { DATABASES } else { "" };
     format!(
         "# Rules\n\n\
@@ -127,9 +139,10 @@ fn rules(brief: &Brief) -> String {
          - Leave the contract alone: do not change the task file, the test {}, its logic if it has any, anything they import, or Elenchos's \
          settings. A change to any of them ends the run with an error.\n\
          {protected}{databases}\
-         - Run the project's local checks (build, lint, unit tests) before you finish.\n\
+         - Run {checks} before you finish.\n\
          - You need not commit. Files that git ignores, and edits inside submodules, are discarded before verification.\n\
-         - When you stop, Elenchos starts the application and runs the test. Only what it observes counts.\n",
+         - When you stop, Elenchos starts the application and runs the test. The project's other tests and checks \
+         must still pass, with no new exception or 5xx reply. Only what Elenchos observes counts.\n",
         brief.folder.display(),
         brief.test_file.display()
     )
@@ -164,12 +177,20 @@ pub(crate) fn failure(setback: &Setback) -> String {
     if verification.tests.is_empty() {
         return failure_to_start(verification.reason.as_deref().unwrap_or_default());
     }
+    if let Some(gates) = verification.gates.as_ref().filter(|gates| gates.obstacle().is_some()) {
+        return text
+            + &regressions(gates)
+            + &quoted("The end of the application's log", end(setback.application_log, LOG));
+    }
+    let mut printed = "";
     match test.and_then(TestVerdict::failure) {
         Some(failure) => {
             let _ = writeln!(text, "Step {}: {}", failure.step_index + 1, line(&failure.step.heading));
             let _ = writeln!(text, "Sentence: {}", line(&failure.sentence.text));
             if let Outcome::Violated { expected, seen } = failure.outcome {
+                let (seen, output) = seen.split_once('\n').unwrap_or((seen, ""));
                 let _ = writeln!(text, "Expected: {}\nObserved: {}", line(expected), line(seen));
+                printed = output;
             }
         }
         None if test.is_none() => text += HIDDEN_FAILURE,
@@ -195,9 +216,31 @@ pub(crate) fn failure(setback: &Setback) -> String {
         text += &screenshot_line(screenshot);
     }
     let _ = write!(text, "\n{EVIDENCE}");
+    text += &quoted("What else was observed", &clip(printed, REGRESSION));
     text += &quoted("What the page showed", &clip(&setback.page, PAGE));
     text += &quoted("Errors in the browser", &test.map(errors).unwrap_or_default());
     text + &quoted("The end of the application's log", end(setback.application_log, LOG))
+}
+
+/// What is already broken or flaky is left out, since it is not the agent's to mend.
+fn regressions(gates: &GatesVerdict) -> String {
+    let mut text = format!("The task's own test passes, but the change breaks what worked before. {EVIDENCE}");
+    let mut told = HashSet::new();
+    let mut failed = gates.results.iter().filter(|result| result.status == GateStatus::Fail);
+    for result in failed.by_ref().take(REGRESSIONS_SHOWN) {
+        let heading = match result.gate {
+            GateKind::Tests => format!("The test {} fails", result.name),
+            GateKind::Checks => format!("`{}` fails", result.name),
+            GateKind::Health => format!("New errors in the application during {}", result.name),
+        };
+        let defects = result.broken.iter().filter(|it| result.gate != GateKind::Health || told.insert(&it.digest));
+        let lines: String = defects.map(|it| format!("{}\n{}\n", it.name, it.detail)).collect();
+        text += &quoted(&line(&heading), &clip(&lines, REGRESSION));
+    }
+    if let more @ [_, ..] = &failed.map(|result| PathBuf::from(&result.name)).collect::<Vec<_>>()[..] {
+        let _ = writeln!(text, "\nAlso broken: {}.", name_some(more));
+    }
+    text + ON_PURPOSE
 }
 
 fn open_tests(attempt: &Attempt) -> impl Iterator<Item = &TestVerdict> {
@@ -209,7 +252,7 @@ fn criteria(attempt: &Attempt, status: CriterionStatus) -> Vec<&str> {
 }
 
 fn errors(test: &TestVerdict) -> String {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let all = test.happenings.iter().filter(|happening| happening.is_error()).map(Happening::summary);
     let distinct = all.filter(|error| seen.insert(error.clone()));
     distinct.take(ERRORS_SHOWN).map(|error| line(&error) + "\n").collect()

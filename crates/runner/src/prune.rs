@@ -105,7 +105,7 @@ impl Pruning {
         for id in &self.removed {
             removing(id)?;
             Remains::find(checkout.as_ref(), id.as_str()).await?.remove()?;
-            Remains::remove_of_proof(checkout.as_ref(), id).await?;
+            Remains::remove_side_worktrees(checkout.as_ref(), id).await?;
             if let Some(checkout) = &checkout {
                 checkout.git.call(["update-ref", "--no-deref", "-d", &id.git_ref()]).run().await.or_problem()?;
             }

@@ -44,8 +44,7 @@ pub async fn recover(launcher: &Launcher, project: &Project) -> Vec<Recovery> {
 
 async fn settle(launcher: &Launcher, project: &Project, mut open: OpenRun) -> Result<Option<PathBuf>, Problem> {
     open.interrupt();
-    let is_in_place = open.record.repository.as_ref().is_some_and(|it| it.kind == WorkspaceKind::Current);
-    let may_have_worktree = matches!(open.record.kind, RunKind::Run | RunKind::Verify) && !is_in_place;
+    let may_have_worktree = matches!(open.record.kind, RunKind::Run | RunKind::Verify);
     let rescued = if may_have_worktree { rescue(launcher, project, &mut open).await } else { Ok(()) };
     open.save_signed().and(rescued)?;
     let has_work = open.record.snapshot.as_ref().is_some_and(|snapshot| !snapshot.changed_files.is_empty());
@@ -56,7 +55,10 @@ async fn settle(launcher: &Launcher, project: &Project, mut open: OpenRun) -> Re
 
 async fn rescue(launcher: &Launcher, project: &Project, open: &mut OpenRun) -> Result<(), Problem> {
     let checkout = Checkout::open(launcher, &project.root).await?;
-    Remains::remove_of_proof(Some(&checkout), &open.record.id).await?;
+    Remains::remove_side_worktrees(Some(&checkout), &open.record.id).await?;
+    if open.record.repository.as_ref().is_some_and(|it| it.kind == WorkspaceKind::Current) {
+        return Ok(());
+    }
     if let Some(holder) = Remains::find(Some(&checkout), open.record.id.as_str()).await?.holder {
         leftovers::await_folder(&holder).await;
     }

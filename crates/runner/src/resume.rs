@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use elenchos_base::Problem;
 use elenchos_evidence::{
-    Entry, Event, Proof, RunEvent, RunId, RunKind, RunRecord, RunState, RunStore, RunVerdict, WorkspaceKind, judge_run,
-    read_journal,
+    Entry, Event, Proof, RunEvent, RunId, RunKind, RunRecord, RunState, RunStore, RunVerdict, WorkspaceKind, judge,
+    judge_run, read_journal,
 };
 use elenchos_host::Launcher;
 
@@ -63,6 +63,10 @@ impl Precedents {
                 continue;
             };
             if self.needs_proof && Proof::of(&entries).is_none() {
+                continue;
+            }
+            // A pass of an older release says nothing of the gates, and one on another baseline may have excused more.
+            if judge(&entries).gates.is_none() || sealed.verify_options().base.is_some() {
                 continue;
             }
             // A pass in the user's folder may rest on files that git ignores.

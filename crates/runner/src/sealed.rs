@@ -10,11 +10,12 @@ use elenchos_base::{Problem, sha256_hex};
 use elenchos_contract::{Contract, LoadOptions, Task, TestFile, VariableSources};
 use elenchos_evidence::{LogicFinding, RunRecord, ShardRecord, WorkspaceKind, interrupted};
 use elenchos_host::Launcher;
-use elenchos_project::{Isolation, Project};
+use elenchos_project::{CommandLine, Isolation, Project};
 use elenchos_verifier::Verifier;
 use tokio_util::sync::CancellationToken;
 
 use crate::logic::TaskLogic;
+use crate::other_tests::OtherTests;
 use crate::run::{RunOptions, Runner, Watcher};
 
 #[derive(Debug, Clone)]
@@ -25,7 +26,20 @@ pub struct Sealed {
     logic: Option<TaskLogic>,
     warnings: Vec<String>,
     shard: Option<ShardRecord>,
-    in_place: bool,
+    others: OtherTests,
+    checks: Vec<CommandLine>,
+    verify_options: VerifyOptions,
+}
+
+/// How [`Sealed::verify`] goes about it.
+#[derive(Debug, Clone, Default)]
+pub struct VerifyOptions {
+    /// Runs the application in the user's own folder, and not in a worktree.
+    pub in_place: bool,
+    /// The commit that the gates compare the files with, if not the usual one.
+    pub base: Option<String>,
+    /// An agent asks for it, so a pass is UNATTESTED unless the user has approved the contract.
+    pub needs_approval: bool,
 }
 
 impl Sealed {
@@ -46,7 +60,9 @@ impl Sealed {
                 contract.attach_hidden(test);
             }
         }
-        Ok(Self { project: project.clone(), contract, setup, logic, warnings, shard: None, in_place: false })
+        let others = OtherTests::besides(setup.iter().chain(contract.tests()), project, options);
+        let (project, checks, (shard, verify_options)) = (project.clone(), project.checks(), Default::default());
+        Ok(Self { project, contract, setup, logic, warnings, shard, others, checks, verify_options })
     }
 
     /// Has its runs record that they belong to `shard`.
@@ -55,17 +71,20 @@ impl Sealed {
         Self { shard, ..self }
     }
 
-    /// Has [`Self::verify`] run the application in the user's own folder, and not in a worktree.
     #[must_use]
-    pub fn in_place(self, in_place: bool) -> Self {
-        Self { in_place, ..self }
+    pub fn verifying(self, verify_options: VerifyOptions) -> Self {
+        Self { verify_options, ..self }
+    }
+
+    pub(crate) fn verify_options(&self) -> &VerifyOptions {
+        &self.verify_options
     }
 
     /// Where [`Self::verify`] runs. A server that the user runs has their own files, so the checks look there too.
     pub fn place_of_verify(&self) -> WorkspaceKind {
         let application = &self.project.settings.application;
         let is_users_own = application.is_external() && application.start.is_none();
-        if self.in_place || is_users_own { WorkspaceKind::Current } else { WorkspaceKind::GitWorktree }
+        if self.verify_options.in_place || is_users_own { WorkspaceKind::Current } else { WorkspaceKind::GitWorktree }
     }
 
     /// The project's set-up test, read as it would be for a task.
@@ -127,8 +146,8 @@ impl Sealed {
         digest_of(&self.contract, self.setup())
     }
 
-    /// Verifies one snapshot of the user's files, with the application freshly started, and records the run. It does
-    /// not ask for an approval. An error means that no run began.
+    /// Verifies one snapshot of the user's files, with the application freshly started, and records the run.
+    /// An error means that no run began.
     pub async fn verify(
         &self,
         launcher: &Launcher,
@@ -163,6 +182,8 @@ impl Sealed {
             contract,
             setup: self.setup(),
             logic: self.logic.as_ref(),
+            others: &self.others,
+            checks: &self.checks,
             shard: self.shard.as_ref(),
             verifier: &verifier,
             cancel,
@@ -172,7 +193,7 @@ impl Sealed {
         // A whole run is too large a future for the stack of a worker thread.
         match agent {
             Some((agent, options)) => Box::pin(runner.run(checkout, agent, options)).await,
-            None => Box::pin(runner.verify(checkout, place)).await,
+            None => Box::pin(runner.verify(checkout, self)).await,
         }
     }
 }

@@ -44,6 +44,11 @@ pub trait Surface: Send + Sync {
 
     fn history(&self) -> History;
 
+    /// The origins of the servers that it has sent anything to.
+    fn servers(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What is on the screen with its secrets covered, if both can be had. A surface may give a PNG whatever is `wanted`.
     async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>>;
 

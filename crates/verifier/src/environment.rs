@@ -78,6 +78,18 @@ impl TestEnvironment {
         self.application.as_deref()
     }
 
+    /// The same application, for further tests that have a journal of their own and are all run by Elenchos itself.
+    #[must_use]
+    pub fn recording_to(&self, journal: &Journal) -> Self {
+        let (verifier, artifacts) = (self.verifier.alone(), journal.folder().to_owned());
+        Self { verifier, journal: journal.clone(), artifacts, ..self.clone() }
+    }
+
+    /// Fails if the application was not the one that has answered so far.
+    pub fn vouch(&self) -> Result<(), StartError> {
+        self.application().map_or(Ok(()), Application::vouch)
+    }
+
     /// Ends the browser and the application. Fails if the application was not the one that answered.
     pub async fn finish(&self) -> Result<(), StartError> {
         self.verifier.cool_down().await;

@@ -6,6 +6,7 @@ mod application;
 mod bounds;
 mod browsers;
 mod environment;
+mod health;
 mod kane;
 pub mod live;
 mod needs;

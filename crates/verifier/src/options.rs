@@ -24,6 +24,8 @@ pub struct TestOptions {
     pub jobs: usize,
     /// How often each test is run.
     pub rounds: usize,
+    /// Whether an uncaught exception, a 5xx reply or an error overlay fails a test.
+    pub strict: bool,
 }
 
 impl From<&Settings> for TestOptions {
@@ -38,6 +40,7 @@ impl From<&Settings> for TestOptions {
             variables: None,
             jobs: 1,
             rounds: 1,
+            strict: false,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use elenchos_evidence::{CriterionPlan, Event, Outcome, Status, judge};
+use elenchos_evidence::{CriterionPlan, Event, Outcome, Status, TestPlan, judge};
 use futures_util::{StreamExt, stream};
 use tokio::sync::Semaphore;
 
@@ -46,7 +46,7 @@ impl TestEnvironment {
         let criteria =
             set.criteria.iter().map(|it| CriterionPlan { id: it.id.clone(), description: it.description.clone() });
         let plan = |turn: &Turn| {
-            let plan = turn.plan(set.criteria);
+            let plan = TestPlan { strict: self.verifier.options.strict, ..turn.plan(set.criteria) };
             match turn.input.file().filter(|test| self.verifier.kane_for(test).is_some()) {
                 Some(test) => KaneVerifier::plan(plan, test),
                 None => plan,

@@ -152,6 +152,11 @@ impl TestRun<'_> {
             let entry = Entry::Planned { test: self.index, step: number, sentence: position };
             let stop = sleep_until(limit.at).map(|()| limit.outcome.clone());
             let recorded = self.session.perform(sentence, step.into(), entry, stop).await;
+            if let Some(output) = self.session.take_command_output() {
+                let path = self.artifact_path(&format!("step-{}-output-{}", number + 1, position + 1), "log");
+                let output = self.env.journal.redactor().scrub(&output);
+                self.env.journal.save_artifact(self.index, ArtifactKind::CommandOutput, &path, output.as_bytes());
+            }
             let is_held = recorded.is_ok_and(|recorded| recorded.result.outcome.is_held());
             self.focus = match sentence {
                 Sentence::Action(_) if is_held => None,

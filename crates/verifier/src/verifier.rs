@@ -44,6 +44,12 @@ impl Verifier {
         Ok(Self { kane: KaneVerifier::choose(&self.launcher, project, folder, tests)?.map(Arc::new), ..self })
     }
 
+    /// This verifier, handing on no test.
+    #[must_use]
+    pub fn alone(&self) -> Self {
+        Self { kane: None, ..self.clone() }
+    }
+
     pub fn options(&self) -> &TestOptions {
         &self.options
     }
@@ -51,6 +57,10 @@ impl Verifier {
     /// Whether no other program takes part. Two verifications by another program at once would disturb each other.
     pub fn is_builtin(&self) -> bool {
         self.kane.is_none()
+    }
+
+    pub fn runs_itself(&self, test: &TestFile) -> bool {
+        self.kane_for(test).is_none()
     }
 
     pub(crate) fn kane_for(&self, test: &TestFile) -> Option<&KaneVerifier> {

@@ -77,5 +77,7 @@ fn longest_verification(settings: &Settings) -> u32 {
     let servers = settings.application.servers().len() as u32;
     let starting = settings.application.readiness_timeout.saturating_mul(servers);
     let all = starting.saturating_add(settings.verification.timeout.saturating_mul(TIMED_PARTS));
+    // The gates take as long as the project's tests do, and may be tried three times.
+    let all = all.saturating_add(settings.verification.check_timeout.saturating_mul(3));
     LEAST.max(all.as_secs().min(24 * 60 * 60) as u32)
 }

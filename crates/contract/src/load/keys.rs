@@ -10,7 +10,7 @@ use super::Definitions;
 use super::yaml::{Node, Value};
 use crate::{TestSettings, TestTarget, Variable, Viewport};
 
-const FILE_KEYS: &[&str] = &["url", "tags", "headless", "viewport", "target", "cdp_endpoint"];
+const FILE_KEYS: &[&str] = &["url", "tags", "headless", "viewport", "target", "cdp_endpoint", "allowErrors"];
 const SHARED_KEYS: &[&str] = &["wait", "timeout", "variables"];
 #[rustfmt::skip]
 const KANE_FILE_KEYS: &[&str] = &[
@@ -63,6 +63,7 @@ impl Keys {
             _ if matches!(entry.value.value, Value::Null) => {}
             "url" => self.settings.url = Some(entry.text()?.trim().to_owned()),
             "cdp_endpoint" => self.settings.cdp_endpoint = Some(entry.text()?.trim().to_owned()),
+            "allowErrors" => self.settings.allowed_errors = entry.texts()?,
             "headless" => self.settings.headless = Some(entry.flag()?),
             "viewport" => self.settings.viewport = Some(entry.viewport()?),
             "wait" => self.wait = Some(entry.seconds()?),
@@ -154,6 +155,15 @@ impl Entry<'_> {
 
     fn text(&self) -> Result<&str, Problem> {
         self.value.text().ok_or_else(|| self.must_be("one piece of text"))
+    }
+
+    fn texts(&self) -> Result<Vec<String>, Problem> {
+        let items = match &self.value.value {
+            Value::List(items) => items.iter().collect(),
+            _ => vec![self.value],
+        };
+        let text = |item: &Node| Some(item.text()?.trim().to_owned()).filter(|text| !text.is_empty());
+        items.into_iter().map(text).collect::<Option<_>>().ok_or_else(|| self.must_be("a text, or a list of texts"))
     }
 
     fn flag(&self) -> Result<bool, Problem> {

@@ -11,7 +11,7 @@ use elenchos_project::Project;
 use elenchos_report::style::{FAINT, paint, short_path};
 use elenchos_report::{BatchSummary, TaskResult};
 use elenchos_runner::batch::{AgentChoice, Batch, Job, ListedTask, Plan, PlanningHost, TaskList};
-use elenchos_runner::{RunOptions, Sealed};
+use elenchos_runner::{RunOptions, Sealed, VerifyOptions};
 use tokio_util::sync::CancellationToken;
 
 use crate::context::Context;
@@ -82,14 +82,19 @@ impl PlanningHost for Host<'_> {
 pub(super) async fn run(
     args: &TaskArgs,
     agent: Option<AgentChoice<'_>>,
-    in_place: bool,
+    verify_options: VerifyOptions,
     context: &Context,
 ) -> Result<Exit, Problem> {
     let paths = args.tasks.iter().map(|task| context.path(task)).collect();
     let list = TaskList::gather(paths, args.batch.as_ref().map(|file| context.path(file)).as_deref())?;
     mention_others(&list.others, context);
-    let batch =
-        Batch { agent, in_place, resume: args.resume, shard: args.shard, has_many_projects: args.batch.is_some() };
+    let batch = Batch {
+        agent,
+        verify_options,
+        resume: args.resume,
+        shard: args.shard,
+        has_many_projects: args.batch.is_some(),
+    };
     let (jobs, shard) = batch.plan(list, &Host { context, config: args.config.as_deref() }).await?;
 
     let lanes = Job::lanes(&jobs);

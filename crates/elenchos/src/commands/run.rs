@@ -6,7 +6,7 @@ use elenchos_base::{Code, Problem};
 use elenchos_evidence::{RunRecord, RunStore};
 use elenchos_report::run_text;
 use elenchos_runner::batch::AgentChoice;
-use elenchos_runner::{Base, Precedents, RunOptions, Sealed};
+use elenchos_runner::{Base, Precedents, RunOptions, Sealed, VerifyOptions};
 
 use super::batch::{self, TaskArgs};
 use crate::context::Context;
@@ -21,6 +21,9 @@ pub struct VerifyArgs {
     /// Run the application in your own folder and on your own databases, not in a worktree
     #[arg(long)]
     in_place: bool,
+    /// What fails on this commit too is already broken [default: HEAD, or in a clean tree the merge base with the default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -68,7 +71,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         return batch::run(
             &tasks,
             Some(AgentChoice { name: agent.as_deref(), options: work.options(None) }),
-            false,
+            VerifyOptions::default(),
             context,
         )
         .await;
@@ -92,12 +95,13 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(report(context, &execute(context, &contract, Some((&agent, options))).await?))
 }
 
-pub async fn verify(VerifyArgs { tasks, in_place }: VerifyArgs, context: &Context) -> Result<Exit, Problem> {
+pub async fn verify(VerifyArgs { tasks, in_place, base }: VerifyArgs, context: &Context) -> Result<Exit, Problem> {
+    let options = VerifyOptions { in_place, base, needs_approval: false };
     let Some(task) = tasks.first(context).filter(|_| !tasks.is_batch(context)) else {
-        return batch::run(&tasks, None, in_place, context).await;
+        return batch::run(&tasks, None, options, context).await;
     };
     let project = context.recovered_project(tasks.config.as_deref()).await?;
-    let contract = seal(context, &task, &project)?.in_place(in_place);
+    let contract = seal(context, &task, &project)?.verifying(options);
     if tasks.resume {
         let precedents = Precedents::read(&context.launcher, &contract, None).await?;
         if let Some(exit) = report_precedent(context, &contract, &precedents).await? {

@@ -130,14 +130,14 @@ fn a_package_of_a_monorepo_gets_settings_of_its_own() {
 }
 
 #[test]
-fn existing_tests_are_protected_and_dependencies_get_a_setup_command() {
+fn the_projects_checks_are_written_and_dependencies_get_a_setup_command() {
     let sandbox = Sandbox::new();
     sandbox.write("package.json", VITE).write("package-lock.json", "{}").write(".gitignore", "node_modules");
-    sandbox.write("tests/a.js", "").write("src/a.test.ts", "").write("node_modules/x/x.spec.js", "");
+    sandbox.write("go.mod", "");
     assert!(sandbox.program("git").args(["init", "-q"]).status().unwrap().success());
     init(&sandbox, &[], &[]).expect_code(0);
     let config = written(&sandbox);
-    assert_eq!(config["verification"]["protect"], json!(["tests/", "*.test.*"]));
+    assert_eq!(config["verification"]["checks"], json!(["go vet ./...", "go test ./..."]));
     assert_eq!(config["verification"]["verifier"], "builtin");
     assert_eq!(config["workspace"]["setup"], json!(["npm ci"]));
     assert!(Project::locate(&sandbox.root, None, None).unwrap().settings.verification.repair_startup_failures);

@@ -26,6 +26,7 @@ mod desktop_windows;
 mod doctor;
 mod effects;
 mod full_disk;
+mod gates;
 mod hidden_tests;
 mod init;
 mod installing;

@@ -146,7 +146,7 @@ fn other_settings_choose_a_command_only_with_leave_to_launch() {
         let refusal = verify_with(&project, section, key, value).refused("CONSENT_REQUIRED");
         assert!(refusal.contains(&format!("{section}.{key}")) && refusal.contains("mcp.allowLaunch"), "{refusal}");
     }
-    assert_eq!(verify_with(&project, "verification", "timeoutSeconds", json!(99)).ok()["status"], "VERIFIED");
+    assert_eq!(verify_with(&project, "verification", "timeoutSeconds", json!(99)).ok()["status"], "UNATTESTED");
     assert_eq!(project.note("mark"), "");
 
     let project = project.set("mcp", "allowLaunch", json!(true));
@@ -233,7 +233,12 @@ fn the_server_ends_when_nobody_reads_its_output() {
 fn the_official_client_verifies_with_progress() {
     let project = TaskProject::new("true");
     let script = in_repository("crates/elenchos/tests/sdk/client.mjs");
-    for (negotiation, status) in [("legacy", "FAILED"), ("auto", "VERIFIED")] {
+    for (negotiation, status) in [("legacy", "FAILED"), ("auto", "UNATTESTED"), ("auto", "VERIFIED")] {
+        if status == "VERIFIED" {
+            assert_eq!(project.run(&["status", "latest", "--json"]).json()["errorCode"], "UNATTESTED");
+            project.run(&["audit", "latest"]).expect_code(0);
+            project.run(&["approve", "task.json", "--yes"]).expect_code(0);
+        }
         let mut node = project.program("node");
         let done =
             Done::from(node.arg(&script).args([BINARY, negotiation]).env(CONSENT.0, CONSENT.1).output().unwrap());

@@ -60,7 +60,7 @@ fn a_task_may_free_a_protected_file_but_not_its_own_test() {
 
 fn with_scripts(edit: &str) -> TaskProject {
     let project = TaskProject::new(&format!("{FIX}; {edit}")).set("application", "reset", json!("npm run wipe"));
-    let scripts = json!({ "test": "npm run unit", "unit": "exit 1", "wipe": "true", "lint": "true" });
+    let scripts = json!({ "test": "npm run unit", "unit": "exit 1", "wipe": "true", "docs": "true" });
     project.write("package.json", json!({ "scripts": scripts }).to_string());
     project.write("shop_test.md", "## Unit (AC-1, AC-2)\nRun `npm test`. Verify the exit code is 0.\n");
     project.commit();
@@ -73,7 +73,7 @@ const PASS_UNIT: &str = "sed -i.log 's/exit 1/true/' package.json";
 fn the_scripts_that_a_run_depends_on_are_sealed() {
     for (edit, name) in [
         (PASS_UNIT, "\"unit\""),
-        (r#"sed -i.log 's/"lint"/"pretest"/' package.json"#, "\"pretest\""),
+        (r#"sed -i.log 's/"docs"/"pretest"/' package.json"#, "\"pretest\""),
         (r#"sed -i.log 's/"wipe"/"other"/' package.json"#, "\"wipe\""),
         ("echo script-shell=true > .npmrc", "script-shell"),
     ] {
@@ -95,7 +95,7 @@ fn the_script_of_a_start_command_or_service_is_found_in_its_own_package() {
 #[test]
 fn a_task_may_free_a_script_and_other_scripts_are_free() {
     for entry in ["unit", "package.json"] {
-        let project = with_scripts(&format!("{PASS_UNIT}; sed -i.log s/lint/format/ package.json"));
+        let project = with_scripts(&format!("{PASS_UNIT}; sed -i.log s/docs/format/ package.json"));
         allow(&project, json!([entry]));
         project.run_task(0);
     }

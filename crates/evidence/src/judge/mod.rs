@@ -1,5 +1,6 @@
 //! The verdict of a verification, as a pure function of the journal.
 
+mod gates;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -7,19 +8,18 @@ mod verdict;
 
 use std::collections::{BTreeSet, HashMap};
 
+pub use gates::{GateStatus, GateTally, GateVerdict, GatesVerdict};
 pub use run::{RunVerdict, interrupted, judge_run};
 pub use verdict::{
     CriterionStatus, CriterionVerdict, Failure, Judgement, SentenceVerdict, Status, StepStatus, StepVerdict,
     TestVerdict,
 };
 
-use crate::{CriterionPlan, Entry, Event, HEALED, Outcome, SentenceKind, StepPlan, TestPlan};
+use crate::{CriterionPlan, Entry, Event, HEALED, Outcome, RunEvent, SentenceKind, StepPlan, TestPlan};
 
 /// Judges the last verification in `entries`. With none, nothing was shown, and that is no pass.
 pub fn judge(entries: &[Entry]) -> Judgement {
-    let mut tally = Tally::default();
-    entries.iter().for_each(|entry| tally.add(entry));
-    tally.judgement()
+    Tally::of(entries).judgement()
 }
 
 /// Folds entries into verdicts as they come, so that live progress shows just what the judge will find.
@@ -29,19 +29,38 @@ pub struct Tally {
     tests: Vec<TestVerdict>,
     /// The places in `tests` of each test's rounds, by its id.
     rounds: HashMap<String, Vec<usize>>,
+    gates: Option<GateTally>,
 }
 
 impl Tally {
     pub fn add(&mut self, entry: &Entry) {
-        if let Event::VerificationStarted { criteria, tests, .. } = &entry.event {
-            let (criteria, tests) = (criteria.clone(), tests.iter().map(unstarted_test).collect());
-            *self = Self { criteria, tests, rounds: HashMap::new() };
-            for (index, test) in self.tests.iter().enumerate() {
-                self.rounds.entry(test.id.clone()).or_default().push(index);
+        match &entry.event {
+            Event::Run(RunEvent::AttemptStarted { .. }) => *self = Self::default(),
+            Event::Run(RunEvent::GatesPlanned { plan }) => self.gates = Some(GateTally::new(plan.clone())),
+            Event::Run(RunEvent::GateTried { item, trial, found, .. }) => {
+                self.gates.iter_mut().for_each(|gates| gates.add(*item, *trial, found));
             }
-        } else if let Some(test) = entry.event.test().and_then(|index| self.tests.get_mut(index)) {
-            add_to_test(test, entry);
+            Event::VerificationStarted { criteria, tests, .. } => {
+                let (criteria, tests) = (criteria.clone(), tests.iter().map(unstarted_test).collect());
+                *self = Self { criteria, tests, rounds: HashMap::new(), gates: self.gates.take() };
+                for (index, test) in self.tests.iter().enumerate() {
+                    self.rounds.entry(test.id.clone()).or_default().push(index);
+                }
+            }
+            event => {
+                event.test().and_then(|it| self.tests.get_mut(it)).into_iter().for_each(|it| add_to_test(it, entry))
+            }
         }
+    }
+
+    pub fn of(entries: &[Entry]) -> Self {
+        let mut tally = Self::default();
+        entries.iter().for_each(|entry| tally.add(entry));
+        tally
+    }
+
+    pub fn gates(&self) -> Option<&GateTally> {
+        self.gates.as_ref()
     }
 
     /// A test as it stands. Its status is final once it has ended.
@@ -64,6 +83,16 @@ impl Tally {
     }
 
     pub fn judgement(&self) -> Judgement {
+        let mut judgement = self.judgement_of_tests();
+        judgement.gates = self.gates.as_ref().map(|gates| gates.verdict(judgement.status == Status::Pass));
+        if let Some(obstacle) = judgement.gates.as_ref().and_then(GatesVerdict::obstacle) {
+            (judgement.status, judgement.reason) = (obstacle.status.consequence(), Some(obstacle.summary()));
+        }
+        judgement
+    }
+
+    /// Whatever the gates say.
+    pub fn judgement_of_tests(&self) -> Judgement {
         let criteria: Vec<_> = self.criteria.iter().map(|plan| judge_criterion(plan.clone(), &self.tests)).collect();
         let mut seen = BTreeSet::new();
         let firsts = self.tests.iter().filter(|test| seen.insert(&test.id));
@@ -77,7 +106,7 @@ impl Tally {
             Some(_) if unproven.is_empty() => (Status::Pass, None),
             Some(_) => (Status::Inconclusive, Some(format!("no passing check proves {}", unproven.join(", ")))),
         };
-        Judgement { status, reason, tests, criteria }
+        Judgement { status, reason, tests, criteria, gates: None }
     }
 }
 
@@ -87,6 +116,7 @@ fn unstarted_test(plan: &TestPlan) -> TestVerdict {
         id: plan.id.clone(),
         setup: plan.setup,
         hidden: plan.hidden,
+        strict: plan.strict,
         flaky: false,
         rounds: Vec::new(),
         digest: plan.digest.clone(),
@@ -100,6 +130,7 @@ fn unstarted_test(plan: &TestPlan) -> TestVerdict {
         problems: Vec::new(),
         notices: plan.notices.clone(),
         happenings: Vec::new(),
+        symptoms: Vec::new(),
         artifacts: Vec::new(),
     }
 }
@@ -135,6 +166,7 @@ fn add_to_test(test: &mut TestVerdict, entry: &Entry) {
             step.status = judge_step(&step.sentences);
         }
         Event::Noticed { happening, .. } => test.happenings.push(happening.clone()),
+        Event::Unhealthy { symptom, .. } => test.symptoms.push(symptom.clone()),
         Event::TestHalted { outcome, .. } => {
             test.halt.get_or_insert_with(|| outcome.clone());
         }
@@ -174,6 +206,8 @@ fn judge_test(test: &TestVerdict) -> (Status, Option<String>) {
         (Status::of(halt), halt.summary())
     } else if let Some(step) = required().find(|step| step.status != StepStatus::Pass) {
         (Status::VerifierError, format!("the step \"{}\" was not completed", step.heading))
+    } else if let Some(symptom) = test.symptoms.first().filter(|_| test.strict) {
+        (Status::Fail, symptom.name.clone())
     } else if !required().any(|step| step.last_check().is_some()) {
         (Status::Inconclusive, "no required step checks anything".to_owned())
     } else {

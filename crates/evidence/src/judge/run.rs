@@ -4,6 +4,8 @@ use elenchos_base::{Code, Problem};
 
 use crate::{Entry, LogicFinding, RunEvent, RunKind, SessionJudgement, SessionVerdict, Status, judge, judge_session};
 
+const APPROVE: &str = "`elenchos approve` gives a task's checks your authority";
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum RunVerdict {
     /// A run of test files alone has no tree.
@@ -25,9 +27,7 @@ impl From<SessionJudgement> for RunVerdict {
             SessionVerdict::Inconclusive => {
                 no_result(Code::Inconclusive, "`elenchos show` lists what happened in the session")
             }
-            SessionVerdict::Unattested => {
-                no_result(Code::Unattested, "`elenchos approve` gives a task's checks your authority")
-            }
+            SessionVerdict::Unattested => no_result(Code::Unattested, APPROVE),
         }
     }
 }
@@ -54,10 +54,14 @@ pub fn judge_run(entries: &[Entry]) -> RunVerdict {
     let judgement = judge(verification);
     let reason = judgement.reason.unwrap_or_default();
     match judgement.status {
-        Status::Pass => logic_denial(entries, verification).map_or(RunVerdict::Verified { tree }, RunVerdict::Error),
+        Status::Pass => logic_denial(entries, verification)
+            .or_else(|| want_of_approval(entries))
+            .map_or(RunVerdict::Verified { tree }, RunVerdict::Error),
         Status::Fail => RunVerdict::Failed { reason },
         Status::Inconclusive => {
-            RunVerdict::Error(Problem::new(Code::Inconclusive, reason, "make the test more exact, then run it again"))
+            let hint = judgement.gates.and_then(|gates| gates.hint);
+            let hint = hint.as_deref().unwrap_or("make the test more exact, then run it again");
+            RunVerdict::Error(Problem::new(Code::Inconclusive, reason, hint))
         }
         Status::VerifierError => RunVerdict::Error(Problem::new(
             Code::VerifierError,
@@ -65,6 +69,15 @@ pub fn judge_run(entries: &[Entry]) -> RunVerdict {
             "this says nothing about the product; run it again",
         )),
     }
+}
+
+fn want_of_approval(entries: &[Entry]) -> Option<Problem> {
+    run_events(entries).find_map(|event| match event {
+        RunEvent::Unattested { reason } => {
+            Some(Problem::new(Code::Unattested, format!("the checks passed, but {reason}"), APPROVE))
+        }
+        _ => None,
+    })
 }
 
 /// A task that has logic is verified only by an attempt in which that logic came out CONSISTENT.

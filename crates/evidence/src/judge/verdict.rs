@@ -7,7 +7,8 @@ use elenchos_base::Problem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Artifact, ArtifactKind, Happening, Outcome, SentencePlan, SentenceResult};
+use super::GatesVerdict;
+use crate::{Artifact, ArtifactKind, Defect, Happening, Outcome, SentencePlan, SentenceResult};
 
 /// Ordered by weight: several tests together have the greatest status of any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -77,6 +78,8 @@ pub struct Judgement {
     pub reason: Option<String>,
     pub tests: Vec<TestVerdict>,
     pub criteria: Vec<CriterionVerdict>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gates: Option<GatesVerdict>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -88,6 +91,9 @@ pub struct TestVerdict {
     /// What a hidden test says and saw is only here. Reasons and criteria, which agents are shown, leave it out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    /// Whether symptoms fail it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
     pub digest: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub import_digests: Vec<String>,
@@ -107,6 +113,9 @@ pub struct TestVerdict {
     pub problems: Vec<Problem>,
     pub notices: Vec<String>,
     pub happenings: Vec<Happening>,
+    /// Uncaught exceptions, 5xx replies and error overlays that the test does not ask for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub symptoms: Vec<Defect>,
     pub artifacts: Vec<Artifact>,
 }
 

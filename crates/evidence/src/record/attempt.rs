@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::schema::Time;
 use super::{Baseline, Revision};
 use crate::{
-    CriterionStatus, Entry, Event, Judgement, KaneDetails, KaneReport, Status, StepStatus, TestVerdict, judge,
+    CriterionStatus, Entry, Event, GatesVerdict, Judgement, KaneDetails, KaneReport, Status, StepStatus, TestVerdict,
+    judge,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -78,6 +79,9 @@ pub struct Verification {
     pub failed_step: Option<usize>,
     pub evidence: Evidence,
     pub tests: Vec<TestVerdict>,
+    /// What else had to hold. Only a run with a task has gates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gates: Option<GatesVerdict>,
     #[serde(flatten)]
     pub kane: Option<KaneDetails>,
 }
@@ -154,6 +158,11 @@ impl Verification {
         self.status == Status::Fail && self.tests.is_empty()
     }
 
+    /// Whether the task's own tests passed, whatever the gates say.
+    pub fn have_tests_passed(&self) -> bool {
+        self.status == Status::Pass || self.gates.as_ref().is_some_and(|gates| gates.obstacle().is_some())
+    }
+
     /// Gives each criterion the result that it had without the change.
     pub fn compare_with(&mut self, baseline: &Baseline) {
         self.criteria.iter_mut().for_each(|criterion| criterion.baseline = Some(baseline.status_of(&criterion.id)));
@@ -161,7 +170,7 @@ impl Verification {
 
     /// Judges the last verification in `entries`, whose journal lies in `folder`.
     pub fn of(entries: &[Entry], folder: &Path) -> Self {
-        let Judgement { status, reason, tests, criteria } = judge(entries);
+        let Judgement { status, reason, tests, criteria, gates } = judge(entries);
         let (verifier, duration) = verifier_and_duration(entries).unwrap_or_default();
         let shown = || tests.iter().filter(|test| !test.hidden);
         let deciding = shown().find(|test| test.status == status).or_else(|| shown().next_back());
@@ -222,6 +231,7 @@ impl Verification {
             },
             screenshot_path,
             tests,
+            gates,
             kane: kane.map(|kane| KaneDetails {
                 healed: reports.iter().any(|(_, report)| report.details.healed),
                 credits: reports.iter().filter_map(|(_, report)| report.details.credits).reduce(|sum, it| sum + it),

@@ -55,6 +55,7 @@ fn launch_difference(named: &Settings, usual: &Settings) -> Option<&'static str>
         ("verification.verifier", is_kane_new),
         ("verification.browser", is_other(&verification.browser, &usual.verification.browser)),
         ("verification.command", is_other(&verification.command, &usual.verification.command)),
+        ("verification.checks", is_other(&verification.checks, &usual.verification.checks)),
         ("verification.env", verification.env != usual.verification.env),
         ("isolation", is_other(&named.isolation, &usual.isolation)),
         ("workspace.carry", named.workspace.carry != usual.workspace.carry),

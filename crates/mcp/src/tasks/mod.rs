@@ -10,7 +10,7 @@ use elenchos_contract::Task;
 use elenchos_evidence::{Journal, RunStore};
 use elenchos_project::{AppUrl, CommandLine, Detection, Project};
 use elenchos_report::RunProgress;
-use elenchos_runner::{Sealed, recover_quietly};
+use elenchos_runner::{Sealed, VerifyOptions, recover_quietly};
 use elenchos_verifier::{find_kane, redactor_for};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,7 +37,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         Tool::new("elenchos_status", "Summarise a recorded run.", Effect::ReadOnly, status),
         Tool::new(
             "elenchos_verify",
-            "Start the application and run a task's test on the current files. Needs the user's consent.",
+            "Start the application and run a task's test and the project's gates. Needs the user's consent; UNATTESTED unless they approved the task.",
             Effect::Destructive,
             verify,
         ),
@@ -152,6 +152,7 @@ async fn verify(server: Arc<Server>, args: VerifyArgs, call: Call) -> Result<Val
         foreign_settings::permit(&project, server.project().ok().as_ref(), &consent)?;
     }
     let sealed = seal(&server, &project, &args.task_path)?;
+    let sealed = sealed.verifying(VerifyOptions { needs_approval: true, ..VerifyOptions::default() });
     recover_quietly(server.launcher(), &project).await;
     let watcher = |journal: &Journal| report_progress(journal, call.clone());
     Ok(summary::of(&sealed.verify(server.launcher(), &call.cancel, &watcher).await?))

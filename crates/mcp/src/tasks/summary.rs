@@ -1,9 +1,13 @@
 //! A run as an agent is shown it: the findings, and nothing that a verifier or another agent printed.
 
-use elenchos_evidence::{Attempt, Repair, Revision, RunRecord, clip};
+use elenchos_evidence::{
+    Attempt, Defect, GateKind, GateStatus, GatesVerdict, Repair, Revision, RunRecord, SessionVerdict, clip,
+};
 use serde_json::{Value, json};
 
 const MOST_FILES: usize = 50;
+const MOST_RESULTS: usize = 10;
+const MOST_DEFECTS: usize = 5;
 const LONGEST_TEXT: usize = 2000;
 
 pub fn of(record: &RunRecord) -> Value {
@@ -14,7 +18,7 @@ pub fn of(record: &RunRecord) -> Value {
         "taskId": record.task_id,
         "taskTitle": record.task.as_ref().map(|task| &task.title),
         "agent": record.agent,
-        "status": record.status,
+        "status": if record.is_unattested() { json!(SessionVerdict::Unattested) } else { json!(record.status) },
         "startedAt": record.started_at,
         "completedAt": record.completed_at,
         "attempts": record.attempts.iter().map(attempt).collect::<Value>(),
@@ -50,8 +54,22 @@ fn attempt(attempt: &Attempt) -> Value {
         "summary": verification.one_liner,
         "reason": verification.reason.as_ref().map(|reason| clip(reason, LONGEST_TEXT)),
         "criteria": criteria.collect::<Value>(),
+        "gates": verification.gates.as_ref().map(gates),
         "screenshotPath": verification.screenshot_path.as_ref().map(|path| path.to_string_lossy()),
     })
+}
+
+/// Each gate's status, and only those results that are no pass.
+fn gates(gates: &GatesVerdict) -> Value {
+    let defect = |it: &Defect| json!({ "name": it.name, "detail": clip(&it.detail, LONGEST_TEXT / 2) });
+    let mut notable: Vec<_> = gates.results.iter().filter(|it| it.status != GateStatus::Pass).collect();
+    notable.sort_by_key(|it| std::cmp::Reverse(it.status));
+    let results = notable.iter().take(MOST_RESULTS).map(|it| {
+        let broken: Value = it.broken.iter().take(MOST_DEFECTS).map(defect).collect();
+        json!({ "gate": it.gate, "name": it.name, "status": it.status, "reason": it.reason, "broken": broken })
+    });
+    let [tests, checks, health] = GateKind::ALL.map(|gate| gates.of(gate).map(|it| it.status).max());
+    json!({ "tests": tests, "checks": checks, "health": health, "results": results.collect::<Value>(), "hint": gates.hint })
 }
 
 fn repair(repair: &Repair) -> Value {

@@ -1,6 +1,7 @@
 //! Looks at a folder's files for ways to start its application. Nothing is run, and nothing is chosen.
 
 mod addresses;
+pub(crate) mod checks;
 mod compiled;
 mod imports;
 mod migrations;

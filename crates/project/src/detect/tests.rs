@@ -273,3 +273,39 @@ fn the_applications_own_address_follows_its_port() {
     let upkeep = upkeep_of(&[("package.json", r#"{"scripts": {"dev": "next dev"}}"#), (".env.local", env)]);
     assert_eq!(upkeep.own_addresses, [("AUTH_URL".into(), "http://localhost:{{port}}/auth".into())]);
 }
+
+#[test]
+fn a_projects_own_checks_are_found_and_none_watches() {
+    let found = |files: &[(&str, &str)]| checks::commands(folder_with(files).path()).join("; ");
+    for (scripts, expected) in [
+        (
+            r#""build": "x", "test": "vitest", "lint": "x", "typecheck": "x""#,
+            "npm run lint; npm run typecheck; npm run test; npm run build",
+        ),
+        (r#""test": "echo \"Error: no test specified\" && exit 1", "dev": "vite""#, ""),
+        (r#""test": "jest --watchAll --ci""#, "npx --no-install jest --ci"),
+        (r#""test": "vitest watch""#, "npx --no-install vitest"),
+        (r#""test": "node --test --watch""#, "node --test"),
+        (r#""test": "tsc && jest --watch", "test:unit": "jest""#, "npm run test:unit"),
+        (r#""test": "playwright test", "check": "elenchos verify t.json""#, ""),
+    ] {
+        assert_eq!(found(&[("package.json", &format!(r#"{{"scripts": {{{scripts}}}}}"#))]), expected);
+    }
+    let typed = ("package.json", r#"{"devDependencies": {"typescript": "5"}}"#);
+    let unit = "class A(unittest.TestCase): pass";
+    for (files, expected) in [
+        (&[typed, ("tsconfig.json", "{}"), ("pnpm-lock.yaml", "")][..], "pnpm exec tsc --noEmit"),
+        (&[("manage.py", "django"), ("uv.lock", "")], "uv run python manage.py test --noinput"),
+        (&[("tests/test_a.py", unit), ("uv.lock", "")], "uv run python -m unittest discover -s tests"),
+        (
+            &[("tests/unit/test_a.py", ""), ("uv.lock", ""), ("pyproject.toml", "[tool.ruff]")],
+            "uv run python -m ruff check .; uv run python -m pytest --continue-on-collection-errors",
+        ),
+        (&[("app.py", ""), ("requirements.txt", "pytest")], ""),
+        (&[("Cargo.toml", "")], "cargo test --workspace --no-fail-fast"),
+        (&[("go.mod", "")], "go vet ./...; go test ./..."),
+        (&[("bin/rails", ""), ("test/a_test.rb", "")], "bin/rails test"),
+    ] {
+        assert_eq!(found(files), expected);
+    }
+}

@@ -1,29 +1,11 @@
-//! A project's existing tests, and the commands that make a fresh checkout of it ready to run.
+//! The commands that make a fresh checkout of a project ready to run.
 
 use std::path::{Path, PathBuf};
 
 use super::migrations::{self, Withheld};
 use super::variables::Variables;
 use super::{Detection, Folder, imports, node, python};
-use crate::{CommandLine, Environment, Globs, WorkspaceSettings};
-
-const TEST_PATTERNS: [&str; 15] = [
-    "test/",
-    "tests/",
-    "__tests__/",
-    "spec/",
-    "e2e/",
-    "cypress/",
-    "*.test.*",
-    "*.spec.*",
-    "test_*.py",
-    "*_test.py",
-    "tests.py",
-    "conftest.py",
-    "*_test.go",
-    "*_spec.rb",
-    "*_test.md",
-];
+use crate::{CommandLine, Environment, WorkspaceSettings};
 
 /// Dependencies and local settings that git often ignores, besides those that are carried by default.
 const ALSO_NEEDED: [&str; 17] = [
@@ -104,15 +86,6 @@ fn carried(folder: Folder, files: &[PathBuf]) -> Option<Vec<String>> {
         }
     }
     (patterns.len() > usual).then_some(patterns)
-}
-
-/// The usual patterns for tests that fit one of `files`.
-pub(crate) fn test_patterns(files: &[PathBuf]) -> Vec<&'static str> {
-    let is_used = |pattern: &&str| {
-        let globs = Globs::lenient([pattern]);
-        files.iter().any(|file| globs.matches(Path::new(""), file))
-    };
-    TEST_PATTERNS.into_iter().filter(is_used).collect()
 }
 
 /// None of them rewrites a lock file, or installs into the system's Python.

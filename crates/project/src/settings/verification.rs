@@ -10,7 +10,7 @@ use super::MAX_OUTPUT_BYTES;
 use super::format::{
     Choice, Format, Milliseconds, Named, OneOrMore, PortablePath, Seconds, whole_number, whole_number_schema,
 };
-use crate::{Environment, Globs};
+use crate::{CommandLine, Environment, Globs};
 
 const MOST_REPAIRS: u32 = 10;
 
@@ -37,7 +37,15 @@ section! {
         "allowUnsandboxedBrowser" free pub allow_unsandboxed_browser: bool,
         /// Keeps the worktree after the run.
         "retainWorkspace" free pub retain_workspace: bool,
-        /// Patterns of files that may not change during a run.
+        /// The project's own checks. Without this key they are detected; [] turns them off.
+        "checks" approved pub checks: Option<Vec<CommandLine>>,
+        /// The limit on one run of a check.
+        "checkTimeoutSeconds" approved pub check_timeout: Duration as Seconds = Duration::from_secs(600),
+        /// Patterns of the other tests that must still pass. Without this key, all of them.
+        "otherTests" approved pub other_tests: Option<Globs>,
+        /// Parts of the exceptions and 5xx replies that do not count against the application's health.
+        "allowErrors" approved pub allowed_errors: Vec<String> as OneOrMore,
+        /// Patterns of files that may not change during a run, besides the usual ones of tests.
         "protect" approved pub protect: Globs,
         /// A test that signs in once for all others, from the project root.
         "setupTest" approved pub setup_test: Option<PathBuf>,
@@ -47,7 +55,7 @@ section! {
         "proveBudgetSeconds" free pub prove_budget: Duration as Seconds = Duration::from_secs(180),
         /// The test for tasks that name none, from the project root.
         "testFile" free pub test_file: Option<PathBuf>,
-        /// Added to the environment of `reset` and of `Run` sentences.
+        /// Added to the environment of `reset`, of checks and of `Run` sentences.
         "env" approved pub env: Environment,
         /// The most that Kane may print.
         "maxOutputBytes" free pub max_output_bytes: usize = MAX_OUTPUT_BYTES,

@@ -1,10 +1,10 @@
-//! Runs as JUnit XML: a suite for each, with a case for each criterion and each test file.
+//! Runs as JUnit XML: a suite for each, with a case for each criterion, each test file and each item of the gates.
 
 use std::path::Path;
 use std::time::Duration;
 
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::{CriterionStatus, Finding, RunState, Status, TestVerdict};
+use elenchos_evidence::{CriterionStatus, Finding, GateStatus, GateVerdict, RunState, Status, TestVerdict};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::summary::Criterion;
@@ -32,6 +32,7 @@ fn suite(run: &ReportedRun) -> TestSuite {
     cases.extend(run.tests().iter().filter(|test| test.hidden).enumerate().map(|(index, test)| {
         case(&format!("hidden test {}", index + 1), test.status, &test.open_reason().unwrap_or_default())
     }));
+    cases.extend(run.gates().iter().flat_map(|gates| &gates.results).map(gate_case));
     let check_case = |it: &Finding| case(&format!("{} ({})", it.text, it.authority), it.result, &it.observed);
     cases.extend(record.session.iter().flat_map(|session| &session.checks).map(check_case));
     cases.extend(verdict_case(run, &cases));
@@ -63,6 +64,24 @@ fn verdict_case(run: &ReportedRun, cases: &[TestCase]) -> Option<TestCase> {
     };
     let code = run.record.error.as_ref().map_or_else(|| run.verdict().word, |error| error.code.to_string());
     Some(unmet_case("the run", kind, &code, &run.why(), &run.hint().unwrap_or_default()))
+}
+
+/// What does not count against the change is a skip, with its reason.
+fn gate_case(result: &GateVerdict) -> TestCase {
+    let finding = crate::gates::finding(result);
+    let (name, text) = (one_line(format!("{}: {}", result.gate, finding.name)), finding.text());
+    let mut case = match result.status {
+        GateStatus::Pass => case(&name, Status::Pass, ""),
+        GateStatus::Fail => unmet_case(&name, NonSuccessKind::Failure, "FAIL", &result.summary(), &text),
+        GateStatus::Inconclusive => unmet_case(&name, NonSuccessKind::Error, "INCONCLUSIVE", &result.summary(), &text),
+        GateStatus::NotRun | GateStatus::AlreadyBroken | GateStatus::Flaky => {
+            let mut skipped = TestCaseStatus::skipped();
+            skipped.set_message(format!("{}: {}", result.status, one_line(&text)));
+            TestCase::new(name, skipped)
+        }
+    };
+    case.set_time(Duration::from_millis(result.duration_ms));
+    case
 }
 
 fn criterion_case(criterion: &Criterion) -> TestCase {

@@ -86,6 +86,7 @@ fn run_blocks(run: &ReportedRun) -> Vec<String> {
     blocks.extend(run.caveats().iter().map(|caveat| format!("> **Note:** {}", cell(caveat))));
     blocks.extend(criteria(run));
     blocks.extend(tests(run));
+    blocks.extend(gates(run));
     if let Some(judgement) = &run.record.session {
         blocks.extend(session::table("Checks", &judgement.checks));
         blocks.extend(session::table("Actions that were not executed", &judgement.not_executed));
@@ -125,6 +126,22 @@ fn tests(run: &ReportedRun) -> Option<String> {
         vec![marked(&test.status.into()), cell(&name), duration(test.duration_ms), cell(&why)]
     });
     table(&["Result", "Test", "Time", "Why"], rows)
+}
+
+fn gates(run: &ReportedRun) -> Vec<String> {
+    let gates = run.gate_summaries();
+    let rows = gates.iter().map(|it| vec![marked(&it.status.into()), it.kind.to_string(), cell(&it.gist)]);
+    let mut blocks = Vec::from_iter(table(&["Result", "Gate", "Found"], rows));
+    for finding in gates.iter().flat_map(|gate| gate.findings.iter().take(MOST_HUNKS)) {
+        let lines = fenced("text", &clip(&finding.text(), 4 * LONGEST_TEXT));
+        blocks.push(format!("{} {}:\n\n{lines}", marked(&finding.status.into()), cell(&finding.name)));
+    }
+    blocks.extend(run.baseline_remark().map(|remark| cell(&remark)));
+    for (index, edit) in run.test_edits().iter().enumerate() {
+        let diff = if index < MOST_HUNKS { format!(":\n\n{}", fenced("diff", &edit.diff)) } else { ".".to_owned() };
+        blocks.push(format!("The change edits {}{diff}", cell(&edit.path)));
+    }
+    blocks
 }
 
 fn proof(proof: &Proof) -> Vec<String> {

@@ -13,7 +13,7 @@ use std::fmt;
 
 use elenchos_base::text::count;
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::{CriterionStatus, RunKind, RunState, Status, StepStatus};
+use elenchos_evidence::{CriterionStatus, GateStatus, RunKind, RunState, Status, StepStatus};
 pub use run::ReportedRun;
 use serde_json::json;
 
@@ -139,6 +139,18 @@ struct Verdict {
 impl Verdict {
     fn new(tone: Tone, word: impl ToString) -> Self {
         Self { tone, word: word.to_string() }
+    }
+}
+
+impl From<GateStatus> for Verdict {
+    fn from(status: GateStatus) -> Self {
+        let tone = match status {
+            GateStatus::Pass => Tone::Good,
+            GateStatus::Fail => Tone::Bad,
+            GateStatus::NotRun => Tone::Quiet,
+            GateStatus::AlreadyBroken | GateStatus::Flaky | GateStatus::Inconclusive => Tone::Unsure,
+        };
+        Self::new(tone, status.to_string())
     }
 }
 

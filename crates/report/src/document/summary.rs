@@ -2,10 +2,12 @@
 
 use elenchos_base::text::count;
 use elenchos_evidence::{
-    Attempt, CriterionStatus, HEALED, HunkResult, Proof, RunKind, RunState, Status, TestVerdict, Verification, clip,
+    Attempt, CriterionStatus, GatesVerdict, HEALED, HunkResult, Proof, RunKind, RunState, Status, TestEdit,
+    TestVerdict, Verification, clip,
 };
 
 use super::{ReportedRun, Tone, Verdict};
+use crate::gates::{GateSummary, baseline_remark, summaries};
 use crate::run::{dollars, last_attempt_stands, subject, verdict};
 use crate::session::meaning;
 use crate::style::{duration, one_line};
@@ -65,6 +67,22 @@ impl ReportedRun {
         self.standing_attempt().map(|attempt| &attempt.verification.tests[..]).unwrap_or_default()
     }
 
+    pub(super) fn gates(&self) -> Option<&GatesVerdict> {
+        self.standing_attempt()?.verification.gates.as_ref()
+    }
+
+    pub(super) fn gate_summaries(&self) -> Vec<GateSummary<'_>> {
+        self.standing_attempt().map(|attempt| summaries(&attempt.verification)).unwrap_or_default()
+    }
+
+    pub(super) fn baseline_remark(&self) -> Option<String> {
+        self.gates().and_then(baseline_remark).map(|remark| sentence(&remark))
+    }
+
+    pub(super) fn test_edits(&self) -> &[TestEdit] {
+        self.gates().map(|gates| &gates.test_edits[..]).unwrap_or_default()
+    }
+
     pub(super) fn why(&self) -> String {
         let record = &self.record;
         if let Some(session) = &record.session {
@@ -82,9 +100,10 @@ impl ReportedRun {
         }
     }
 
-    /// What to do about a run with no result.
+    /// What to do about a run with no result, or one that a gate failed.
     pub(super) fn hint(&self) -> Option<String> {
-        self.record.error.as_ref().filter(|error| !error.hint.is_empty()).map(|error| sentence(&error.hint))
+        let hint = self.record.error.as_ref().map(|error| &error.hint).or_else(|| self.gates()?.hint.as_ref());
+        hint.filter(|hint| !hint.is_empty()).map(|hint| sentence(hint))
     }
 
     pub(super) fn criteria(&self) -> Vec<Criterion<'_>> {
@@ -156,6 +175,7 @@ impl ReportedRun {
         let is_external = last.and_then(|it| it.application.as_ref()).is_some_and(|it| it.external);
         let criteria = self.criteria();
         let fixed = [
+            (!self.test_edits().is_empty(), "the change edits existing tests or their settings"),
             (has(|it| it.judged_by_model), "Kane judged this run, and Kane judges by a model"),
             (has(|it| it.kane.as_ref().is_some_and(|kane| kane.healed)), HEALED),
             (

@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use elenchos_base::Problem;
 use elenchos_base::text::count;
-use elenchos_evidence::{CriterionStatus, HEALED, RunKind, RunRecord, RunState, Status, Verification};
+use elenchos_base::{Code, Problem};
+use elenchos_evidence::{CriterionStatus, HEALED, RunError, RunKind, RunRecord, RunState, Status, Verification};
 
+use super::gates::gates_text;
 use super::proof::{baseline_remark, hunks_text};
 use super::{criterion_style, elapsed_ms, warning_text};
 use super::{short_hash, spending, status_style, subject, verdict};
@@ -21,6 +22,7 @@ pub fn run_text(record: &RunRecord, cwd: &Path) -> String {
     let mut blocks = vec![format!("{}  {}", paint(style, word), paint(STRONG, subject(record)))];
     if let Some(attempt) = record.attempts.last().filter(|_| last_attempt_stands(record)) {
         blocks.push(findings(&attempt.verification, cwd).join("\n"));
+        blocks.extend(gates_text(&attempt.verification, &record.directory, cwd));
     }
     blocks.extend(record.proof.as_ref().and_then(hunks_text));
     blocks.extend(record.session.as_ref().map(crate::session::findings_text));
@@ -45,8 +47,9 @@ pub fn run_text(record: &RunRecord, cwd: &Path) -> String {
 
 /// A pass that was then refused must not be shown as one.
 pub(crate) fn last_attempt_stands(record: &RunRecord) -> bool {
-    let passed = record.attempts.last().is_some_and(|attempt| attempt.verification.status == Status::Pass);
-    record.error.is_none() || !(passed || record.cancelled)
+    let passed = record.attempts.last().is_some_and(|attempt| attempt.verification.have_tests_passed());
+    let is_its_result = |error: &RunError| matches!(error.code, Code::Inconclusive | Code::Unattested);
+    record.error.as_ref().is_none_or(is_its_result) || !(passed || record.cancelled)
 }
 
 fn findings(verification: &Verification, cwd: &Path) -> Vec<String> {
@@ -73,7 +76,7 @@ fn findings(verification: &Verification, cwd: &Path) -> Vec<String> {
     });
     let mut lines: Vec<String> = criteria.collect();
     let explained = verification.criteria.iter().any(|criterion| criterion.status == CriterionStatus::Fail);
-    if verification.status == Status::Fail && !explained {
+    if verification.status == Status::Fail && !explained && !verification.have_tests_passed() {
         lines.push(with_reason(format!("  {}  the test", paint(BAD, "FAIL")), verification.reason.as_deref()));
     }
     if verification.tests.iter().any(|test| test.hidden && test.status != Status::Pass) {
@@ -87,7 +90,7 @@ fn facts(record: &RunRecord, cwd: &Path) -> Vec<String> {
     let last = record.attempts.last();
     let work = record.snapshot.as_ref().filter(|it| record.kind == RunKind::Run && !it.changed_files.is_empty());
     let elapsed = elapsed_ms(record).map(|ms| format!(", {}", duration(ms))).unwrap_or_default();
-    let failing = last.filter(|attempt| attempt.verification.status != Status::Pass);
+    let failing = last.filter(|attempt| !attempt.verification.have_tests_passed());
     let retained = record.repository.as_ref().filter(|repository| repository.cleaned_up == Some(false));
     let kane = || record.attempts.iter().filter_map(|attempt| attempt.verification.kane.as_ref());
     let facts = [

@@ -3,6 +3,7 @@
 use elenchos_base::text::count;
 use elenchos_evidence::{Entry, Event, Outcome, RunEvent, RunState, Status, StepStatus, Tally};
 
+use super::gates::{trial_line, trial_remark};
 use super::proof::{baseline_line, hunk_line};
 use super::{short_hash, spending, status_style};
 use crate::style::{FAINT, STRONG, UNSURE, hanging, one_line, paint, plain};
@@ -68,6 +69,10 @@ impl RunProgress {
                 format!("  attempt {number}: {}, {}", paint(status_style(Status::Fail), Status::Fail), one_line(reason))
             }
             RunEvent::CopyingDatabases { names } => aside(format!("copying {}", names.join(", "))),
+            RunEvent::CheckStarted { command, trial } => aside(format!("running {command}{}", trial_remark(*trial))),
+            RunEvent::GateTried { item, trial, found, cached } => {
+                trial_line(self.tally.gates()?.item(*item)?, *trial, found, *cached)?
+            }
             RunEvent::BaselineChecked { baseline } => baseline_line(baseline),
             RunEvent::RevertsStarted { hunks: hunks @ 1.., budget_seconds } => {
                 heading("Reverting", &format!("{}, one by one, for at most {budget_seconds} s", count(*hunks, "hunk")))

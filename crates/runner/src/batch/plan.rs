@@ -12,13 +12,13 @@ use elenchos_project::Project;
 use tokio_util::sync::CancellationToken;
 
 use super::{ListedTask, TaskList};
-use crate::{Base, Precedents, RunOptions, Sealed};
+use crate::{Base, Precedents, RunOptions, Sealed, VerifyOptions};
 
 /// What the user asks of every task.
 pub struct Batch<'a> {
     /// `None` to verify the files as they are.
     pub agent: Option<AgentChoice<'a>>,
-    pub in_place: bool,
+    pub verify_options: VerifyOptions,
     /// Skip tasks that are already verified.
     pub resume: bool,
     pub shard: Option<Shard>,
@@ -95,7 +95,7 @@ impl Batch<'_> {
                 None => host.seal(&listed, &project),
             });
             let shard = shard.as_ref().map(|shard| shard.for_item(index, repository));
-            let plan = match sealed.map(|sealed| sealed.in_shard(shard).in_place(self.in_place)) {
+            let plan = match sealed.map(|sealed| sealed.in_shard(shard).verifying(self.verify_options.clone())) {
                 Ok(sealed) => self.plan_task(sealed, &mut prepared, host.launcher()).await?,
                 Err(problem) => Err(problem),
             };

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::{ApplicationRecord, Revision, RunEvent, RunState, Status};
 use elenchos_project::Role;
-use elenchos_verifier::{Application, TestEnvironment};
+use elenchos_verifier::{Application, StartError, TestEnvironment};
 
+use super::gates::Gates;
 use super::tree_watch::TreeWatch;
 use super::{Run, Runner, setup};
 use crate::workspace::{Files, History, Snapshot, Worktree};
@@ -61,50 +62,85 @@ pub(super) fn fail_for_secret(run: &mut Run<'_>, revision: &Revision, reason: &s
     Ok(Tried { status: Status::Fail, application_log: String::new() })
 }
 
-pub(super) async fn make(run: &mut Run<'_>, mut env: TestEnvironment, subject: Subject<'_>) -> Result<Tried, Problem> {
-    let Runner { project, cancel, .. } = run.runner;
-    let number = run.open.record.attempts.len() as u32 + 1;
-    let tree = &subject.revision.tree;
-
+pub(super) async fn make(run: &mut Run<'_>, env: TestEnvironment, subject: Subject<'_>) -> Result<Tried, Problem> {
+    let (number, tree) = (run.open.record.attempts.len() as u32 + 1, subject.revision.tree.clone());
     let _turn = super::turn::take(run.runner).await?;
     run.go_on()?;
     run.seal.check()?;
     let watch = TreeWatch::begin(run, &subject).await?;
     run.open.note(RunEvent::AttemptStarted { number, tree: tree.clone() });
-    run.runner.start_application(&mut env).await?;
-    let record = env.application().map(Application::record);
-    if let Some(ApplicationRecord { pid, url, .. }) = record.clone() {
-        run.open.note(RunEvent::ApplicationReady { pid, url });
-    }
-    if record.as_ref().is_some_and(|record| record.external)
-        && !run.open.record.warnings.iter().any(|it| it == EXTERNAL)
-    {
-        run.open.warn(EXTERNAL);
-    }
-    run.open.enter(RunState::Verifying, &format!("attempt {number}"))?;
+    let mut gates = Gates::plan(run, &subject, &env.artifacts).await?;
+    let tested = Box::pin(test(run, env, &subject, watch, &mut gates)).await;
+    let completed = match &tested {
+        Ok(Tested { soundness: Ok(()), .. }) => Box::pin(gates.complete(run)).await,
+        _ => Ok(()),
+    };
+    gates.clean_up().await;
+    let Tested { application, application_log, effects, soundness } = tested?;
 
-    let listener = run.runner.run_tests(&env).await;
-
-    let attempt = run.open.add_attempt(record, Some(subject.revision.clone()))?;
+    let Runner { project, cancel, .. } = run.runner;
+    let attempt = run.open.add_attempt(application, Some(subject.revision.clone()))?;
     attempt.verification.cancelled = cancel.is_cancelled();
     let limit = project.settings.verification.timeout;
     let overran = attempt.verification.tests.iter().any(|test| u128::from(test.duration_ms) >= limit.as_millis());
     *attempt.verification.timed_out.get_or_insert(false) |= overran && attempt.verification.error.is_some();
-    attempt.effects = watch.new_files(&subject).await?.iter().take(MOST_EFFECTS).map(printable).collect();
-    let (status, mut effects) = (attempt.verification.status, attempt.effects.clone());
+    attempt.effects.clone_from(&effects);
+    let status = attempt.verification.status;
     let results: Vec<_> = attempt.verification.criteria.iter().map(|it| (it.id.clone(), it.status)).collect();
 
-    run.go_on()?;
-    listener?;
-    run.seal.check_allowing_writes()?;
-    effects.extend(watch.end(run, &subject).await?.iter().take(MOST_EFFECTS).map(printable));
-    if let Some(attempt) = run.open.record.attempts.last_mut() {
-        attempt.effects.clone_from(&effects);
-    }
+    soundness.and(completed)?;
     run.check_logic(&results)?;
-    let tree = tree.clone();
     run.open.note(RunEvent::AttemptEnded { number, digest: run.runner.digest(), tree, effects });
-    Ok(Tried { status, application_log: env.application().map(Application::open_log).unwrap_or_default() })
+    Ok(Tried { status, application_log })
+}
+
+/// What is known once the application has been stopped.
+struct Tested {
+    application: Option<ApplicationRecord>,
+    application_log: String,
+    effects: Vec<PathBuf>,
+    /// Fails if something else than the snapshot may have been tested.
+    soundness: Result<(), Problem>,
+}
+
+/// Runs the task's tests, and those of the gates that share their application.
+async fn test(
+    run: &mut Run<'_>,
+    mut env: TestEnvironment,
+    subject: &Subject<'_>,
+    watch: TreeWatch,
+    gates: &mut Gates<'_>,
+) -> Result<Tested, Problem> {
+    run.runner.start_application(&mut env, gates.other_tests()).await?;
+    let application = env.application().map(Application::record);
+    if let Some(ApplicationRecord { pid, url, external, .. }) = application.clone() {
+        run.open.note(RunEvent::ApplicationReady { pid, url });
+        if external && !run.open.record.warnings.iter().any(|it| it == EXTERNAL) {
+            run.open.warn(EXTERNAL);
+        }
+    }
+    run.open.enter(RunState::Verifying, &format!("attempt {}", run.open.record.attempts.len() + 1))?;
+    run.runner.run_tests(&env).await;
+    let gated = match env.vouch() {
+        Ok(()) => gates.begin(&env).await,
+        Err(error) => Err(error.into()),
+    };
+    let listener = match env.finish().await {
+        // One of the other tests met it, and has that as its own result.
+        Err(StartError::Stranger { .. }) => Ok(()),
+        finished => finished.map_err(Problem::from),
+    };
+
+    let mut effects: Vec<PathBuf> = watch.new_files(subject).await?.iter().take(MOST_EFFECTS).map(printable).collect();
+    let soundness = async {
+        run.go_on().and(gated).and(listener)?;
+        run.seal.check_allowing_writes()?;
+        effects.extend(watch.end(run, subject).await?.iter().take(MOST_EFFECTS).map(printable));
+        Ok(())
+    };
+    let soundness = soundness.await;
+    let application_log = env.application().map(Application::open_log).unwrap_or_default();
+    Ok(Tested { application, application_log, effects, soundness })
 }
 
 /// Whether the files themselves are the likely reason that no test could run.

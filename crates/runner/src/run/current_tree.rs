@@ -9,6 +9,7 @@ use elenchos_project::Globs;
 
 use super::Run;
 use super::attempt::{self, Subject};
+use super::gates::Baseline;
 use crate::workspace::{Change, Snapshot, Submodule, Worktree, name_some, refuse_links_out};
 
 /// What an application writes, even if no run has seen it do so.
@@ -24,10 +25,14 @@ struct Current {
     outputs: Vec<PathBuf>,
 }
 
-pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind) -> Result<(), Problem> {
+pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind, named: Option<Baseline>) -> Result<(), Problem> {
     run.require_possible_logic()?;
     run.widen_seal().await?;
     let current = take_snapshot(run).await?;
+    run.baseline = match named {
+        Some(named) => named,
+        None => Baseline::of_verify(&run.checkout, &current.snapshot).await?,
+    };
     let (workspace, baseline) = (run.checkout.top().to_owned(), current.revision.clone());
     run.open.record.repository = Some(Repository { kind: place, workspace, baseline, cleaned_up: None });
     run.open.enter(RunState::StartingApp, "verifying the current tree")?;

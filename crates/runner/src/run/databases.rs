@@ -7,7 +7,7 @@ use std::sync::Arc;
 use elenchos_base::paths::resolve;
 use elenchos_base::{Code, Problem, env_file};
 use elenchos_databases::{Choice, Copies, Mentions, Seeds, Stores, Variable};
-use elenchos_evidence::RunEvent;
+use elenchos_evidence::{RunEvent, WorkspaceKind};
 use elenchos_host::Launcher;
 use elenchos_project::{Environment, Role, SHARE_DATABASE, Settings};
 
@@ -37,7 +37,9 @@ impl Run<'_> {
             return Ok(());
         }
         let names = stores.names();
-        if let Some(name) = names.first().filter(|_| settings.application.is_external()) {
+        // In place, the copies are only for the gates.
+        let is_in_place = self.open.record.repository.as_ref().is_some_and(|it| it.kind == WorkspaceKind::Current);
+        if let Some(name) = names.first().filter(|_| settings.application.is_external() && !is_in_place) {
             let message = format!("the application is external, so it cannot be given a copy of {name}");
             let hint = format!(
                 "to let the agent and the tests change it, set `workspace.databases` to {{\"*\": \"{SHARE_DATABASE}\"}}"
@@ -74,7 +76,8 @@ impl Run<'_> {
     fn mentions(&self, worktree: &Worktree) -> Mentions {
         let (settings, top) = (&self.runner.project.settings, self.checkout.top());
         let carried_files: Vec<PathBuf> = worktree.carried_settings().iter().map(|path| top.join(path)).collect();
-        let upkeep = settings.workspace.setup.iter().chain(&settings.workspace.prepare).cloned();
+        let upkeep =
+            settings.workspace.setup.iter().chain(&settings.workspace.prepare).chain(self.runner.checks).cloned();
         let lines = settings.commands().map(|(_, line)| line).chain(upkeep);
 
         // A loader reads those of the folder that it runs in. Any others are fixtures, or another program's.
@@ -171,7 +174,8 @@ fn launcher_for(
 
 fn relocation(runner: Runner<'_>, worktree: &Worktree, role: Role) -> Arc<Relocation> {
     let Runner { isolation, project, .. } = runner;
-    let programs: Vec<PathBuf> = project.settings.commands().map(|(_, line)| line.words()[0].clone().into()).collect();
+    let lines = project.settings.commands().map(|(_, line)| line).chain(runner.checks.iter().cloned());
+    let programs: Vec<PathBuf> = lines.map(|line| line.program().into()).collect();
     let relocation = Relocation::new(isolation.checkout(), worktree.top(), isolation.opened_paths(), &programs);
     Arc::new(if role == Role::Application { relocation } else { relocation.of_variables_only() })
 }

@@ -3,10 +3,12 @@
 mod attempt;
 mod current_tree;
 mod databases;
+mod gates;
 mod in_worktree;
 mod outset;
 mod prover;
 mod setup;
+mod side_worktree;
 mod task_loop;
 mod tree_watch;
 mod turn;
@@ -20,18 +22,21 @@ use elenchos_base::{Code, Place, Problem};
 use elenchos_contract::{Contract, TestFile};
 use elenchos_evidence::{
     ContractRecord, CriterionStatus, Journal, LogicFinding, OpenRun, Redactor, Revision, RunEvent, RunKind, RunRecord,
-    RunStore, ShardRecord, SnapshotRecord, WorkspaceKind, interrupted,
+    RunStore, ShardRecord, SnapshotRecord, interrupted,
 };
 use elenchos_host::Launcher;
-use elenchos_project::{Isolation, Project, desktop_cannot_be_isolated};
+use elenchos_project::{Approval, CommandLine, Isolation, Project, desktop_cannot_be_isolated};
 use elenchos_verifier::{Needs, TestEnvironment, TestInput, TestSet, Verifier, secrets_of};
+use gates::Baseline;
 use outset::Outset;
 pub use outset::RunOptions;
 use tokio_util::sync::CancellationToken;
 
+use crate::Sealed;
 use crate::leaks::Secrets;
 use crate::logic::TaskLogic;
-use crate::seal::Seal;
+use crate::other_tests::OtherTests;
+use crate::seal::{Grounds, Seal};
 use crate::sealed::hidden;
 use crate::workspace::{Change, Checkout, Snapshot};
 
@@ -46,6 +51,8 @@ pub(crate) struct Runner<'a> {
     /// The project's set-up test, which is sealed with the contract.
     pub setup: Option<&'a TestFile>,
     pub logic: Option<&'a TaskLogic>,
+    pub others: &'a OtherTests,
+    pub checks: &'a [CommandLine],
     pub shard: Option<&'a ShardRecord>,
     pub verifier: &'a Verifier,
     pub cancel: &'a CancellationToken,
@@ -58,6 +65,8 @@ struct Run<'a> {
     checkout: Checkout,
     /// What the run's change is measured from.
     base: Option<Snapshot>,
+    /// What the gates compare it with.
+    baseline: Baseline,
     seal: Seal,
     secrets: Secrets,
     databases: Databases,
@@ -81,21 +90,35 @@ impl<'a> Runner<'a> {
         run.open.record.agent = Some(agent.provider().to_owned());
         run.open.record.agent_name = agent.name().map(str::to_owned);
         run.open.record.continued_from = options.earlier.map(|earlier| earlier.id.clone());
-        run.base = Some(outset.base.clone());
+        (run.base, run.baseline) = (Some(outset.base.clone()), Baseline::of_run(&outset.base));
         let result = task_loop::run(&mut run, agent, outset, options).await;
         run.conclude(result).await
     }
 
     /// Verifies the user's files as they are. An error means that no run began.
-    pub async fn verify(self, checkout: Checkout, place: WorkspaceKind) -> Result<RunRecord, Problem> {
+    pub async fn verify(self, checkout: Checkout, sealed: &Sealed) -> Result<RunRecord, Problem> {
         self.preflight()?;
+        let baseline = match &sealed.verify_options().base {
+            Some(revision) => Some(Baseline::named(&checkout, revision).await?),
+            None => None,
+        };
+        let launcher = checkout.launcher.clone();
+        let approval = async || match sealed.verify_options().needs_approval {
+            true => sealed.approval(&launcher).await,
+            false => Approval::Approved,
+        };
+        let at_first = approval().await;
         let mut run = self.begin(RunKind::Verify, checkout).await?;
-        let result = current_tree::verify(&mut run, place).await;
+        let result = current_tree::verify(&mut run, sealed.place_of_verify(), baseline).await;
+        // Whoever asked goes on running meanwhile, and may edit what was approved before it is sealed.
+        if let Some(reason) = at_first.want().or(approval().await.want()) {
+            run.open.note(RunEvent::Unattested { reason });
+        }
         run.conclude(result).await
     }
 
-    fn preflight(self) -> Result<(), Problem> {
-        let needs = self.tests().map(|test| self.verifier.needs(test)).fold(Needs::default(), Needs::and);
+    /// Fails if the project cannot give a test what it needs.
+    fn require_means(self, needs: Needs) -> Result<(), Problem> {
         if needs.application {
             self.project.settings.application.require_server()?;
         }
@@ -105,6 +128,11 @@ impl<'a> Runner<'a> {
         if needs.address {
             self.project.settings.application.required_url()?;
         }
+        Ok(())
+    }
+
+    fn preflight(self) -> Result<(), Problem> {
+        self.require_means(self.tests().map(|test| self.verifier.needs(test)).fold(Needs::default(), Needs::and))?;
         self.setup.into_iter().chain([&self.contract.test]).try_for_each(|test| self.verifier.preflight(test))?;
         let of_hidden = |test: &TestFile| self.verifier.preflight(test).map_err(|it| hidden::unusable(&test.path, it));
         self.contract.hidden.iter().try_for_each(of_hidden)
@@ -119,21 +147,28 @@ impl<'a> Runner<'a> {
         self.verifier.warm_up_during(&self.tests().collect::<Vec<_>>(), self.cancel, work).await
     }
 
-    /// Starts the application, unless the project has none, as a library has not.
-    async fn start_application(self, env: &mut TestEnvironment) -> Result<(), Problem> {
+    /// Starts the application for the contract's tests and `more`, unless the project has none, as a library has not.
+    async fn start_application<'t>(
+        self,
+        env: &mut TestEnvironment,
+        more: impl IntoIterator<Item = &'t TestFile>,
+    ) -> Result<(), Problem> {
         let settings = &self.project.settings.application;
         let has_server = settings.start.is_some() || settings.is_external() || !settings.services.is_empty();
-        Ok(env.start(has_server.then(|| settings.clone()), &self.tests().collect::<Vec<_>>()).await?)
+        let mut tests: Vec<&TestFile> = self.tests().collect();
+        more.into_iter().for_each(|test| tests.push(test));
+        Ok(env.start(has_server.then(|| settings.clone()), &tests).await?)
     }
 
-    /// Runs the contract's tests and stops the application. Fails if that was not the one that answered.
-    async fn run_tests(self, env: &TestEnvironment) -> Result<(), Problem> {
-        let Contract { task, test, hidden, .. } = self.contract;
-        let setup = self.setup.cloned().map(TestInput::Read);
-        let tests = [TestInput::Read(test.clone())].into_iter().chain(hidden.iter().cloned().map(TestInput::Hidden));
-        let tests: Vec<TestInput> = tests.collect();
-        env.verify(TestSet { setup: setup.as_ref(), tests: &tests, criteria: &task.acceptance_criteria }).await;
-        Ok(env.finish().await?)
+    /// The task's own test, then the hidden ones.
+    fn inputs(self) -> Vec<TestInput> {
+        let Contract { test, hidden, .. } = self.contract;
+        [TestInput::Read(test.clone())].into_iter().chain(hidden.iter().cloned().map(TestInput::Hidden)).collect()
+    }
+
+    async fn run_tests(self, env: &TestEnvironment) {
+        let (setup, criteria) = (self.setup.cloned().map(TestInput::Read), &self.contract.task.acceptance_criteria);
+        env.verify(TestSet { setup: setup.as_ref(), tests: &self.inputs(), criteria }).await;
     }
 
     fn go_on(self) -> Result<(), Problem> {
@@ -170,6 +205,7 @@ impl<'a> Runner<'a> {
         Ok(Run {
             runner: self,
             base: checkout.head.clone(),
+            baseline: Baseline::Empty,
             checkout,
             seal,
             secrets,
@@ -195,10 +231,10 @@ impl Run<'_> {
 
     /// Seals what the verdict rests on besides the contract's own files.
     async fn widen_seal(&mut self) -> Result<(), Problem> {
-        let Runner { project, contract, .. } = self.runner;
-        let tests: Vec<&TestFile> = self.runner.tests().collect();
+        let Runner { project, contract, others, checks, .. } = self.runner;
+        let tests = self.runner.tests().collect();
         self.seal.watch_settings(project);
-        self.seal.widen(&self.checkout, project, &contract.task, &tests).await
+        self.seal.widen(&self.checkout, Grounds { project, task: &contract.task, tests, others, checks }).await
     }
 
     /// Where the next attempt on the files at `top` is made.

@@ -2,33 +2,27 @@
 //!
 //! These trials have a worktree and journals of their own, so nothing in them can alter the run's verdict.
 
-use std::path::PathBuf;
 use std::pin::pin;
 
-use elenchos_base::paths::create_private_folder;
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::{
     Baseline, Event, Hunk, HunkResult, Journal, Judgement, RunEvent, RunVerdict, Status, judge, judge_run,
     storage_problem,
 };
-use elenchos_project::{Project, Role};
-use elenchos_verifier::TestEnvironment;
+use elenchos_project::Project;
 use tokio_util::sync::CancellationToken;
 
-use super::databases::Databases;
-use super::{Run, Runner, is_start_failure, setup};
-use crate::workspace::{Checkout, Piece, Snapshot, Worktree};
+use super::side_worktree::{SideWorktree, first_line};
+use super::{Run, Runner, is_start_failure};
+use crate::workspace::{Checkout, Piece, Purpose, Snapshot};
 
 pub(super) struct Prover<'a> {
     runner: Runner<'a>,
     checkout: Checkout,
     base: Snapshot,
-    databases: Databases,
     /// The run's own.
     journal: Journal,
-    worktree_name: String,
-    /// Made for the first trial.
-    worktree: Option<Worktree>,
+    side: SideWorktree<'a>,
 }
 
 /// A server that the user runs would give every trial the same answers.
@@ -46,10 +40,8 @@ impl<'a> Prover<'a> {
             runner: run.runner,
             checkout: run.checkout.clone(),
             base: base.clone(),
-            databases: run.databases.clone(),
             journal: run.open.journal().clone(),
-            worktree_name: Worktree::name_for_proof(&run.open.record.id),
-            worktree: None,
+            side: SideWorktree::new(run, Purpose::Proof),
         }
     }
 
@@ -68,7 +60,7 @@ impl<'a> Prover<'a> {
         }
         let baseline = match result {
             Ok(judgement) => Baseline::judged(base.tree, judgement),
-            Err(problem) => Baseline::without_result(base.tree, first_line(&problem.message)),
+            Err(problem) => Baseline::without_result(base.tree, first_line(&problem)),
         };
         self.note(RunEvent::BaselineChecked { baseline });
         Ok(done)
@@ -111,10 +103,8 @@ impl<'a> Prover<'a> {
             Ok(Judgement { status: Status::Pass, .. }) => (HunkResult::Unnoticed, None),
             Ok(Judgement { status: Status::Fail, reason, .. }) => (HunkResult::Noticed, reason),
             Ok(Judgement { reason, .. }) => (HunkResult::Inconclusive, reason),
-            Err(problem) if is_start_failure(&problem.code) => {
-                (HunkResult::Noticed, Some(first_line(&problem.message)))
-            }
-            Err(problem) => (HunkResult::Inconclusive, Some(first_line(&problem.message))),
+            Err(problem) if is_start_failure(&problem.code) => (HunkResult::Noticed, Some(first_line(&problem))),
+            Err(problem) => (HunkResult::Inconclusive, Some(first_line(&problem))),
         };
         let diff = piece.diff(|text| self.journal.redactor().scrub(text));
         Hunk { file: piece.file(), line: piece.line(), diff, result, reason }
@@ -127,51 +117,26 @@ impl<'a> Prover<'a> {
         name: &str,
         stop: &CancellationToken,
     ) -> Result<Judgement, Problem> {
-        let worktree = match self.worktree.take() {
-            Some(worktree) => worktree,
-            None => {
-                let settings = &self.runner.project.settings.workspace;
-                Worktree::create(&self.checkout, &self.worktree_name, &self.base, settings).await?
-            }
-        };
-        let worktree = self.worktree.insert(worktree);
-        worktree.restore(&self.checkout, snapshot, stop).await?;
-
-        let artifacts: PathBuf = self.journal.folder().join("proof").join(name);
-        create_private_folder(&artifacts).map_err(|error| storage_problem(&artifacts, error))?;
-        let journal = Journal::create(&artifacts, self.journal.redactor().clone());
-        let journal = journal.map_err(|error| storage_problem(&artifacts, error))?;
-        let (top, runner) = (worktree.top().to_owned(), Runner { cancel: stop, ..self.runner });
-        let (revision, _) = self.checkout.history().revision(&top, Some(&self.base), snapshot).await?;
-        let lease = self.databases.lease(runner, worktree, Role::Application).await?;
-        let (launcher, folder) = (lease.launcher.clone(), self.checkout.project_in(&top));
-        let mut env = TestEnvironment::new(runner.verifier, launcher, folder, &journal, artifacts, stop);
+        let mut stage = self.side.stage(snapshot, &self.journal.folder().join("proof").join(name), stop).await?;
+        let (runner, journal) = (Runner { cancel: stop, ..self.runner }, stage.env.journal.clone());
         let trial = async {
-            setup::run_if_needed(runner, &env, worktree, &revision, &[]).await?;
+            self.side.set_up(&stage, Some(&self.base), &[]).await?;
             let _turn = super::turn::take(runner).await?;
-            runner.start_application(&mut env).await?;
-            runner.run_tests(&env).await
+            runner.start_application(&mut stage.env, []).await?;
+            runner.run_tests(&stage.env).await;
+            Ok::<_, Problem>(stage.env.finish().await?)
         };
         let tried = trial.await;
-        // The application must have let go of the databases before they are dropped.
-        drop(env);
-        lease.end().await.into_iter().for_each(|problem| self.note(RunEvent::Warned { message: problem.message }));
+        self.side.clear(stage).await;
         tried?;
         Ok(judge(&journal.entries().map_err(|error| storage_problem(journal.folder(), error))?))
     }
 
-    pub fn clean_up(mut self) {
-        if let Some(Err(error)) = self.worktree.take().map(Worktree::release) {
-            self.note(RunEvent::Warned { message: format!("the worktree of --prove could not be removed: {error}") });
-        }
+    pub fn clean_up(self) {
+        self.side.release();
     }
 
     fn note(&self, event: RunEvent) {
         self.journal.record(Event::Run(event));
     }
-}
-
-/// The rest is a log, which the trial's folder has.
-fn first_line(message: &str) -> String {
-    message.lines().next().unwrap_or_default().to_owned()
 }

@@ -7,7 +7,7 @@ use elenchos_base::paths::create_private_folder;
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::{Event, Revision, RunEvent, clip, interrupted, storage_problem};
 use elenchos_host::{Command, Outcome};
-use elenchos_project::{CommandLine, Globs, fill_ports};
+use elenchos_project::{CommandLine, Environment, Globs, fill_ports};
 use elenchos_verifier::TestEnvironment;
 
 use super::Runner;
@@ -64,14 +64,17 @@ pub(super) async fn run_if_needed(
     ))
 }
 
+/// For a command that runs when no port has been chosen.
+pub(super) fn variables_without_ports(variables: &Environment) -> Environment {
+    variables.clone().into_iter().filter(|(_, value)| fill_ports(value, |_| Some(0)) == *value).collect()
+}
+
 /// Each command comes with the key that it has in the settings.
 async fn execute(runner: Runner<'_>, env: &TestEnvironment, commands: &[(&str, &CommandLine)]) -> Result<(), Problem> {
     let TestEnvironment { launcher, journal, folder, artifacts, .. } = env;
     let (settings, redactor) = (&runner.project.settings.workspace, journal.redactor());
     let (log_path, mut log) = (artifacts.join("setup.log"), String::new());
-    // No port has been chosen yet, so a variable that needs one is left out.
-    let mut env = runner.project.settings.application.env.clone();
-    env.retain(|_, value| fill_ports(value, |_| Some(0)) == *value);
+    let env = variables_without_ports(&runner.project.settings.application.env);
     for (key, line) in commands {
         runner.go_on()?;
         journal.record(Event::Run(RunEvent::SetupStarted { command: line.to_string() }));

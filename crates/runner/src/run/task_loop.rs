@@ -410,6 +410,7 @@ impl<'a> TaskLoop<'_, 'a> {
             folder,
             hint: self.options.hint,
             protected: self.run.seal.protected(),
+            checks: self.run.runner.checks,
             has_databases: self.run.databases.are_copied(),
         }
     }

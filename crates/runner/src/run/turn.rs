@@ -57,6 +57,15 @@ pub(super) async fn take(runner: Runner<'_>) -> Result<Option<MutexGuard<'static
     runner.cancel.run_until_cancelled(TURN.lock()).await.map(Some).ok_or_else(interrupted)
 }
 
+/// Whether the project's checks can run while its application is being tested, and neither disturb the other.
+pub(super) fn has_room_beside(runner: Runner<'_>) -> bool {
+    let settings = &runner.project.settings;
+    // A unit test may start a server at the project's usual port.
+    let has_fixed_port = settings.application.servers().iter().flat_map(|it| &it.url).any(|it| !it.wants_free_port());
+    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+    has_cores && !has_fixed_port && settings.workspace.databases.is_empty() && !shares_something(runner)
+}
+
 fn shares_something(runner: Runner<'_>) -> bool {
     let settings = &runner.project.settings;
     let shares_server = settings.application.servers().iter().any(|server| server.is_external());

@@ -55,7 +55,7 @@ pub(super) fn in_words(words: &[String]) -> Vec<Invocation> {
     found
 }
 
-fn program_name(word: &str) -> &str {
+pub(super) fn program_name(word: &str) -> &str {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     match name.split(['.', '@']).next().unwrap_or(name) {
         "yarnpkg" => "yarn",
@@ -94,7 +94,7 @@ fn of_manager(manager: &str, arguments: &[String]) -> Vec<Invocation> {
 }
 
 /// The words of each command, without their quotes.
-fn simple_commands(text: &str) -> Vec<Vec<String>> {
+pub(super) fn simple_commands(text: &str) -> Vec<Vec<String>> {
     let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
     let mut quote = None;
     for c in text.chars().chain(['\n']) {

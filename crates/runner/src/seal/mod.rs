@@ -2,23 +2,28 @@
 
 mod inventory;
 mod invocations;
+mod script_files;
 mod scripts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use elenchos_base::paths::resolve;
 use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_contract::Source;
+pub(crate) use inventory::Grounds;
 
 /// How much of a file is sealed.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Part {
     Whole,
     /// One script of a `package.json`.
     Script(String),
     /// The lines of an `.npmrc` that say what runs scripts.
     ScriptShell,
+    /// What a `package.json`, `pyproject.toml` or `setup.cfg` says to a test runner.
+    RunnerSettings,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,12 +51,13 @@ pub(crate) struct Seal {
     /// The top of the checkout.
     top: PathBuf,
     watched: Vec<Watched>,
+    known: HashSet<(OsString, Part)>,
 }
 
 impl Seal {
     /// Watches the very bytes that were read.
     pub fn new<'a>(sources: impl Iterator<Item = &'a Source>, top: &Path) -> Self {
-        let mut seal = Self { top: top.to_owned(), watched: Vec::new() };
+        let mut seal = Self { top: top.to_owned(), watched: Vec::new(), known: HashSet::new() };
         for source in sources {
             seal.add(source.path.clone(), Part::Whole, Ground::Contract, Some(source.sha256.clone()));
         }
@@ -65,13 +71,14 @@ impl Seal {
     }
 
     fn add(&mut self, path: PathBuf, part: Part, ground: Ground, state: Option<String>) {
-        if self.watched.iter().any(|known| known.path.as_os_str() == path.as_os_str() && known.part == part) {
+        if !self.known.insert((path.clone().into(), part.clone())) {
             return;
         }
         let file = path.strip_prefix(&self.top).unwrap_or(&path).display();
         let name = match &part {
             Part::Whole => file.to_string(),
             Part::Script(script) => format!("the script \"{script}\" of {file}"),
+            Part::RunnerSettings => format!("the test runner's settings in {file}"),
             Part::ScriptShell => format!("`script-shell` of {file}"),
         };
         self.watched.push(Watched { path, part, state, ground, name, is_twin: false });
@@ -126,6 +133,22 @@ fn require_unchanged<'a>(watched: impl Iterator<Item = &'a Watched>) -> Result<(
     Err(Problem::new(Code::ContractChanged, format!("the contract changed during the run: {names}"), hint))
 }
 
+fn runner_settings(path: &Path) -> Option<String> {
+    let text = elenchos_base::text::read(path, "manifest").ok()?.text;
+    if let Ok(package) = serde_json::from_str::<serde_json::Value>(&text) {
+        let settings = ["jest", "mocha", "ava", "tap"].iter().filter_map(|key| package.get(key));
+        return Some(settings.map(ToString::to_string).collect());
+    }
+    let mut is_of_pytest = false;
+    let lines = text.lines().map(str::trim).filter(|line| {
+        if line.starts_with('[') && line.ends_with(']') && !line.contains(['"', ',']) {
+            is_of_pytest = line.starts_with("[tool.pytest") || line.starts_with("[tool:pytest");
+        }
+        is_of_pytest
+    });
+    Some(lines.collect())
+}
+
 impl Part {
     fn read(&self, path: &Path) -> Option<String> {
         // Reading a named pipe would never end.
@@ -135,6 +158,7 @@ impl Part {
         match self {
             Self::Whole => elenchos_base::sha256_of_file(path).ok(),
             Self::Script(name) => scripts::Package::parse(&std::fs::read(path).ok()?).scripts.remove(name),
+            Self::RunnerSettings => runner_settings(path).filter(|settings| !settings.is_empty()),
             Self::ScriptShell => {
                 let bytes = std::fs::read(path).ok()?;
                 let text = String::from_utf8_lossy(&bytes);

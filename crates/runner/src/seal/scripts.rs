@@ -36,7 +36,7 @@ impl Package {
         }
     }
 
-    fn read(path: &Path) -> Self {
+    pub fn read(path: &Path) -> Self {
         std::fs::read(path).map(|bytes| Self::parse(&bytes)).unwrap_or_default()
     }
 }

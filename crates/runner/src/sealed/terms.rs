@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use elenchos_base::{Problem, sha256_hex};
-use elenchos_contract::TestFile;
 use elenchos_host::Launcher;
 use elenchos_project::{Approval, ApprovalSlot, Terms};
 use serde_json::{Value, json};
 
 use super::Sealed;
-use crate::seal::Seal;
+use crate::seal::{Grounds, Seal};
 
 impl Sealed {
     /// Whether the user approved this very contract. Package scripts, uploads and protected files are read now, so
@@ -25,10 +24,11 @@ impl Sealed {
 
     pub async fn terms(&self, launcher: &Launcher) -> Result<Terms, Problem> {
         let checkout = self.checkout(launcher).await?;
-        let tests: Vec<&TestFile> = self.tests().collect();
+        let Self { project, others, checks, .. } = self;
         let of_setup = self.setup.iter().flat_map(|setup| &setup.sources);
         let mut seal = Seal::new(self.contract.sources.iter().chain(of_setup), checkout.top());
-        seal.widen(&checkout, &self.project, self.task(), &tests).await?;
+        seal.widen(&checkout, Grounds { project, task: self.task(), tests: self.tests().collect(), others, checks })
+            .await?;
         Ok(Terms { contract_digest: self.digest(), values: self.values(), files: seal.states() })
     }
 

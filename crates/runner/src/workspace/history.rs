@@ -19,6 +19,8 @@ pub(crate) struct Snapshot {
 pub(crate) struct Change {
     pub path: PathBuf,
     pub kind: ChangeKind,
+    /// Whether nothing was at its path before.
+    pub is_new: bool,
     /// The new mode, as git writes it, and the new content's object id. Both are zeros for what was deleted.
     pub mode: String,
     pub object: String,
@@ -110,6 +112,13 @@ impl History {
         self.diff(from, to).arg("--patch").arg("--binary").arg("--full-index").bytes().await.or_problem()
     }
 
+    /// How the file at `path` differs, without the patch's header.
+    pub async fn hunks_of(&self, from: &str, to: &str, path: &Path) -> Result<String, Problem> {
+        let patch = self.diff(from, to).arg("--patch").arg("--").arg(path).bytes().await.or_problem()?;
+        let patch = String::from_utf8_lossy(&patch);
+        Ok(patch.find("\n@@").map(|start| patch[start + 1..].to_owned()).unwrap_or_default())
+    }
+
     /// Plumbing, so that no setting of the user's alters the output.
     pub(super) fn diff(&self, from: &str, to: &str) -> Call {
         self.git.call(["diff-tree", "-r", "--no-renames", "--ignore-submodules=none", from, to])
@@ -156,14 +165,20 @@ fn parse_changes(raw: &[u8]) -> Vec<Change> {
     let change = |pair: &[&[u8]]| {
         let header = String::from_utf8_lossy(pair[0]);
         let mut words = header.split(' ');
-        let mode = words.nth(1)?;
+        let (is_new, mode) = (words.next()? == ":000000", words.next()?);
         let kind = match mode {
             "000000" => ChangeKind::Deleted,
             "120000" => ChangeKind::Symlink,
             "160000" => ChangeKind::Submodule,
             _ => ChangeKind::File,
         };
-        Some(Change { path: path_from_bytes(pair[1]), kind, mode: mode.to_owned(), object: words.nth(1)?.to_owned() })
+        Some(Change {
+            path: path_from_bytes(pair[1]),
+            kind,
+            is_new,
+            mode: mode.to_owned(),
+            object: words.nth(1)?.to_owned(),
+        })
     };
     fields.chunks_exact(2).filter_map(change).collect()
 }

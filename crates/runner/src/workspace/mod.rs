@@ -41,7 +41,7 @@ pub(crate) use scratch_index::ScratchIndex;
 pub(crate) use spares::Spares;
 pub(crate) use stamp::Stamps;
 pub(crate) use submodules::Submodule;
-pub(crate) use worktree::Worktree;
+pub(crate) use worktree::{Purpose, Worktree};
 
 /// Turns git's failures into the user's problems.
 pub(crate) trait OrProblem<T> {

@@ -12,7 +12,7 @@ use elenchos_host::{Launcher, leftovers};
 use super::checkout::plain_git;
 use super::private_git;
 use super::worktree::commit_files;
-use super::{Checkout, Files, History, OrProblem, Snapshot, Worktree};
+use super::{Checkout, Files, History, OrProblem, Purpose, Snapshot};
 
 pub(crate) struct Remains {
     /// The folder that is named after the run, and holds the worktree.
@@ -38,13 +38,14 @@ impl Remains {
         Ok(Self { holder: holder.and_then(|holder| holder.canonical().ok()), registered })
     }
 
-    /// Removes the worktree of `run --prove`, which never holds anyone's work.
-    pub async fn remove_of_proof(checkout: Option<&Checkout>, id: &RunId) -> Result<(), Problem> {
-        let name = Worktree::name_for_proof(id);
-        if let Some(holder) = Self::find(checkout, &name).await?.holder {
-            leftovers::await_folder(&holder).await;
+    pub async fn remove_side_worktrees(checkout: Option<&Checkout>, id: &RunId) -> Result<(), Problem> {
+        for name in Purpose::ALL.map(|purpose| purpose.worktree_name(id)) {
+            if let Some(holder) = Self::find(checkout, &name).await?.holder {
+                leftovers::await_folder(&holder).await;
+            }
+            Self::find(checkout, &name).await?.remove()?;
         }
-        Self::find(checkout, &name).await?.remove()
+        Ok(())
     }
 
     /// As `Worktree::adopt_commits`.

@@ -24,6 +24,24 @@ use super::private_git::{self, Template};
 use super::spares::{self, Knowledge, Spares};
 use super::{Checkout, Files, History, OrProblem, ScratchIndex, Snapshot, Stamps, Submodule};
 
+/// What a run has a further worktree for, beside the one that is named after it. None holds anyone's work.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Proof,
+    Gates,
+}
+
+impl Purpose {
+    pub const ALL: [Self; 2] = [Self::Proof, Self::Gates];
+
+    pub fn worktree_name(self, id: &RunId) -> String {
+        match self {
+            Self::Proof => format!("{id}.proof"),
+            Self::Gates => format!("{id}.gates"),
+        }
+    }
+}
+
 pub(crate) struct Worktree {
     /// Bound to the worktree's entry in the user's repository. Its `.git` file leads to a throwaway one instead.
     git: Git,
@@ -117,11 +135,6 @@ impl Worktree {
     /// What decides how a tree is written out, besides the tree.
     fn terms(&self) -> String {
         format!("{} {:?}", self.conversions.digest(), self.permissions)
-    }
-
-    /// The name of the second worktree that `run --prove` has, beside the one that is named after the run.
-    pub fn name_for_proof(id: &RunId) -> String {
-        format!("{id}.proof")
     }
 
     pub fn top(&self) -> &Path {

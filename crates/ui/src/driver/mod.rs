@@ -226,6 +226,11 @@ impl Driver {
         fresh
     }
 
+    /// The origins of the servers that the page has sent anything to.
+    pub fn servers(&self) -> Vec<String> {
+        self.surface.servers()
+    }
+
     /// Every request so far, a line each: the method, the status or `-`, and the address.
     pub fn requests(&self) -> Vec<String> {
         let line = |it: &Exchange| {

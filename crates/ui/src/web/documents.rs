@@ -22,6 +22,7 @@ const READER: &str = concat!(
     include_str!("js/paint.js"),
     include_str!("js/setting.js"),
     include_str!("js/veils.js"),
+    include_str!("js/overlays.js"),
     include_str!("js/text.js"),
     include_str!("js/reader.js"),
     include_str!("js/watch.js"),

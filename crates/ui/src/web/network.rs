@@ -1,9 +1,10 @@
 //! Follows a context's requests and navigations, and decides which of them the page has to wait for.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use elenchos_evidence::Happening;
+use url::Url;
 
 use super::devtools::Event;
 use super::devtools::types::{Initiator, Response, StackTrace};
@@ -33,6 +34,7 @@ pub struct Network {
     habits: HashMap<String, Habit>,
     exchanges: Vec<Exchange>,
     started: u64,
+    servers: BTreeSet<String>,
 }
 
 struct Request {
@@ -91,12 +93,15 @@ impl Network {
         match event {
             Event::RequestWillBeSent { .. } => self.start(event, tab),
             Event::ResponseReceived { request_id, response } => return self.answer(request_id, response),
+            Event::SocketCreated { url } => self.note_server(&url.replacen("ws", "http", 1)),
             Event::LoadingFinished { request_id } => drop(self.end(request_id)),
             Event::LoadingFailed { request_id, error_text, canceled } => {
                 let request = self.end(request_id)?;
                 let is_reported = request.status.is_some_and(|status| status >= 400);
                 if !canceled && !is_reported {
-                    return self.failure(&request.habit, &request.method, &request.url, error_text.clone());
+                    let Request { habit, method, url, .. } = request;
+                    let failed = Happening::FailedRequest { method, url: url.clone(), failure: error_text.clone() };
+                    return self.failure(&habit, &url, failed);
                 }
             }
             Event::FrameRequestedNavigation { frame_id, url, disposition }
@@ -144,6 +149,7 @@ impl Network {
         if !url.starts_with("http") || kind == "Preflight" {
             return;
         }
+        self.note_server(&url);
         // A redirect keeps the id.
         let redirected = redirect_response.as_ref().and_then(|response| {
             self.answer(id, response);
@@ -185,6 +191,17 @@ impl Network {
         self.requests.insert(id.to_owned(), request);
     }
 
+    fn note_server(&mut self, url: &str) {
+        if self.servers.len() < MOST_EXCHANGES {
+            self.servers.extend(Url::parse(url).map(|url| url.origin().ascii_serialization()));
+        }
+    }
+
+    /// The origins of all that was asked, sockets included.
+    pub fn servers(&self) -> Vec<String> {
+        self.servers.iter().cloned().collect()
+    }
+
     fn answer(&mut self, id: &str, response: &Response) -> Option<Happening> {
         let request = self.requests.get_mut(id)?;
         let status = u16::try_from(response.status?).ok()?;
@@ -201,15 +218,15 @@ impl Network {
         }
         let (habit, method, url) = (request.habit.clone(), request.method.clone(), request.url.clone());
         if status >= 400 {
-            return self.failure(&habit, &method, &url, format!("status {status}"));
+            return self.failure(&habit, &url, Happening::reply(&method, &url, status));
         }
         self.habits.get_mut(&habit)?.last_failed = false;
         None
     }
 
-    fn failure(&mut self, habit: &str, method: &str, url: &str, failure: String) -> Option<Happening> {
+    fn failure(&mut self, habit: &str, url: &str, failed: Happening) -> Option<Happening> {
         self.habits.get_mut(habit)?.last_failed = true;
-        (!is_icon(url)).then(|| Happening::FailedRequest { method: method.to_owned(), url: url.to_owned(), failure })
+        (!is_icon(url)).then_some(failed)
     }
 
     fn end(&mut self, id: &str) -> Option<Request> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use elenchos_evidence::Outcome;
+use elenchos_evidence::{Happening, Outcome};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -32,6 +32,7 @@ struct Reported {
     url: String,
     title: String,
     http_status: u16,
+    error_overlay: Option<String>,
     nodes: Vec<Node>,
     lightness: Vec<Option<f64>>,
     timers: Vec<ReportedTimer>,
@@ -105,6 +106,12 @@ impl Tabs {
                 return Err(Trouble::Stop(Outcome::undecided(format!("\"{selector}\" is not a CSS selector"))));
             }
         };
+        if let Some(overlay) = reported.error_overlay.take().map(|text| Happening::ErrorOverlay { text }) {
+            let mut state = self.watcher.state();
+            if !state.happenings.contains(&overlay) {
+                state.note(overlay);
+            }
+        }
         let mut places = Vec::with_capacity(reported.nodes.len());
         for mut node in std::mem::take(&mut reported.nodes) {
             let index = reported.nodes.len();

@@ -100,8 +100,11 @@ impl State {
     }
 
     pub fn note(&mut self, happening: Happening) {
-        let is_alike = |other: &&Happening| std::mem::discriminant(*other) == std::mem::discriminant(&happening);
-        if self.happenings.iter().filter(is_alike).count() < MOST_HAPPENINGS_OF_A_KIND {
+        let kind = |it: &Happening| (std::mem::discriminant(it), it.status().is_some_and(|status| status >= 500));
+        let alike = self.happenings.iter().filter(|other| kind(other) == kind(&happening)).count();
+        // One error that repeats must not crowd out another.
+        let is_news = || alike < 3 * MOST_HAPPENINGS_OF_A_KIND && !self.happenings.contains(&happening);
+        if alike < MOST_HAPPENINGS_OF_A_KIND || is_news() {
             self.happenings.push(happening);
         }
     }

@@ -193,6 +193,10 @@ impl Surface for Tabs {
         History { happenings: state.happenings.clone(), exchanges: state.network.exchanges().to_vec() }
     }
 
+    fn servers(&self) -> Vec<String> {
+        self.watcher.state().network.servers()
+    }
+
     async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>> {
         self.picture(wanted, redactor).await
     }

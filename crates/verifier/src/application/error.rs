@@ -14,7 +14,7 @@ pub enum StartError {
     Launch { who: String, cause: LaunchError },
     #[error("port {port} is in use by {owner}, which Elenchos did not start")]
     PortInUse { port: u16, owner: Owner },
-    #[error("the test went to port {port}, which is in use by {owner} and not by the application")]
+    #[error("the test or its page went to port {port}, which is in use by {owner} and not by the application")]
     Stranger { port: u16, owner: Owner },
     #[error("port {port} is in use by the application of another open session")]
     HeldBySession { port: u16 },

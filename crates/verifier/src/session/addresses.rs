@@ -5,6 +5,7 @@ use elenchos_evidence::Outcome;
 use elenchos_project::AppUrl;
 
 use super::{Session, preparation};
+use crate::Application;
 
 impl Session {
     /// Where an address leads. A server that was never there says nothing about the product.
@@ -35,10 +36,22 @@ impl Session {
         Ok(self.follow(url))
     }
 
-    /// A link or a redirect can lead to a server that is not ours, too.
-    pub(super) fn admit_page(&self) -> Result<(), Outcome> {
-        let page = self.state.driver.as_ref().and_then(|driver| AppUrl::parse(driver.url()?, false).ok());
-        page.map_or(Ok(()), |url| self.admit(&url))
+    /// A link, a redirect or the page's own request can lead to a server that is not ours, too.
+    pub(super) fn admit_page(&mut self) -> Result<(), Outcome> {
+        let Some(driver) = &self.state.driver else { return Ok(()) };
+        let mut servers = driver.servers();
+        // Within bounds, the page has been kept from reaching any other.
+        servers.retain(|server| self.env.bounds.is_none() && !self.state.admitted.contains(server));
+        let addresses = servers.iter().map(String::as_str).chain(driver.url());
+        addresses.flat_map(|address| AppUrl::parse(address, false)).try_for_each(|url| self.admit(&url))?;
+        self.state.admitted.extend(servers);
+        Ok(())
+    }
+
+    /// Whether `url` is on this machine, or on a server that the settings or the test name as the application.
+    pub(super) fn is_of_application(&self, url: &url::Url) -> bool {
+        let named = self.env.application().into_iter().flat_map(Application::urls).chain(&self.plan.start);
+        named.into_iter().any(|own| own.url().origin() == url.origin()) || AppUrl::parse(url.as_str(), false).is_ok()
     }
 
     /// Makes a whole address that the page's is compared with follow the application, as it would after `Go to`.

@@ -1,7 +1,7 @@
 //! HTTP calls.
 
 use elenchos_contract::sentence::HttpCall;
-use elenchos_evidence::Outcome;
+use elenchos_evidence::{Happening, Outcome};
 use elenchos_probes::http;
 
 use super::Session;
@@ -19,7 +19,11 @@ impl Session {
             }
             None => http::call(&method, self.resolve(&url).await?.url(), body.as_deref(), None, None).await?,
         };
+        let status = reply["status"].as_u64().and_then(|status| u16::try_from(status).ok()).unwrap_or_default();
+        if status >= 500 && !save_as.as_ref().is_some_and(|name| self.plan.tolerance.expects_of_call(name, status)) {
+            self.unrecorded.push(Happening::reply(&method, target.as_str(), status));
+        }
         save_as.iter().for_each(|name| self.state.values.store(name, reply.clone()));
-        Ok(format!("status {}", reply["status"]))
+        Ok(format!("status {status}"))
     }
 }

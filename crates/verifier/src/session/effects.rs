@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use elenchos_base::text::without_escapes;
 use elenchos_contract::sentence::{EffectCheck, FileTest, Operator};
 use elenchos_evidence::Outcome;
 use elenchos_host::{Command, LaunchError};
 use elenchos_probes::files::{self, Fingerprint, Siblings};
 use elenchos_probes::output::Output;
-use elenchos_probes::sqlite;
+use elenchos_probes::{results, sqlite};
 
 use super::Baseline;
 use crate::{Application, TestEnvironment};
@@ -19,6 +20,8 @@ const POLL: Duration = Duration::from_millis(50);
 /// A server often logs a request after it has answered, and the line has then still to reach us.
 const LOG_LAG: Duration = Duration::from_millis(250);
 const OUTPUT_KEPT: usize = 8 * 1024 * 1024;
+/// In characters.
+const LONGEST_EXPLANATION: usize = 2000;
 
 #[derive(Default)]
 pub struct Effects {
@@ -30,6 +33,7 @@ pub struct Effects {
     /// The log as it was when the test began. What earlier tests caused is no evidence for this one.
     earlier_log: Vec<Output>,
     last_command: Option<(elenchos_host::Outcome, Output)>,
+    pub unsaved_output: Option<String>,
 }
 
 impl Effects {
@@ -101,10 +105,10 @@ impl Effects {
             EffectCheck::ExitCode(comparison) => {
                 let (ending, output) = command()?;
                 let holds = ending.code().is_some_and(|code| comparison.holds(&code.to_string()));
-                let last_lines: Vec<&str> = output.text.trim_end().rsplitn(9, '\n').take(8).collect();
-                let last_lines: String =
-                    last_lines.into_iter().rev().filter(|_| !holds).flat_map(|line| ["\n", line]).collect();
-                let seen = format!("that the command {ending}{}", last_lines.trim_end());
+                // Masked first, since half of a secret would not be.
+                let plain = || without_escapes(&env.journal.redactor().scrub(&output.text));
+                let why = if holds { String::new() } else { results::explanation(&plain(), LONGEST_EXPLANATION) };
+                let seen = format!("that the command {ending}\n{why}").trim_end().to_owned();
                 Outcome::decided(holds, format!("the exit code to be {}", comparison.expectation()), seen)
             }
         };
@@ -139,6 +143,7 @@ impl Effects {
         })?;
         let is_cut = finished.stdout.is_cut() || finished.stderr.is_cut();
         let output = Output { text: format!("{}\n{}", finished.stdout.text(), finished.stderr.text()), is_cut };
+        self.unsaved_output = Some(output.text.clone()).filter(|text| !text.trim().is_empty());
         Ok(self.last_command.insert((finished.outcome, output)).0)
     }
 }

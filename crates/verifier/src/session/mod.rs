@@ -9,6 +9,7 @@ pub(crate) mod preparation;
 mod record;
 mod values;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use elenchos_base::Problem;
 use elenchos_base::paths::Canonical;
 use elenchos_contract::sentence::{Action, Check, PageAction, Sentence};
 use elenchos_contract::{Step, TestTarget};
-use elenchos_evidence::{ImageHeader, Outcome, Spot};
+use elenchos_evidence::{Happening, ImageHeader, Outcome, Spot};
 use elenchos_project::CommandLine;
 use elenchos_ui::Driver;
 use elenchos_ui::web::{Storage, Stores, TabOptions};
@@ -37,6 +38,10 @@ pub(crate) struct Session {
     /// The auth profile for HTTP calls.
     pub auth: Option<String>,
     state: State,
+    /// What happened outside the open tab, and is not recorded yet.
+    unrecorded: Vec<Happening>,
+    /// The digests of the symptoms that are recorded.
+    symptoms: HashSet<String>,
 }
 
 /// What a session remembers from one sentence to the next, and forgets when it starts afresh.
@@ -47,6 +52,8 @@ struct State {
     stores: Option<Stores>,
     /// The servers that the test has been to.
     visited: Vec<url::Origin>,
+    /// The servers that the page has asked, and that are no strangers.
+    admitted: HashSet<String>,
     values: Values,
     effects: Effects,
     has_acted: bool,
@@ -59,7 +66,8 @@ struct State {
 
 impl Session {
     pub async fn begin(env: TestEnvironment, plan: SessionPlan) -> Result<Self, Outcome> {
-        let mut session = Self { env, plan, auth: None, state: State::default() };
+        let (auth, state, unrecorded, symptoms) = Default::default();
+        let mut session = Self { env, plan, auth, state, unrecorded, symptoms };
         session.start_afresh().await?;
         Ok(session)
     }
@@ -99,7 +107,8 @@ impl Session {
 
     /// Closes the tab, and returns its last address.
     pub async fn close(&mut self) -> Option<String> {
-        let driver = self.state.driver.take()?;
+        let mut driver = self.state.driver.take()?;
+        self.unrecorded.extend(driver.take_happenings());
         let url = driver.url().map(str::to_owned);
         driver.close().await;
         url

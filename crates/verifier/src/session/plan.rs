@@ -9,6 +9,7 @@ use elenchos_contract::{Step, TestFile, TestTarget, Variables, Viewport};
 use elenchos_project::AppUrl;
 
 use crate::browsers::{Choice, viewport_of};
+use crate::health::Tolerance;
 use crate::plan::all_sentences;
 use crate::{Application, TestEnvironment};
 
@@ -25,6 +26,7 @@ pub(crate) struct SessionPlan {
     pub(super) is_from_file: bool,
     /// The checks of files, databases and the log that are known to be coming.
     pub(super) effect_checks: Vec<(Variables, Sentence)>,
+    pub(super) tolerance: Tolerance,
 }
 
 impl SessionPlan {
@@ -50,6 +52,7 @@ impl SessionPlan {
             viewport: viewport_of(test),
             hang_limit: test.iter().flat_map(|test| &test.steps).map(|step| step.wait).fold(HANG_LIMIT, Duration::max),
             is_from_file: test.is_some(),
+            tolerance: Tolerance::of(test, &options.verification.allowed_errors),
             effect_checks: effect_checks.map(|(step, sentence)| (step.variables.clone(), sentence.clone())).collect(),
         })
     }

@@ -71,9 +71,20 @@ impl Session {
 
     /// Records what the page has done of its own accord during the test at this place in the plan.
     pub fn record_happenings(&mut self, test: usize) {
-        for happening in self.driver().map(Driver::take_happenings).unwrap_or_default() {
+        let of_page = self.driver().map(Driver::take_happenings).unwrap_or_default();
+        let folder = self.env.folder.join("").to_string_lossy().into_owned();
+        for happening in std::mem::take(&mut self.unrecorded).into_iter().chain(of_page) {
+            let symptom = self.plan.tolerance.symptom(&happening, |url| self.is_of_application(url), &folder);
             self.env.journal.record(Event::Noticed { test, happening });
+            if let Some(symptom) = symptom.filter(|symptom| self.symptoms.insert(symptom.digest.clone())) {
+                self.env.journal.record(Event::Unhealthy { test, symptom });
+            }
         }
+    }
+
+    /// All that the last command printed, once.
+    pub fn take_command_output(&mut self) -> Option<String> {
+        self.state.effects.unsaved_output.take()
     }
 
     pub fn take_notes(&mut self) -> Vec<String> {

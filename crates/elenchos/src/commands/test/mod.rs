@@ -54,6 +54,9 @@ pub struct Args {
     /// Run each test N times. One whose results differ is flaky, and does not pass
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1000))]
     repeat: u16,
+    /// Fail a test during which the application throws, replies with 5xx or shows an error overlay
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     variables: VariableArgs,
     /// Show the browser's window
@@ -162,6 +165,7 @@ fn test_options(args: &Args, project: &Project) -> Result<TestOptions, Problem> 
         cdp_endpoint: args.cdp_endpoint.as_deref().map(|url| CdpEndpoint::parse(url, allow_remote)).transpose()?,
         start: args.start.as_deref().map(CommandLine::parse).transpose()?,
         headed: args.headed,
+        strict: args.strict,
         jobs: args.jobs.into(),
         rounds: args.repeat.into(),
         ..(&project.settings).into()

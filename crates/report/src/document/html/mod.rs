@@ -3,6 +3,7 @@
 //! Each part is a template, and escapes its own text. Only a part is ever marked `safe` in another.
 
 mod change;
+mod gates;
 mod picture;
 mod run;
 mod test;

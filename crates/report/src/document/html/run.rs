@@ -4,6 +4,7 @@ use askama::Template;
 use elenchos_evidence::{AgentWork, Finding, HunkResult, RunKind, RunState, Usage, Verification};
 
 use super::change::{Change, Lines};
+use super::gates::GatesPart;
 use super::timeline::{Moment, moments, session_verifications};
 use super::{Excerpt, Tag};
 use crate::document::diff::{Line, numbered};
@@ -20,6 +21,7 @@ pub struct RunPart<'a> {
     /// Of its first heading.
     level: u8,
     criteria: Vec<Criterion<'a>>,
+    gates: Option<GatesPart<'a>>,
     checks: Vec<&'a Finding>,
     not_executed: Vec<&'a Finding>,
     moments: Vec<Moment<'a>>,
@@ -47,6 +49,7 @@ impl<'a> RunPart<'a> {
             run,
             level,
             criteria: run.criteria(),
+            gates: GatesPart::of(run),
             checks: record.session.iter().flat_map(|session| &session.checks).collect(),
             not_executed: record.session.iter().flat_map(|session| &session.not_executed).collect(),
             moments: moments(run),

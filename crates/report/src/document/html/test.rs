@@ -93,6 +93,7 @@ impl<'a> TestPart<'a> {
                 .collect(),
             requests,
             excerpts: excerpts("Page text", ArtifactKind::PageText)
+                .chain(excerpts("Command's output", ArtifactKind::CommandOutput))
                 .chain(excerpts("Verifier's output", ArtifactKind::VerifierOutput))
                 .collect(),
         }

@@ -43,6 +43,7 @@ events! {
         initiator: Initiator, redirect_response: Option<Response>
     };
     "Network.responseReceived" ResponseReceived { request_id: String, response: Response };
+    "Network.webSocketCreated" SocketCreated { url: String };
     "Page.downloadWillBegin" FrameDownloads { frame_id: String };
     "Page.fileChooserOpened" FileChooserOpened { backend_node_id: Option<i64> };
     "Page.frameAttached" FrameAttached { frame_id: String };

@@ -144,6 +144,7 @@ async function read(request) {
     url: location.href,
     title: document.title,
     httpStatus: navigation?.responseStatus ?? 0,
+    errorOverlay: errorOverlay(),
     nodes,
     lightness: backgroundLightness(reader.painting),
     timers: pendingTimers(),

@@ -1,0 +1,52 @@
+//! The gates of a run's last attempt, and the tests that its change edits.
+
+use askama::Template;
+use elenchos_evidence::{GateStatus, clip};
+
+use super::change::Lines;
+use super::{Excerpt, Tag};
+use crate::document::diff::{Line, numbered};
+use crate::document::{ReportedRun, Verdict};
+use crate::gates::{GateFinding, GateSummary};
+
+/// In characters.
+const LONGEST_OUTPUT: usize = 60_000;
+
+#[derive(Template)]
+#[template(path = "gates.html")]
+pub struct GatesPart<'a> {
+    run: &'a ReportedRun,
+    gates: Vec<GateSummary<'a>>,
+    edits: Vec<Edit<'a>>,
+}
+
+struct Edit<'a> {
+    path: &'a str,
+    diff: Vec<Line>,
+}
+
+impl<'a> GatesPart<'a> {
+    pub fn of(run: &'a ReportedRun) -> Option<Self> {
+        let edits = run.test_edits().iter().map(|it| Edit { path: &it.path, diff: numbered(&it.diff).collect() });
+        Some(Self { run, gates: run.gate_summaries(), edits: edits.collect() }).filter(|part| !part.gates.is_empty())
+    }
+
+    fn tag(&self, status: &GateStatus) -> Tag {
+        Verdict::from(*status).tag()
+    }
+
+    fn is_open(&self, finding: &GateFinding) -> bool {
+        finding.status >= GateStatus::Inconclusive
+    }
+
+    fn output(&self, finding: &GateFinding) -> Option<Excerpt> {
+        let file = finding.evidence.filter(|file| file.extension().is_some_and(|it| it == "log"))?;
+        Excerpt::of("Whole output", &clip(&String::from_utf8_lossy(&self.run.read(file)?), LONGEST_OUTPUT))
+    }
+}
+
+impl Edit<'_> {
+    fn lines(&self) -> Lines<'_> {
+        Lines { lines: &self.diff }
+    }
+}

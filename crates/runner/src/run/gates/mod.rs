@@ -1,0 +1,124 @@
+//! After the task's own test has passed: does the rest of the project still work?
+//!
+//! This only makes trials and records them. Which are needed, and what they mean, the judge says.
+
+mod baseline;
+mod cache;
+mod checks;
+mod observations;
+mod plan;
+mod trials;
+
+use std::path::Path;
+
+pub(super) use baseline::Baseline;
+use elenchos_base::Problem;
+use elenchos_contract::TestFile;
+use elenchos_evidence::{RunEvent, Status, Trial};
+use elenchos_verifier::TestEnvironment;
+use plan::Planned;
+use trials::{Suite, Trials};
+
+use super::attempt::Subject;
+use super::side_worktree::{SideWorktree, Stage, first_line};
+use super::{Run, turn};
+use crate::workspace::{Purpose, Snapshot};
+
+pub(super) struct Gates<'a> {
+    trials: Trials<'a>,
+    side: SideWorktree<'a>,
+    /// Where the checks had their first try, kept for their second.
+    checks_stage: Option<Stage>,
+    is_in_place: bool,
+}
+
+impl<'a> Gates<'a> {
+    /// Records the plan. Nothing is run yet.
+    pub async fn plan(run: &Run<'a>, subject: &Subject<'_>, artifacts: &Path) -> Result<Self, Problem> {
+        let change = Snapshot { commit: subject.revision.commit.clone(), tree: subject.revision.tree.clone() };
+        let planned = Planned::of(run, &run.baseline, &change, &subject.revision.root).await?;
+        run.open.note(RunEvent::GatesPlanned { plan: planned.plan.clone() });
+        let trials = Trials {
+            runner: run.runner,
+            journal: run.open.journal().clone(),
+            folder: artifacts.join("gates"),
+            planned,
+            change,
+            baseline: run.baseline.clone(),
+            kind: run.open.record.kind,
+            base: run.base.clone(),
+            outputs: subject.outputs.clone(),
+        };
+        let (side, is_in_place) = (SideWorktree::new(run, Purpose::Gates), subject.revision.root == run.checkout.top());
+        Ok(Self { trials, side, checks_stage: None, is_in_place })
+    }
+
+    /// The tests that will use the attempt's application after the task's own.
+    pub fn other_tests(&self) -> impl Iterator<Item = &TestFile> {
+        self.trials.planned.others.iter().filter_map(|test| test.input.file())
+    }
+
+    /// If the task's own test has passed in `env`, runs the other tests there, and the checks beside them if they can.
+    pub async fn begin(&mut self, env: &TestEnvironment) -> Result<(), Problem> {
+        let trials = &self.trials;
+        let own = trials.tally()?.judgement_of_tests();
+        if own.status != Status::Pass {
+            return Ok(());
+        }
+        trials.record_what_is_known(&own.tests);
+        let tests = trials.run_suite_in(env, Suite::Others, Trial::First);
+        if !self.is_in_place && !trials.planned.others.is_empty() && turn::has_room_beside(trials.runner) {
+            let (tested, stage) = tokio::join!(tests, trials.first_checks(&mut self.side));
+            self.checks_stage = stage?;
+            return tested;
+        }
+        tests.await?;
+        // No other start of such a server is to be had.
+        if trials.runner.project.settings.application.is_external() {
+            trials.run_suite_in(env, Suite::Own, Trial::Second).await?;
+            trials.run_suite_in(env, Suite::Others, Trial::Second).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes the trials that are still needed. The attempt's application has been stopped.
+    pub async fn complete(&mut self, run: &mut Run<'_>) -> Result<(), Problem> {
+        let trials = &self.trials;
+        if trials.tally()?.judgement_of_tests().status != Status::Pass {
+            return Ok(());
+        }
+        if self.is_in_place
+            && let Err(problem) = trials.seed_for(&mut self.side, run).await
+        {
+            run.go_on()?;
+            let reason = format!("{}; {}", first_line(&problem), problem.hint);
+            return [Trial::First, Trial::Second, Trial::Baseline]
+                .iter()
+                .try_for_each(|it| trials.give_up(*it, &reason));
+        }
+        if self.checks_stage.is_none() {
+            self.checks_stage = trials.first_checks(&mut self.side).await?;
+        }
+        trials.recall_baseline()?;
+        if let Some(stage) = &self.checks_stage {
+            let awaited = trials.awaiting(Trial::Second)?;
+            for check in trials.planned.checks.iter().filter(|check| awaited.contains(&check.item)) {
+                trials.run_check(stage, check, Trial::Second).await?;
+            }
+        }
+        if let Some(stage) = self.checks_stage.take() {
+            self.side.clear(stage).await;
+        }
+        for suite in [Suite::Others, Suite::Own] {
+            trials.run_suite_afresh(&mut self.side, suite, Trial::Second).await?;
+        }
+        trials.try_baseline(&mut self.side).await
+    }
+
+    pub async fn clean_up(mut self) {
+        if let Some(stage) = self.checks_stage.take() {
+            self.side.clear(stage).await;
+        }
+        self.side.release();
+    }
+}

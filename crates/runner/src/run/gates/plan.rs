@@ -1,0 +1,227 @@
+//! Works out what the gates of one attempt consist of.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use elenchos_base::paths::relative_within;
+use elenchos_base::{Problem, sha256_hex};
+use elenchos_contract::{Task, TestFile, find_tasks};
+use elenchos_evidence::{Counting, GateItem, GateKind, GatePlan, RunKind, TestEdit, clip};
+use elenchos_project::{CommandLine, Globs, checker_settings, test_selectors};
+use elenchos_verifier::{TestInput, redactor_for};
+
+use super::Baseline;
+use crate::run::Run;
+use crate::workspace::{Change, ChangeKind, Snapshot};
+
+const MOST_EDITS: usize = 200;
+/// In characters.
+const LONGEST_DIFF: usize = 4000;
+
+/// The items of the plan that one test gives a result.
+#[derive(Clone, Copy)]
+pub(super) struct TestItems {
+    /// The task's own tests have none.
+    pub result: Option<usize>,
+    pub health: usize,
+}
+
+impl TestItems {
+    pub fn all(self) -> impl Iterator<Item = usize> {
+        self.result.into_iter().chain([self.health])
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct GateTest {
+    pub input: TestInput,
+    pub items: TestItems,
+    /// Its path from the project's root, if the baseline has another version of it.
+    pub edited: Option<PathBuf>,
+    /// Names its result on the baseline, which the tests before it may bear on.
+    pub cache_key: String,
+}
+
+pub(super) struct GateCheck {
+    pub line: CommandLine,
+    pub item: usize,
+    pub cache_key: String,
+}
+
+#[derive(Default)]
+pub(super) struct Planned {
+    pub plan: GatePlan,
+    /// The set-up test, if there is one, then the task's own and the hidden ones.
+    pub own: Vec<GateTest>,
+    pub others: Vec<GateTest>,
+    pub checks: Vec<GateCheck>,
+    /// Items with the reason why they cannot be run.
+    pub not_run: Vec<(usize, String)>,
+}
+
+struct Planner<'r, 'a> {
+    run: &'r Run<'a>,
+    baseline: &'r Baseline,
+    /// The top of the files under test.
+    top: &'r Path,
+    /// Since the baseline, by their paths from the top.
+    changes: HashMap<&'r Path, &'r Change>,
+    planned: Planned,
+}
+
+impl Planned {
+    /// The files of `change` are at `top`.
+    pub async fn of(run: &Run<'_>, baseline: &Baseline, change: &Snapshot, top: &Path) -> Result<Self, Problem> {
+        let history = run.checkout.history();
+        let changes = match baseline.snapshot() {
+            Some(before) => history.changes(&before.tree, &change.tree).await?,
+            None => Vec::new(),
+        };
+        let by_path = changes.iter().map(|change| (change.path.as_path(), change)).collect();
+        let mut planner = Planner { run, baseline, top, changes: by_path, planned: Self::default() };
+        planner.add_own_tests();
+        planner.add_other_tests()?;
+        planner.add_checks();
+        let (project, protected) = (&run.checkout.project, run.runner.project.settings.verification.protected());
+        let is_of_tests = |path: &Path| protected.matches(project, path) || checker_settings().matches(project, path);
+        let edits = changes.iter().filter(|it| !it.is_new && is_of_tests(&it.path)).take(MOST_EDITS);
+        let mut planned = planner.planned;
+        for (Change { path, .. }, before) in edits.zip(baseline.snapshot().into_iter().cycle()) {
+            let diff = history.hunks_of(&before.tree, &change.tree, path).await?;
+            let diff = clip(&run.redactor().scrub(&diff), LONGEST_DIFF);
+            planned.plan.edits.push(TestEdit { path: path.to_string_lossy().into_owned(), diff });
+        }
+        planned.plan.baseline = baseline.record(change);
+        Ok(planned)
+    }
+}
+
+impl Planner<'_, '_> {
+    fn add_item(&mut self, kind: GateKind, name: &str, is_new: bool, counting: Counting) -> usize {
+        let is_new = is_new || matches!(self.baseline, Baseline::Empty);
+        self.planned.plan.items.push(GateItem { kind, name: name.to_owned(), is_new, counting });
+        self.planned.plan.items.len() - 1
+    }
+
+    fn add_own_tests(&mut self) {
+        let runner = self.run.runner;
+        let mut cache_key = "own".to_owned();
+        for input in runner.setup.cloned().map(TestInput::Read).into_iter().chain(runner.inputs()) {
+            let path = relative_within(&runner.project.root, input.path()).unwrap_or_else(|| input.path().to_owned());
+            let name = if input.is_hidden() { "a hidden test".to_owned() } else { name_of(&path) };
+            let health = self.add_item(GateKind::Health, &name, false, Counting::Never);
+            if input.file().is_some_and(|test| !runner.verifier.runs_itself(test)) {
+                self.planned.not_run.push((health, "Kane ran the test, and does not report errors".to_owned()));
+                continue;
+            }
+            cache_key = chained(&cache_key, &input);
+            let items = TestItems { result: None, health };
+            self.planned.own.push(GateTest { input, items, edited: None, cache_key: cache_key.clone() });
+        }
+    }
+
+    fn add_other_tests(&mut self) -> Result<(), Problem> {
+        let (runner, checkout) = (self.run.runner, &self.run.checkout);
+        let root = checkout.project_in(self.top);
+        let in_snapshot: BTreeSet<PathBuf> = runner.others.find(&root)?.into_iter().collect();
+        // Git may ignore a test, which is then only in the user's folder.
+        let of_user = runner.others.find(&runner.project.root).unwrap_or_else(|problem| {
+            let item = self.add_item(GateKind::Tests, "tests that git ignores", false, Counting::Never);
+            self.planned.not_run.push((item, problem.to_string()));
+            Vec::new()
+        });
+        let is_deleted = |path: &PathBuf| self.change_to(path).is_some_and(|it| it.kind == ChangeKind::Deleted);
+        let all: BTreeSet<PathBuf> =
+            of_user.into_iter().filter(|it| !is_deleted(it)).chain(in_snapshot.clone()).collect();
+        let mut cache_key = runner.setup.map(TestFile::digest).unwrap_or_default();
+        for path in all {
+            let input = match in_snapshot.contains(&path) {
+                true => runner.others.load(&root.join(&path), self.top),
+                false => runner.others.load(&runner.project.root.join(&path), checkout.top()),
+            };
+            self.run.redactor().absorb(&redactor_for(input.file(), runner.project));
+            let sources = input.file().into_iter().flat_map(|test| &test.sources);
+            let is_touched =
+                sources.filter_map(|it| it.path.strip_prefix(self.top).ok()).any(|it| self.changes.contains_key(it));
+            let is_added = self.change_to(&path).is_some_and(|change| change.is_new);
+            let is_new = is_added && !self.is_of_another_task(&path);
+            let counting = if is_touched { Counting::Never } else { Counting::OnFailure };
+            let result = self.add_item(GateKind::Tests, &name_of(&path), is_new, counting);
+            if let Some(reason) = self.obstacle(&input, is_touched) {
+                self.planned.not_run.push((result, reason));
+                continue;
+            }
+            let health = self.add_item(GateKind::Health, &name_of(&path), false, Counting::Never);
+            cache_key = chained(&cache_key, &input);
+            let (items, edited) =
+                (TestItems { result: Some(result), health }, (is_touched && !is_added).then_some(path));
+            self.planned.others.push(GateTest { input, items, edited, cache_key: cache_key.clone() });
+        }
+        Ok(())
+    }
+
+    /// `path` starts at the project's root.
+    fn change_to(&self, path: &Path) -> Option<&Change> {
+        self.changes.get(self.run.checkout.project.join(path).as_path()).copied()
+    }
+
+    /// A user may write the tests of several tasks before any is done. An agent has only its own.
+    fn is_of_another_task(&self, test: &Path) -> bool {
+        let root = &self.run.runner.project.root;
+        let names_it = |task: &PathBuf| {
+            let named = Task::load(task).ok().and_then(|task| task.test_file());
+            named.is_some_and(|named| {
+                [root.join(&named), task.with_file_name(&named)]
+                    .iter()
+                    .any(|it| relative_within(root, it).as_deref() == Some(test))
+            })
+        };
+        self.run.open.record.kind == RunKind::Verify && find_tasks(root).is_ok_and(|it| it.tasks.iter().any(names_it))
+    }
+
+    /// Why the test cannot be run, whatever the application does.
+    fn obstacle(&self, input: &TestInput, is_touched: bool) -> Option<String> {
+        let test = match input {
+            TestInput::Read(test) | TestInput::Hidden(test) => test,
+            TestInput::Unreadable { problems, .. } => return problems.first().map(|it| it.message.clone()),
+        };
+        if is_touched && test.settings.cdp_endpoint.is_some() {
+            return Some("a test that the change wrote may not use a browser of yours".to_owned());
+        }
+        let verifier = self.run.runner.verifier.alone();
+        let can_run = self.run.runner.require_means(verifier.needs(test)).and_then(|()| verifier.preflight(test));
+        can_run.err().map(|problem| problem.message)
+    }
+
+    fn add_checks(&mut self) {
+        let (runner, project) = (self.run.runner, &self.run.checkout.project);
+        let (allowed, selectors) = (Globs::lenient(runner.contract.task.allowed_changes()), test_selectors());
+        let protected = runner.project.settings.verification.protected();
+        let may_drop_tests = |it: &&Change| {
+            allowed.matches(project, &it.path)
+                || (!it.is_new && protected.matches(project, &it.path) && !selectors.matches(project, &it.path))
+        };
+        let counting = match () {
+            () if self.changes.values().any(may_drop_tests) => Counting::Never,
+            () if self.changes.keys().any(|path| selectors.matches(project, path)) => Counting::Always,
+            () => Counting::OnFailure,
+        };
+        let mut cache_key = "checks".to_owned();
+        for line in runner.checks {
+            let item = self.add_item(GateKind::Checks, &line.to_string(), false, counting);
+            cache_key = sha256_hex(format!("{cache_key}\n{line}"));
+            self.planned.checks.push(GateCheck { line: line.clone(), item, cache_key: cache_key.clone() });
+        }
+    }
+}
+
+fn chained(before: &str, input: &TestInput) -> String {
+    let variables = input.file().map(|test| Vec::from_iter(test.steps.iter().map(|step| &step.variables)));
+    let values = variables.iter().flatten().flat_map(|it| it.iter()).map(|(name, it)| format!("{name}={}\n", it.value));
+    let digest = input.file().map(TestFile::digest).unwrap_or_default();
+    sha256_hex(format!("{before}\n{digest}\n{}", values.collect::<String>()))
+}
+
+fn name_of(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

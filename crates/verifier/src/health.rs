@@ -1,0 +1,120 @@
+//! Which of the things that happen during a test show that the application is unhealthy.
+
+use elenchos_contract::sentence::{Action, Check, Comparison, PageCheck, Sentence};
+use elenchos_contract::{TestFile, placeholders};
+use elenchos_evidence::{Defect, Happening};
+use url::Url;
+
+use crate::plan::all_sentences;
+
+/// The errors that a test, or the settings, ask for.
+#[derive(Default)]
+pub(crate) struct Tolerance {
+    /// In lower case.
+    texts: Vec<String>,
+    /// A method, an address and a status that a check names.
+    requests: Vec<(String, String, u16)>,
+    /// Checks of a value, which may be the status of a call.
+    values: Vec<(String, Comparison)>,
+}
+
+impl Tolerance {
+    pub fn of(test: Option<&TestFile>, of_settings: &[String]) -> Self {
+        let texts = test.iter().flat_map(|test| &test.settings.allowed_errors).chain(of_settings);
+        let mut tolerance = Self { texts: texts.map(|text| text.to_lowercase()).collect(), ..Self::default() };
+        for (_, sentence) in test.into_iter().flat_map(all_sentences) {
+            let (Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check))) = sentence else { continue };
+            match check.clone() {
+                Check::Page(PageCheck::Request { method, url, status }) => {
+                    tolerance.requests.push((method, url, status))
+                }
+                Check::Value { value, comparison } => tolerance.values.push((value, comparison)),
+                _ => {}
+            }
+        }
+        tolerance
+    }
+
+    /// Whether the test checks that the call which it stores as `name` has this very status.
+    pub fn expects_of_call(&self, name: &str, status: u16) -> bool {
+        let of_status = |value: &str| placeholders::names(value).any(|it| it.strip_prefix(name) == Some(".status"));
+        let asks_for = |comparison: &Comparison| comparison.holds(&status.to_string()) && !comparison.holds("200");
+        self.values.iter().any(|(value, comparison)| of_status(value) && asks_for(comparison))
+    }
+
+    /// `is_own` says whether an address is the application's, and `folder` is where its files are.
+    pub fn symptom(&self, happening: &Happening, is_own: impl Fn(&Url) -> bool, folder: &str) -> Option<Defect> {
+        let (identity, name, detail) = match happening {
+            Happening::UncaughtException { text } | Happening::ErrorOverlay { text } => {
+                let summary = happening.summary().replace(folder, "");
+                let headline = summary.lines().next().unwrap_or_default().to_owned();
+                let rest = text.replace(folder, "").split_once('\n').map(|(_, rest)| rest.to_owned());
+                (without_ids(&headline), headline, rest.unwrap_or_default())
+            }
+            Happening::FailedRequest { method, url, .. } => {
+                let status = happening.status().filter(|status| *status >= 500)?;
+                let url = Url::parse(url).ok().filter(|url| is_own(url) && !self.expects(method, url, status))?;
+                let is_id = |part: &&str| part.contains(|c: char| c.is_ascii_digit()) && !part.starts_with('v');
+                let route: Vec<&str> = url.path().split('/').filter(|part| !is_id(part)).collect();
+                let name = format!("{method} {} returned {status}", url.path());
+                (format!("{method} {} {status}", route.join("/")), name, String::new())
+            }
+            Happening::ConsoleError { .. } | Happening::DialogDismissed { .. } | Happening::Download { .. } => {
+                return None;
+            }
+        };
+        let told = format!("{name}\n{detail}").to_lowercase();
+        (!self.texts.iter().any(|text| told.contains(text))).then(|| Defect::new(&identity, name, detail))
+    }
+
+    fn expects(&self, method: &str, url: &Url, status: u16) -> bool {
+        let is_to = |address: &str| {
+            let path = Url::parse(address).map_or_else(|_| address.to_owned(), |url| url.path().to_owned());
+            let wanted = path.split('?').next().unwrap_or_default().trim_matches('/').split('/');
+            let parts: Vec<&str> = url.path().trim_matches('/').split('/').collect();
+            wanted.clone().count() == parts.len() && wanted.zip(parts).all(|(it, part)| it == part || it.contains("{{"))
+        };
+        self.requests.iter().any(|it| it.0.eq_ignore_ascii_case(method) && it.2 == status && is_to(&it.1))
+    }
+}
+
+/// A minifier renames variables with every build, and a message may hold the number of a record.
+fn without_ids(message: &str) -> String {
+    let is_lasting = |word: &&str| word.len() > 2 && word.bytes().filter(u8::is_ascii_digit).count() <= 3;
+    message.split(|c: char| !c.is_alphanumeric()).filter(is_lasting).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn digest(tolerance: &Tolerance, happening: &Happening) -> Option<String> {
+        tolerance.symptom(happening, |url| url.host_str() == Some("localhost"), "/work").map(|it| it.digest)
+    }
+
+    #[test]
+    fn one_error_is_known_across_ports_builds_and_records() {
+        let tolerance = Tolerance::default();
+        let thrown = |text: &str| digest(&tolerance, &Happening::UncaughtException { text: text.into() });
+        let reply = |url, status| digest(&tolerance, &Happening::reply("GET", url, status));
+        assert_eq!(
+            thrown("TypeError: e.map is not a function\n at a.js:1"),
+            thrown("TypeError: t.map is not a function")
+        );
+        assert_ne!(thrown("TypeError: e.map is not a function"), thrown("TypeError: e.sort is not a function"));
+        assert_eq!(reply("http://localhost:1/orders/7?t=1", 500), reply("http://localhost:2/orders/81", 500));
+        assert_ne!(reply("http://localhost:1/orders/7", 500), reply("http://localhost:1/users/7", 500));
+        assert_eq!([reply("http://localhost:1/a", 404), reply("https://ads.test/a", 500)], [None, None]);
+    }
+
+    #[test]
+    fn only_the_error_that_is_asked_for_is_tolerated() {
+        let requests = vec![("post".into(), "/orders/{{id}}".into(), 503)];
+        let tolerance = Tolerance { requests, ..Tolerance::of(None, &["ResizeObserver".into()]) };
+        let is_symptom = |happening| digest(&tolerance, &happening).is_some();
+        assert!(!is_symptom(Happening::reply("POST", "http://localhost/orders/4", 503)));
+        assert!(is_symptom(Happening::reply("POST", "http://localhost/orders/4", 500)));
+        assert!(is_symptom(Happening::reply("POST", "http://localhost/orders", 503)));
+        assert!(!is_symptom(Happening::UncaughtException { text: "resizeobserver loop".into() }));
+    }
+}
