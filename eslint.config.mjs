@@ -5,7 +5,7 @@ export default [
   { ignores: ["target/"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["**/fixtures/till.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["**/fixtures/till.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   {
     // These files are run as one script. The type checker sees them together, and finds what is undefined.
     files: ["crates/ui/src/web/js/*.js"],

@@ -20,7 +20,7 @@ fn till(agent: &str) -> TaskProject {
         .set("application", "start", json!("node till.js {{port}}"))
         .set("application", "url", json!("http://127.0.0.1:{{port}}"))
         .set("verification", "maxRepairAttempts", json!(0));
-    project.write("till.js", include_str!("fixtures/till.js")).write("money.js", MONEY);
+    project.write("till.js", include_str!("fixtures/till.cjs")).write("money.js", MONEY);
     other_test(&project, "billing", "Go to /total. Verify \"$36.00\" is visible.");
     project.commit();
     project
