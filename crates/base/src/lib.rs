@@ -10,8 +10,10 @@ pub mod paths;
 mod problem;
 pub mod schema;
 pub mod text;
+mod truth;
 
 pub use code::Code;
 pub use digest::{sha256_hex, sha256_of_file};
 pub use json::{JSON_SYNTAX, Json};
 pub use problem::{Place, Problem};
+pub use truth::Truth;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elenchos_base::{Place, Problem};
+use elenchos_base::{Place, Problem, Truth};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -227,9 +227,14 @@ impl Outcome {
         Self::VerifierFault { reason: reason.into() }
     }
 
-    /// `Held` or `Violated`, as `holds` says.
-    pub fn decided(holds: bool, expected: impl Into<String>, seen: impl Into<String>) -> Self {
-        if holds { Self::held(seen) } else { Self::violated(expected, seen) }
+    pub fn decided(holds: impl Into<Truth>, expected: impl Into<String>, seen: impl Into<String>) -> Self {
+        match holds.into() {
+            Truth::True => Self::held(seen),
+            Truth::False => Self::violated(expected, seen),
+            Truth::Unknown(why) => {
+                Self::undecided(format!("expected {}; saw {}, which {why}", expected.into(), seen.into()))
+            }
+        }
     }
 
     pub fn is_held(&self) -> bool {

@@ -114,6 +114,8 @@ pub struct Observation {
     pub defects: Vec<Defect>,
     /// The sentences of a test that held, or the tests of a command that passed, if it says.
     pub passed: Option<usize>,
+    /// A command says that it left tests out, which may have passed on the baseline.
+    pub has_skips: bool,
     pub duration_ms: u64,
     /// A command's whole output, or a test's last screenshot. Relative to the run's folder.
     pub path: Option<PathBuf>,

@@ -1,8 +1,9 @@
 //! Checks of a long text, such as a log, a file or what a command printed.
 
+use elenchos_base::Truth;
 use elenchos_base::text::without_escapes;
 use elenchos_contract::matching::{Claim, occurs};
-use elenchos_contract::sentence::{Comparison, Operator};
+use elenchos_contract::sentence::Comparison;
 use elenchos_evidence::Outcome;
 
 const LINES_SHOWN: usize = 6;
@@ -18,9 +19,8 @@ impl Output {
     /// `subject` is what to call it, as in `the application log`.
     pub fn check(&self, subject: &str, comparison: &Comparison) -> Outcome {
         let text = without_escapes(&self.text);
-        let holds = comparison.holds(&text);
-        let rests_on_absence = holds == matches!(comparison.operator, Operator::Lacks | Operator::Differs);
-        if self.is_cut && rests_on_absence {
+        let holds = comparison.judge(&text);
+        if self.is_cut && rests_on_absence(comparison, holds == Truth::True) {
             return Outcome::undecided(format!(
                 "{subject} is too long to be kept whole, and what was kept does not decide it"
             ));
@@ -38,8 +38,15 @@ impl Output {
     }
 }
 
+/// Whether text that was not read could turn the result round.
+pub(crate) fn rests_on_absence(comparison: &Comparison, holds: bool) -> bool {
+    holds == comparison.polarity().rests_on_absence()
+}
+
 #[cfg(test)]
 mod tests {
+    use elenchos_contract::sentence::Operator;
+
     use super::*;
 
     fn check(text: &str, is_cut: bool, operator: Operator, value: &str) -> Outcome {

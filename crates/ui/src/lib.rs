@@ -15,6 +15,6 @@ mod surface;
 mod view;
 pub mod web;
 
-pub use driver::{Driver, Look};
+pub use driver::{Driver, Look, Pace, Retraction};
 pub use explore::{Changes, Match, Refs, Screen, Tree};
 pub use surface::{Pulse, Surface};

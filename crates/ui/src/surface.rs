@@ -2,11 +2,12 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, TabChoice};
 use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
+use tokio::time::Instant;
 
 use crate::view::{Handle, Rect, View};
 
@@ -23,6 +24,24 @@ pub trait Surface: Send + Sync {
     async fn is_still(&self) -> bool {
         false
     }
+
+    /// Lets this much of the screen's time pass, at once if it can.
+    async fn skip(&self, span: Duration) {
+        tokio::time::sleep(span).await;
+    }
+
+    /// Whether a text shows in the pixels, wherever it can be scrolled to. `None` if there is no telling.
+    async fn is_legible(&self, _text: Handle) -> Option<bool> {
+        None
+    }
+
+    /// Scrolls to the next place at which there may be more to read, and says whether there was one.
+    async fn sweep_on(&self, _within: Option<Handle>) -> bool {
+        false
+    }
+
+    /// Scrolls back to where the sweep began, unless it `stays`.
+    async fn end_sweep(&self, _within: Option<Handle>, _stays: bool) {}
 
     async fn deliver(&self, input: Input<'_>) -> Result<Delivery, Outcome>;
 
@@ -113,6 +132,8 @@ pub struct ReadRequest {
     pub attributes: Vec<String>,
     /// Cookies and storage.
     pub stores: bool,
+    /// Text in pictures and in closed parts too, which can only count against absence.
+    pub is_thorough: bool,
     /// A text to scroll to, in case the page shows it only then.
     pub sought: Option<String>,
     /// If nothing has changed since the last read, how long to wait for that first.
@@ -156,6 +177,12 @@ pub enum Input<'a> {
     SwitchTab(TabChoice),
 }
 
+impl Input<'_> {
+    pub fn is_navigation(&self) -> bool {
+        matches!(self, Self::GoTo(_) | Self::Reload | Self::Back | Self::Forward)
+    }
+}
+
 pub enum Delivery {
     Done,
     /// Done, with a caveat for the record.
@@ -179,6 +206,8 @@ pub struct Work {
     pub since: Instant,
     /// It changes nothing, so if it stays open it may be a long poll.
     pub only_reads: bool,
+    /// It may well bring what the page is to show, and does not look like a long poll.
+    pub brings_content: bool,
     pub is_navigation: bool,
 }
 
@@ -187,6 +216,8 @@ pub struct Work {
 pub struct History {
     pub happenings: Vec<Happening>,
     pub exchanges: Vec<Exchange>,
+    /// There were more requests than are kept, and the first are gone.
+    pub has_forgotten: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

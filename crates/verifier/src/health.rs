@@ -1,5 +1,7 @@
 //! Which of the things that happen during a test show that the application is unhealthy.
 
+use std::collections::{HashMap, HashSet};
+
 use elenchos_contract::sentence::{Action, Check, Comparison, PageCheck, Sentence};
 use elenchos_contract::{TestFile, placeholders};
 use elenchos_evidence::{Defect, Happening};
@@ -78,6 +80,23 @@ impl Tolerance {
     }
 }
 
+/// For the digest of each symptom so far, the places in the code that it came from.
+#[derive(Default)]
+pub(crate) struct Symptoms(HashMap<String, HashSet<String>>);
+
+impl Symptoms {
+    /// Places move with every build, so the same error from another place is told apart by its number.
+    pub fn first_sight_of(&mut self, symptom: Defect) -> Option<Defect> {
+        let frame = symptom.detail.lines().find(|line| line.trim_start().starts_with("at ")).unwrap_or_default();
+        let (place, position) = (frame.split('?').next().unwrap_or_default(), frame.rsplit(':').nth(1));
+        let places = self.0.entry(symptom.digest.clone()).or_default();
+        places.insert(format!("{place} {position:?}")).then(|| match places.len() {
+            1 => symptom.clone(),
+            number => Defect { digest: format!("{}-{number}", symptom.digest), ..symptom.clone() },
+        })
+    }
+}
+
 /// A minifier renames variables with every build, and a message may hold the number of a record.
 fn without_ids(message: &str) -> String {
     let is_lasting = |word: &&str| word.len() > 2 && word.bytes().filter(u8::is_ascii_digit).count() <= 3;
@@ -105,6 +124,14 @@ mod tests {
         assert_eq!(reply("http://localhost:1/orders/7?t=1", 500), reply("http://localhost:2/orders/81", 500));
         assert_ne!(reply("http://localhost:1/orders/7", 500), reply("http://localhost:1/users/7", 500));
         assert_eq!([reply("http://localhost:1/a", 404), reply("https://ads.test/a", 500)], [None, None]);
+    }
+
+    #[test]
+    fn the_same_message_from_another_place_is_another_error() {
+        let mut symptoms = Symptoms::default();
+        let mut digest = |place| symptoms.first_sight_of(Defect::new("boom", "boom", place)).map(|it| it.digest);
+        let [first, again, other] = ["  at a.js:1:5", "  at a.js:1:5", "  at cart.js:3:1"].map(&mut digest);
+        assert!(first.is_some() && again.is_none() && other.is_some() && first != other);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use elenchos_contract::sentence::{Check, Sentence};
 use elenchos_contract::{Step, TestFile};
 use elenchos_evidence::{ArtifactKind, Event, ImageFormat, ImageHeader, Mark, Outcome, clip};
+use elenchos_ui::Pace;
 use elenchos_ui::web::Storage;
 use futures_util::FutureExt;
 use tokio::sync::SemaphorePermit;
@@ -13,7 +14,7 @@ use tokio::time::{sleep_until, timeout_at};
 
 use crate::browsers::UNSEEN;
 use crate::plan::{Turn, sentences_of};
-use crate::session::{Entry, Session, SessionPlan};
+use crate::session::{Entry, Origin, Session, SessionPlan, pace_before};
 use crate::{TestEnvironment, TestInput};
 
 const MOST_REQUESTS: usize = 500;
@@ -97,6 +98,13 @@ impl Limit {
     }
 }
 
+enum StepEnd {
+    Held,
+    Failed,
+    /// An earlier check has been taken back, or the page was lost while that was being seen to.
+    Stopped,
+}
+
 struct TestRun<'a> {
     env: &'a TestEnvironment,
     index: usize,
@@ -112,10 +120,14 @@ impl TestRun<'_> {
     async fn run(&mut self, slot: Option<SemaphorePermit<'_>>) -> bool {
         let mut has_failed = false;
         for (number, step) in self.test.steps.iter().enumerate() {
-            if !self.run_step(number, step).await {
-                self.keep_evidence(&format!("step-{}", number + 1), true).await;
-                self.focus = None;
-                has_failed = !step.optional;
+            match self.run_step(number, step).await {
+                StepEnd::Held => {}
+                StepEnd::Failed => {
+                    self.keep_evidence(&format!("step-{}", number + 1), true).await;
+                    self.focus = None;
+                    has_failed = !step.optional;
+                }
+                StepEnd::Stopped => has_failed = true,
             }
             if has_failed {
                 break;
@@ -128,23 +140,62 @@ impl TestRun<'_> {
                 timeout_at(self.limit.at, self.session.finish(wait)).await.unwrap_or(Err(self.limit.outcome.clone()));
             self.session.record_happenings(self.index);
             self.focus = self.focus.filter(|_| ending.is_ok());
-            drop(slot);
+            // Following up may ask the server, which must not disturb the next test.
+            let _slot = slot.filter(|_| self.session.has_open_checks());
             self.keep_evidence("end", ending.is_err()).await;
-            if let Err(outcome) = ending {
-                self.env.journal.record(Event::TestHalted { test: self.index, outcome });
-                has_failed = true;
-            }
+            has_failed = match ending {
+                Ok(()) => !self.follow_up(Pace::Skipping).await,
+                Err(outcome) => {
+                    self.env.journal.record(Event::TestHalted { test: self.index, outcome });
+                    true
+                }
+            };
         }
         self.keep_requests();
         !has_failed
     }
 
-    /// Returns whether every sentence held.
-    async fn run_step(&mut self, number: usize, step: &Step) -> bool {
+    /// Judges again the checks that later work could take back, and returns whether the test can go on.
+    async fn follow_up(&mut self, pace: Pace) -> bool {
+        if !self.session.has_open_checks() {
+            return true;
+        }
+        let followed = timeout_at(self.limit.at, Box::pin(self.session.follow_up(pace))).await;
+        self.session.record_happenings(self.index);
+        let taken_back = match followed.unwrap_or(Err(self.limit.outcome.clone())) {
+            Ok(taken_back) => taken_back,
+            Err(outcome) => {
+                self.env.journal.record(Event::TestHalted { test: self.index, outcome });
+                return false;
+            }
+        };
+        let is_required = |step: usize| self.test.steps.get(step).is_some_and(|step| !step.optional);
+        let failed = taken_back.iter().find_map(|it| match it.origin {
+            Origin::Planned { step, sentence, .. } if is_required(step) => Some((step, sentence)),
+            _ => None,
+        });
+        if let Some((step, _)) = failed {
+            self.focus = failed;
+            self.keep_evidence(&format!("step-{}", step + 1), true).await;
+        }
+        failed.is_none()
+    }
+
+    async fn run_step(&mut self, number: usize, step: &Step) -> StepEnd {
+        if let Some(pace) = sentences_of(step).next().and_then(pace_before)
+            && !self.follow_up(pace).await
+        {
+            return StepEnd::Stopped;
+        }
         self.env.journal.record(Event::StepStarted { test: self.index, step: number });
         let own_limit = step.timeout.map(|timeout| Limit::after(timeout, "the step", "timeout"));
         let limit = own_limit.filter(|own| own.at < self.limit.at).unwrap_or_else(|| self.limit.clone());
         for (position, sentence) in sentences_of(step).enumerate() {
+            if let Some(pace) = pace_before(sentence).filter(|_| position > 0)
+                && !self.follow_up(pace).await
+            {
+                return StepEnd::Stopped;
+            }
             let is_last = number + 1 == self.test.steps.len() && position + 1 == sentences_of(step).count();
             if let (true, Sentence::Check(Check::Page(_)), Some(driver)) = (is_last, sentence, self.session.driver()) {
                 let _ = timeout_at(limit.at, driver.expect_screenshot(driver.fitting_format())).await;
@@ -164,10 +215,10 @@ impl TestRun<'_> {
                 _ => Some((number, position)),
             };
             if !is_held {
-                return false;
+                return StepEnd::Failed;
             }
         }
-        true
+        StepEnd::Held
     }
 
     async fn keep_evidence(&mut self, moment: &str, is_failure: bool) {

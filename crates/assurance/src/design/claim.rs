@@ -53,8 +53,10 @@ impl Claim {
         let (kind, operator) = match comparison.operator {
             Operator::Equals => (if is_count { "count" } else { "absolute" }, "equals"),
             Operator::Differs => ("absolute", "differs"),
-            Operator::Contains | Operator::StartsWith | Operator::EndsWith => ("presence", "contains"),
-            Operator::Lacks => ("forbidden-presence", "contains"),
+            Operator::Contains | Operator::StartsWith | Operator::EndsWith | Operator::Matches => {
+                ("presence", "contains")
+            }
+            Operator::Lacks | Operator::Mismatches => ("forbidden-presence", "contains"),
             Operator::Greater => ("bound", "gt"),
             Operator::Less => ("bound", "lt"),
             Operator::AtLeast => ("bound", "gte"),
@@ -76,5 +78,5 @@ impl Claim {
 }
 
 fn is_present(presence: Presence) -> bool {
-    matches!(presence, Presence::Visible | Presence::StillVisible)
+    !presence.polarity().rests_on_absence()
 }

@@ -238,7 +238,16 @@ fn wait_until(p: &mut Parser) -> Option<Vec<Check>> {
     p.expect(Word::Wait)?;
     let may_name_a_thing = p.at(Word::For);
     p.expect(Word::Until)?;
-    p.whole(claims).or_else(|| {
+    // What is waited for may have gone before anyone looked.
+    let gone = |mut check| {
+        if let Check::Page(PageCheck::Text { presence, .. } | PageCheck::Element { presence, .. }) = &mut check
+            && *presence == Presence::NoLongerVisible
+        {
+            *presence = Presence::NotVisible;
+        }
+        check
+    };
+    p.whole(claims).map(|checks| checks.into_iter().map(gone).collect()).or_else(|| {
         let target = target(p).filter(|_| may_name_a_thing)?;
         Some(vec![Check::Page(presence_check(target, Presence::Visible)?)])
     })

@@ -7,11 +7,14 @@ use super::contents::{every, page_shows};
 use super::elements::{elements, none_of, place};
 use super::memory::It;
 use super::parser::{Parser, Rule, whole_number};
+use super::qualifiers::qualified;
 use super::quantities::{address, bounded_value, comparison, how_many, quantity, request, stored_name};
 use super::targets::{counted, scope};
 use super::words::{ROLES, Word};
 use crate::placeholders;
-use crate::sentence::{Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Quantity, Sentence, Shade};
+use crate::sentence::{
+    Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Qualifier, Quantity, Sentence, Shade,
+};
 
 const ABOUT_THE_BROWSER: &[Rule<PageCheck>] =
     &[health, response, background, download, order, measured, there_are, are_visible, arrival];
@@ -56,6 +59,12 @@ pub(super) fn claims(p: &mut Parser) -> Option<Vec<Check>> {
 }
 
 fn claim(p: &mut Parser) -> Option<Vec<Check>> {
+    let start = p.taken().len();
+    let checks = unqualified_claim(p)?;
+    qualified(&Parser::new(&p.taken()[start..]), checks)
+}
+
+fn unqualified_claim(p: &mut Parser) -> Option<Vec<Check>> {
     fn first<T>(p: &mut Parser, rules: &[Rule<T>]) -> Option<T> {
         rules.iter().find_map(|rule| p.complete(rule, Parser::at_end_of_claim))
     }
@@ -130,9 +139,11 @@ fn order(p: &mut Parser) -> Option<PageCheck> {
         p.eat(Word::Visible);
     }
     let in_order = p.either(Word::Before, Word::After)?;
+    let is_vertical = p.taken().last().is_some_and(|word| matches!(&*word.folded, "above" | "below"));
     let other = p.name()?;
     let (first, second) = if in_order { (one, other) } else { (other, one) };
-    Some(PageCheck::Order { first, second, scope: p.attempt(scope) })
+    let check = PageCheck::Order { first, second, scope: p.attempt(scope) };
+    Some(if is_vertical { PageCheck::Qualified(Qualifier::Above, Box::new(check)) } else { check })
 }
 
 fn measured(p: &mut Parser) -> Option<PageCheck> {

@@ -29,7 +29,7 @@ pub(super) fn within(subject: &Target, place: Option<&Target>) -> Target {
 
 /// A quote by itself is text on the page; with more to it, it is an element.
 pub(super) fn presence_check(target: Target, presence: Presence) -> Option<PageCheck> {
-    let absent = matches!(presence, Presence::NotVisible | Presence::NoLongerVisible);
+    let absent = presence.polarity().rests_on_absence();
     let in_a_field = |scope: &Target| matches!(scope.role, Some(Role::Field | Role::Dropdown));
     match target {
         // A field's value is not visible text, so that its absence would always hold.

@@ -14,8 +14,10 @@ pub(super) struct Piece<'a> {
 /// `is_whole` says whether tokens have a reading, which tells a sentence on a line of its own from a wrapped one.
 pub(super) fn split(tokens: &[Token], is_whole: impl Fn(&[Token]) -> bool) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
-    for sentence in tokens.split(|token| token.kind == Kind::Stop) {
-        let (mut start, mut at, mut starts_sentence) = (0, 1, true);
+    let stops = tokens.iter().filter(|token| token.kind == Kind::Stop);
+    let after_semicolon = std::iter::once(false).chain(stops.map(|stop| stop.text == ";"));
+    for (sentence, goes_on) in tokens.split(|token| token.kind == Kind::Stop).zip(after_semicolon) {
+        let (mut start, mut at, mut starts_sentence) = (0, 1, !goes_on);
         while at < sentence.len() && at - start <= MAX_TOKENS {
             let (before, after) = (&sentence[start..at], &sentence[at..sentence.len().min(at + MAX_TOKENS)]);
             let joint = joint(before, after);

@@ -9,7 +9,7 @@ use super::memory::{It, Memory};
 use super::names::named;
 use super::parser::Parser;
 use super::words::Word;
-use crate::sentence::{Action, Check, Operator, PageAction, PageCheck, Presence, Sentence, Target};
+use crate::sentence::{Action, Check, Operator, PageAction, PageCheck, Presence, Qualifier, Sentence, Target};
 
 pub(super) fn conditional(p: &mut Parser) -> Option<Vec<Sentence>> {
     let sentence = p.whole(fail_if).or_else(|| p.whole(condition_first)).or_else(|| p.whole(condition_last))?;
@@ -18,7 +18,7 @@ pub(super) fn conditional(p: &mut Parser) -> Option<Vec<Sentence>> {
 
 fn one_claim(p: &mut Parser) -> Option<PageCheck> {
     match p.whole(claims)?.as_slice() {
-        [Check::Page(check)] => Some(check.clone()),
+        [Check::Page(check)] if !check.has(Qualifier::Never) => Some(check.clone()),
         _ => None,
     }
 }
@@ -96,12 +96,15 @@ fn opposite(check: PageCheck) -> Option<PageCheck> {
             comparison.operator = inverse(comparison.operator)?;
             Some(PageCheck::Compare { quantity, comparison })
         }
+        PageCheck::Qualified(qualifier @ (Qualifier::OnScreen | Qualifier::Exact), check) => {
+            Some(PageCheck::Qualified(qualifier, Box::new(opposite(*check)?)))
+        }
         _ => None,
     }
 }
 
 fn inverse(operator: Operator) -> Option<Operator> {
     use Operator::*;
-    let pairs = [(Equals, Differs), (Contains, Lacks), (Greater, AtMost), (Less, AtLeast)];
+    let pairs = [(Equals, Differs), (Contains, Lacks), (Matches, Mismatches), (Greater, AtMost), (Less, AtLeast)];
     pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(a, _)| *a == operator).map(|(_, b)| b)
 }

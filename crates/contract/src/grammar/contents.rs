@@ -71,7 +71,7 @@ fn listed(p: &mut Parser, container: Option<&Target>, presence: Presence) -> Opt
     p.eat(Word::Both);
     p.eat(Word::Colon);
     let (mut presence, mut checks, mut things) = (presence, Vec::new(), Vec::new());
-    let is_affirmed = matches!(presence, Presence::Visible | Presence::StillVisible);
+    let is_affirmed = !presence.polarity().rests_on_absence();
     let mut joint = None;
     loop {
         let item = p.attempt(|p| {
@@ -84,7 +84,7 @@ fn listed(p: &mut Parser, container: Option<&Target>, presence: Presence) -> Opt
                 }
                 Some(_) => p.expect(Word::And).map(|()| false)?,
             };
-            let is_absent = is_denied || matches!(presence, Presence::NotVisible | Presence::NoLongerVisible);
+            let is_absent = is_denied || presence.polarity().rests_on_absence();
             if is_absent {
                 p.eat(Word::Any);
             }
@@ -100,7 +100,7 @@ fn listed(p: &mut Parser, container: Option<&Target>, presence: Presence) -> Opt
                 things.push(thing.clone());
                 presence_check(within(&thing, container), presence)?
             }
-            Shown::Pair(label, comparison) if matches!(presence, Presence::Visible | Presence::StillVisible) => {
+            Shown::Pair(label, comparison) if !presence.polarity().rests_on_absence() => {
                 PageCheck::Compare { quantity: next_to_label(&within(&label, container))?, comparison }
             }
             Shown::Pair(..) => return None,

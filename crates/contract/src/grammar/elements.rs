@@ -150,8 +150,11 @@ fn conditions(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
 fn presence_verb(p: &mut Parser, subject: &Target) -> Option<Presence> {
     let time = p.either(Word::Still, Word::NoLonger);
     let is_dialog = subject.role == Some(Role::Dialog);
-    let appears = (p.either(Word::Appears, Word::Disappears))
-        .or_else(|| is_dialog.then(|| p.either(Word::Opens, Word::Closes))?)?;
+    if p.eat(Word::Disappears) || (is_dialog && p.eat(Word::Closes)) {
+        return time.is_none().then_some(Presence::NoLongerVisible);
+    }
+    let appears =
+        p.either(Word::Appears, Word::AppearsNot).or_else(|| (is_dialog && p.eat(Word::Opens)).then_some(true))?;
     presence(time, appears)
 }
 

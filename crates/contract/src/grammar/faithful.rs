@@ -2,13 +2,14 @@
 //!
 //! This cannot prove a reading right. It rules out the ways of swapping a claim for whatever is true now.
 
+use super::parser::Parser;
 use super::tokenizer::tokenize;
 use super::tokens::{Kind, Token};
-use super::words::{BOUNDING, CLAIMING, NEGATING, NUMBERS, SUBORDINATING};
-use crate::matching::{Claim, occurs};
+use super::words::{BOUNDING, CLAIMING, NEGATING, NUMBERS, SUBORDINATING, Word};
+use crate::matching::{Claim, is_currency, occurs};
 use crate::placeholders;
 use crate::sentence::{
-    Action, Check, Comparison, EffectCheck, FileTest, Operator, PageAction, PageCheck, Presence, Sentence,
+    Action, Check, Comparison, EffectCheck, FileTest, Operator, PageAction, PageCheck, Polarity, Sentence,
 };
 
 fn is_among(token: &Token, words: &str) -> bool {
@@ -24,6 +25,14 @@ pub(crate) fn is_claim(clause: &str) -> bool {
         let (verbs, copulas) = CLAIMING;
         is_among(token, verbs) || (is_among(token, copulas) && !is_describing)
     })
+}
+
+/// Whether the clause says "verify" of a quote or a figure, which no mere description does.
+pub(crate) fn is_explicit_claim(clause: &str) -> bool {
+    let tokens = tokenize(clause);
+    let is_value =
+        |it: &Token| it.kind == Kind::Quoted || it.text.starts_with(|it: char| it.is_numeric() || is_currency(it));
+    Parser::new(&tokens).at(Word::Verify) && tokens.iter().any(is_value)
 }
 
 /// Why the sentences cannot stand for the clause, if they cannot.
@@ -127,15 +136,7 @@ fn comparison_of(check: &Check) -> Option<&Comparison> {
 }
 
 fn is_negative(check: &Check) -> bool {
-    match check {
-        Check::Page(PageCheck::Text { presence, .. } | PageCheck::Element { presence, .. }) => {
-            matches!(presence, Presence::NotVisible | Presence::NoLongerVisible)
-        }
-        Check::Page(PageCheck::State { holds: false, .. } | PageCheck::Exists { exists: false, .. }) => true,
-        Check::Page(PageCheck::NoConsoleErrors | PageCheck::NoFailedRequests) => true,
-        Check::Effect(EffectCheck::File { test: FileTest::Exists(false) | FileTest::Changed(false), .. }) => true,
-        _ => comparison_of(check).is_some_and(|it| matches!(it.operator, Operator::Differs | Operator::Lacks)),
-    }
+    check.polarity() == Polarity::Denial
 }
 
 fn is_nothing(check: &Check) -> bool {

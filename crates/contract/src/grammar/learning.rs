@@ -102,7 +102,7 @@ fn topic(sentence: &Sentence) -> Option<It> {
 
 /// What "it" means after a check. After a text in a scope it could be either, so it means nothing.
 pub(super) fn subject(check: &PageCheck) -> Option<Target> {
-    match check {
+    match check.plain() {
         PageCheck::Text { text, scope: None, .. } => Some(named(text.clone())),
         PageCheck::Element { target, .. }
         | PageCheck::State { target, .. }

@@ -28,7 +28,10 @@ fn prohibition(p: &mut Parser) -> Option<()> {
     let is_break = |token: &Token| {
         token.kind == Kind::Mark
             || token.starts_line
-            || matches!(&*token.folded, "and" | "but" | "then" | "instead" | "-" | "–" | "—")
+            || matches!(
+                &*token.folded,
+                "and" | "but" | "then" | "instead" | "since" | "because" | "as" | "so" | "which" | "-" | "–" | "—"
+            )
             || token.folded.starts_with('(')
     };
     let tail = &rest[rest.iter().skip(1).position(is_break).map_or(rest.len(), |at| at + 1)..];

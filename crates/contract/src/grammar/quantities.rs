@@ -5,6 +5,7 @@ use super::names::{capitalised, ends_in, is_definite, is_identified, label};
 use super::parser::{Parser, whole_number};
 use super::targets::{counted, owner, scope, target};
 use super::words::{BOUNDS, METHODS, STATES, STORAGE, Word};
+use crate::matching::pattern;
 use crate::placeholders;
 use crate::sentence::{Comparison, Operator, Quantity, Role, Target};
 
@@ -115,6 +116,9 @@ fn page_property(p: &mut Parser) -> Option<Quantity> {
 /// `is "Shop"`, `is at least 3`, `does not contain "x"`, `is empty`.
 pub(super) fn comparison(p: &mut Parser) -> Option<Comparison> {
     p.eat(Word::Still);
+    if let Some(affirmed) = p.either(Word::Matches, Word::MatchesNot) {
+        return matched_with(p, affirmed);
+    }
     let operator =
         if let Some(affirmed) = p.eat(Word::Remains).then_some(true).or_else(|| p.either(Word::Is, Word::IsNot)) {
             if affirmed {
@@ -140,6 +144,22 @@ pub(super) fn comparison(p: &mut Parser) -> Option<Comparison> {
     compared_with(p, operator)
 }
 
+/// After `matches`, a regular expression is searched for, and any other value is the whole of it.
+fn matched_with(p: &mut Parser, affirmed: bool) -> Option<Comparison> {
+    let is_announced = p.eat(Word::Pattern);
+    let plain = compared_with(p, if affirmed { Operator::Equals } else { Operator::Differs })?;
+    let is_pattern = !plain.bare && (is_announced || pattern::is_pattern(&plain.value));
+    if placeholders::names(&plain.value).next().is_some() {
+        // A variable's value must stay text.
+        return (!is_pattern).then_some(plain);
+    }
+    if plain.bare || (affirmed && !is_pattern) {
+        return Some(plain);
+    }
+    pattern::compile(&plain.value).filter(|_| !plain.value.is_empty())?;
+    Some(Comparison { operator: if affirmed { Operator::Matches } else { Operator::Mismatches }, ..plain })
+}
+
 /// `"Tea"`, `exactly 3`, `at least 1`: a comparison whose verb has been read.
 pub(super) fn bounded_value(p: &mut Parser) -> Option<Comparison> {
     let operator = p.choose(BOUNDS).unwrap_or(Operator::Equals);
@@ -159,7 +179,7 @@ fn compared_with(p: &mut Parser, operator: Operator) -> Option<Comparison> {
         },
     };
     let can_fail = match operator {
-        Operator::Equals | Operator::Differs => true,
+        Operator::Equals | Operator::Differs | Operator::Matches | Operator::Mismatches => true,
         Operator::Contains | Operator::Lacks | Operator::StartsWith | Operator::EndsWith => !value.trim().is_empty(),
         Operator::Greater | Operator::Less | Operator::AtLeast | Operator::AtMost => is_figure(&value),
     };

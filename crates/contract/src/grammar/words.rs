@@ -139,6 +139,7 @@ words! {
     Page = "the page|the current page|the screen|the app|the application|the ui|the site|the page body";
     OnPage = "on the page|on the screen|anywhere on the page|in the page|on screen|anywhere|in the ui|\
         somewhere on the page";
+    OnScreen = "on the screen|on screen";
     NativeDialog = "the dialog|the alert|the prompt|the confirmation|the confirmation dialog|the confirm dialog";
     NewTab = "the new tab|the new window|the newly opened tab";
     PreviousTab = "the previous tab|the previous window";
@@ -234,7 +235,9 @@ words! {
     Is = "is|are|should be|must be|to be|becomes|become|has become|to become|will be|should now be|is still set to|\
         is set to|should be set to";
     IsNot = "is not|are not|isn't|aren't|should not be|shouldn't be|must not be|to not be|not to be|is never|\
-        will not be";
+        are never|should never be|must never be|will not be";
+    Never = "never";
+    ExactText = "the exact text";
     Visible = "visible|shown|displayed|present|listed|rendered|showing";
     Hidden = "hidden|invisible|gone|absent|missing";
     AllShow = "show|display|contain|include";
@@ -260,8 +263,9 @@ words! {
     NoLonger = "no longer|should no longer";
     Appears = "appears|appear|to appear|should appear|shows up|show up|to show up|must appear|can be seen|\
         has appeared|reappears|renders|to render";
-    Disappears = "disappears|disappear|to disappear|does not appear|doesn't appear|do not appear|should not appear|\
-        should disappear|goes away|to go away|has disappeared|must not appear|cannot be seen";
+    AppearsNot = "does not appear|doesn't appear|do not appear|should not appear|must not appear|cannot be seen|\
+        never appears|should never appear|must never appear";
+    Disappears = "disappears|disappear|to disappear|should disappear|goes away|to go away|has disappeared";
     Remains = "remains|remain|stays|stay|should remain|should stay|must remain";
     Shows = "shows|displays|should show|should display|must show|to show|lists|should list|to display|must display|\
         is showing|is displaying|should now show";
@@ -273,8 +277,11 @@ words! {
     Reads = "reads|says|should read|to read|has the text|should have the text|should say|to say|must read|\
         to have the text|has the exact text|updates to|changes to|to change to";
     Has = "has|have|should have|must have|to have";
-    Equals = "equals|should equal|must equal|to equal|matches|should match|to match|=|==";
-    EqualsNot = "does not equal|doesn't equal|should not equal|differs from|does not match|!=";
+    Equals = "equals|should equal|must equal|to equal|=|==";
+    Matches = "matches|should match|must match|to match";
+    MatchesNot = "does not match|doesn't match|should not match|must not match";
+    Pattern = "the pattern|the regex|the regular expression";
+    EqualsNot = "does not equal|doesn't equal|should not equal|differs from|!=";
     StartsWith = "starts with|begins with|should start with";
     EndsWith = "ends with|should end with";
     Empty = "empty|blank";
@@ -367,7 +374,7 @@ pub(super) const CLAIM_VERBS: &[Word] = &[
     Word::Is, Word::IsNot, Word::Visible, Word::Hidden, Word::Appears, Word::Disappears, Word::Remains, Word::Shows,
     Word::ShowsNot, Word::Contains, Word::ContainsNot, Word::Reads, Word::Has, Word::Equals, Word::EqualsNot,
     Word::StartsWith, Word::EndsWith, Word::Exists, Word::ExistsNot, Word::Returns, Word::HasNot, Word::Opens,
-    Word::Closes,
+    Word::Closes, Word::AppearsNot, Word::Matches, Word::MatchesNot,
 ];
 
 /// What a sentence cannot end with, and an unquoted name cannot hold.

@@ -5,6 +5,7 @@ mod imports;
 mod keys;
 mod outside;
 mod prose;
+mod strays;
 pub(crate) mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -90,6 +91,10 @@ impl TestFile {
         let mut settings = root.document.keys.settings.clone();
         settings.url = settings.url.map(|url| placeholders::standardise(&url, &defaults.syntaxes));
         let mut steps = build_steps(&steps, &root, &defaults).map_err(|problem| vec![problem])?;
+        let strays: Vec<Problem> = files.iter().flat_map(|file| strays::stray_claims(file, &steps)).collect();
+        if !strays.is_empty() {
+            return Err(strays);
+        }
         let mut notices = notices(&files, &steps);
         if let Some((lock, source)) = Lock::load(path).map_err(|problem| vec![problem])? {
             let lapsed = |pin: &Pin| {

@@ -31,12 +31,13 @@ pub fn fold_characters(text: &str) -> String {
     if folded.is_ascii() { folded } else { folded.nfc().collect() }
 }
 
-/// Lower case that does not depend on a letter's place in its word, and in which `STRASSE` is `straße`.
+/// Lower case that does not depend on a letter's place in its word, and in which `STRASSE` is `straße` and
+/// the four Turkish letters I are one.
 pub fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+    text.replace('İ', "i").chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether the character continues a word. Scripts written without spaces have no words to continue.

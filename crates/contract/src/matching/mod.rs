@@ -3,7 +3,9 @@
 mod compare;
 mod fold;
 mod number;
+pub(crate) mod pattern;
 mod search;
 
 pub use fold::{fold, fold_case, fold_characters, is_word_character};
-pub use search::{Claim, occurrences, occurs};
+pub use number::Notation;
+pub use search::{Claim, is_currency, occurrences, occurs};

@@ -31,13 +31,21 @@ pub fn occurrences<'a>(text: &'a str, needle: &'a str, claim: Claim) -> impl Ite
     });
     candidates.filter(move |found| {
         let (before, after) = (&text[..found.start], &text[found.end..]);
-        let is_part = continues_left(before, needle) || continues_right(needle, after);
+        let is_part = continues_left(before, needle) || (continues_right(needle, after) && !is_ending(after, claim));
         !is_part && (claim == Claim::Absent || !may_be_part(before, needle, after))
     })
 }
 
-fn is_currency(character: char) -> bool {
+pub fn is_currency(character: char) -> bool {
     matches!(character, '$' | '¢'..='¥' | '\u{20a0}'..='\u{20cf}')
+}
+
+/// Korean writes a particle on to its word. Any ending may be one, so against absence all count.
+fn is_ending(after: &str, claim: Claim) -> bool {
+    const PARTICLES: &str = "이 가 은 는 을 를 의 에 에서 에게 도 만 과 와 로 으로 부터 까지 님 입니다";
+    let is_hangul = |it: char| matches!(it, '가'..='힣');
+    let ending = &after[..after.find(|it| !is_hangul(it)).unwrap_or(after.len())];
+    !ending.is_empty() && (claim == Claim::Absent || PARTICLES.split(' ').any(|it| it == ending))
 }
 
 fn is_digit(character: Option<char>) -> bool {
@@ -107,6 +115,7 @@ mod tests {
             ("11 1 1", "1 1"),
             ("Order ORD-7", "7"),
             ("Saving…", "Saving..."),
+            ("오류가 발생했습니다", "오류"),
         ];
         let not_found = [
             ("11 tasks", "1 task"),
@@ -125,6 +134,7 @@ mod tests {
             ("You can't edit", "You can"),
             ("合計13件", "3件"),
             ("10²", "102"),
+            ("성공률", "성공"),
             ("x.ada@example.test", "ada@example.test"),
             ("anything", " "),
         ];
@@ -141,6 +151,9 @@ mod tests {
         assert!(occurs("PAYMENT FAILED", "Payment failed", Claim::Absent));
         assert!(occurs("STRASSE", "straße", Claim::Absent));
         assert!(occurs("Pack of 1 250 g", "250 g", Claim::Absent));
+        assert!(occurs("İPTAL EDİLDİ", "iptal edildi", Claim::Absent));
+        assert!(occurs("BAŞARISIZ", "başarısız", Claim::Absent));
+        assert!(occurs("실패했습니다", "실패", Claim::Absent));
         assert!(!occurs("Unpaid", "Paid", Claim::Absent));
     }
 }

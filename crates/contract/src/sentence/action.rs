@@ -132,3 +132,10 @@ pub struct HttpCall {
     pub body: Option<String>,
     pub save_as: Option<String>,
 }
+
+impl PageAction {
+    /// Whether it leaves the page, whatever the page is doing.
+    pub fn is_navigation(&self) -> bool {
+        matches!(self, Self::GoTo(_) | Self::Reload | Self::Back | Self::Forward)
+    }
+}

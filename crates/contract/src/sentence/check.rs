@@ -63,6 +63,31 @@ pub enum PageCheck {
     Downloaded {
         name: String,
     },
+    Qualified(Qualifier, Box<PageCheck>),
+}
+
+/// A word that makes a check stricter, or narrower.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Qualifier {
+    /// The check is the denial, and must hold at every moment.
+    Never,
+    /// In the window as it is scrolled now.
+    OnScreen,
+    /// The text stands by itself, and is no part of a longer one.
+    Exact,
+    /// Of an order: higher up, and not just earlier on a line.
+    Above,
+}
+
+impl PageCheck {
+    /// Without its qualifiers.
+    pub fn plain(&self) -> &Self {
+        if let Self::Qualified(_, check) = self { check.plain() } else { self }
+    }
+
+    pub fn has(&self, qualifier: Qualifier) -> bool {
+        matches!(self, Self::Qualified(own, check) if *own == qualifier || check.has(qualifier))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -146,6 +171,9 @@ pub enum Operator {
     Lacks,
     StartsWith,
     EndsWith,
+    /// The value is a regular expression, which is found anywhere.
+    Matches,
+    Mismatches,
     Greater,
     Less,
     AtLeast,

@@ -6,13 +6,16 @@
 mod action;
 mod check;
 mod parts;
+mod polarity;
 mod print;
 mod target;
 
 pub use action::{Action, ClickKind, DialogAnswer, Edge, HttpCall, Keys, Modifier, PageAction, TabChoice};
 pub use check::{
-    Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Presence, Quantity, Shade, State, StorageArea,
+    Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Presence, Qualifier, Quantity, Shade, State,
+    StorageArea,
 };
+pub use polarity::Polarity;
 pub use target::{Name, Position, Role, Target};
 
 #[derive(Debug, Clone, PartialEq)]

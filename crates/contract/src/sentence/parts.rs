@@ -152,6 +152,7 @@ fn page_check_parts(check: &mut PageCheck) -> Vec<Part<'_>> {
         Order { first, second, scope } => vec![Part::Text(first), Part::Text(second), Part::Scope(scope)],
         Request { url: text, .. } | Downloaded { name: text } => vec![Part::Text(text)],
         Every { target, text } => vec![Part::Target(target), Part::Text(text)],
+        Qualified(_, check) => page_check_parts(check),
         Loaded | Background(_) | NoConsoleErrors | NoFailedRequests => Vec::new(),
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::{
     Action, Check, ClickKind, Comparison, DialogAnswer, Edge, EffectCheck, FileTest, HttpCall, Keys, Name, Operator,
-    PageAction, PageCheck, Position, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
+    PageAction, PageCheck, Position, Qualifier, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
 };
 use crate::grammar::json_length;
 use crate::placeholders;
@@ -162,7 +162,34 @@ impl Display for PageCheck {
             Self::NoFailedRequests => f.write_str("no requests failed"),
             Self::Request { method, url, status } => write!(f, "{method} {} returned {status}", address(url)),
             Self::Downloaded { name } => write!(f, "{} was downloaded", quote(name)),
+            Self::Qualified(..) => qualified(f, self),
         }
+    }
+}
+
+fn qualified(f: &mut Formatter<'_>, check: &PageCheck) -> Result {
+    let word = |qualifier, word| if check.has(qualifier) { word } else { "" };
+    let presence = |presence: &super::Presence| {
+        let presence = if check.has(Qualifier::Never) { "never visible".to_owned() } else { presence.to_string() };
+        presence + word(Qualifier::OnScreen, " on the screen")
+    };
+    match check.plain() {
+        PageCheck::Text { text, scope, presence: it } => {
+            let caption = word(Qualifier::Exact, "the exact text ");
+            match scope {
+                Some(_) if check.has(Qualifier::OnScreen) => {
+                    write!(f, "{caption}{}{} is {}", quote(text), within(scope.as_ref()), presence(it))
+                }
+                _ => write!(f, "{caption}{} is {}{}", quote(text), presence(it), within(scope.as_ref())),
+            }
+        }
+        PageCheck::Element { target, presence: it } => write!(f, "{target} is {}", presence(it)),
+        PageCheck::State { target, state, holds } => write!(f, "{target} is never {}", state.adjective(!holds)),
+        PageCheck::Compare { quantity, comparison } => write!(f, "{quantity} is never {}", comparison.written_value()),
+        PageCheck::Order { first, second, scope } => {
+            write!(f, "{} is above {}{}", quote(first), quote(second), within(scope.as_ref()))
+        }
+        plain => plain.fmt(f),
     }
 }
 
@@ -273,6 +300,8 @@ impl Display for Comparison {
             Operator::Lacks => "does not contain",
             Operator::StartsWith => "starts with",
             Operator::EndsWith => "ends with",
+            Operator::Matches => "matches",
+            Operator::Mismatches => "does not match",
             Operator::Greater => "is greater than",
             Operator::Less => "is less than",
             Operator::AtLeast => "is at least",

@@ -156,6 +156,43 @@ fn a_flaky_result_is_shown_and_is_not_the_agents_fault() {
 }
 
 #[test]
+fn a_failure_that_mends_itself_on_used_files_is_not_flaky() {
+    let cold = "if [ -f broken ] && [ ! -f warm ]; then touch warm; echo 'not ok 1 - cold'; exit 1; fi";
+    assert_eq!(
+        findings(&with_script(till(&format!("{FIX}; touch broken")), cold).run_task(1)),
+        "checks sh all.sh FAIL"
+    );
+}
+
+#[test]
+fn an_old_failure_in_a_chain_does_not_hide_a_new_one_after_it() {
+    let project = with_unit_tests(till(&format!("{FIX}; {BREAK_MONEY}"))).set("verification", "otherTests", json!([]));
+    project.write("package.json", r#"{"scripts": {"test": "node lint.js && node --test"}}"#);
+    project.write("lint.js", "console.log('money.js:1:1: no semicolon here'); process.exit(1)");
+    project.commit();
+    let record = project.run_task(1);
+    assert_eq!(findings(&record), "checks npm run test FAIL");
+    assert!(gates(&record).to_string().contains("formats cents"));
+}
+
+#[test]
+fn deleted_tests_are_missed_and_a_moved_file_keeps_its_old_errors() {
+    let project = with_unit_tests(till(FIX));
+    project.write("more.test.js", "require('node:test')('passes', () => {})");
+    project.commit();
+    project.run_task(0);
+    project.run(&["apply", "latest"]).expect_code(0);
+    project.git(&["rm", "-q", "money.test.js"]);
+    assert_eq!(findings(&verify(&project, &[], 1)), "checks npm run test FAIL");
+
+    let lint = "for it in *.txt; do echo \"$it:1:1: too many words\"; done; exit 1";
+    let project = with_script(till(&format!("{FIX}; mv a.txt b.txt")), lint);
+    project.write("a.txt", "words");
+    project.commit();
+    assert_eq!(findings(&project.run_task(0)), "checks sh all.sh ALREADY_BROKEN");
+}
+
+#[test]
 fn a_test_that_builds_on_another_is_tried_with_it_on_the_baseline() {
     let project = till(&format!("{FIX}; sed -i.log 's/++visits/1/' till.js"));
     other_test(&project, "a", "Go to /visit. Verify \"Visit 1\" is visible.");

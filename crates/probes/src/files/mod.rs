@@ -7,11 +7,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use elenchos_base::sha256_hex;
-use elenchos_base::text::decode_lossy;
-use elenchos_contract::sentence::FileTest;
+use elenchos_base::text::{NOT_TEXT, decode_lossy};
+use elenchos_contract::sentence::{Comparison, FileTest};
 use elenchos_evidence::Outcome;
 
-use crate::output::Output;
+use crate::output::{Output, rests_on_absence};
 pub use observe::{Entry, Kind, Observation, observe};
 
 const LARGEST_FILE: u64 = 64 * 1024 * 1024;
@@ -42,6 +42,9 @@ pub fn check(
     siblings: Siblings,
 ) -> Result<String, Outcome> {
     let subject = format!("the file \"{name}\"");
+    if name.contains(['*', '?']) && !path.exists() {
+        return Err(Outcome::undecided(format!("\"{name}\" is a pattern, and a check reads one file; write its name")));
+    }
     let not = |wanted: bool| if wanted { "" } else { "not " };
     let outcome = match test {
         FileTest::Exists(wanted) => {
@@ -67,13 +70,22 @@ pub fn check(
             }
         }
         FileTest::Content(comparison) => match read(path)? {
-            Some(bytes) => {
-                Output { text: decode_lossy(&bytes).into_owned(), is_cut: false }.check(&subject, comparison)
-            }
+            Some(bytes) => check_content(&bytes, &subject, comparison),
             None => Outcome::violated(format!("{subject} to be {}", comparison.expectation()), lack(path, siblings)),
         },
     };
     outcome.into_result()
+}
+
+/// Words in a document, an archive or another encoding may be there without being among its bytes.
+fn check_content(bytes: &[u8], subject: &str, comparison: &Comparison) -> Outcome {
+    let text = decode_lossy(bytes).into_owned();
+    let is_text = !text.contains(['\0', char::REPLACEMENT_CHARACTER]) && !text.starts_with("%PDF-");
+    let outcome = Output { text, is_cut: false }.check(subject, comparison);
+    if !is_text && rests_on_absence(comparison, outcome.is_held()) {
+        return Outcome::undecided(format!("{subject} {NOT_TEXT}, so what cannot be found in it may still be there"));
+    }
+    outcome
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>, Outcome> {
@@ -123,5 +135,32 @@ pub(crate) fn lack(path: &Path, siblings: Siblings) -> String {
         "no such file, in an empty folder".to_owned()
     } else {
         format!("no such file, beside {}", names.join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use elenchos_contract::sentence::Operator;
+
+    use super::*;
+
+    #[test]
+    fn bytes_that_are_not_text_prove_presence_and_nothing_else() {
+        let judged = |bytes: &[u8], operator, value: &str| {
+            check_content(bytes, "it", &Comparison { operator, value: value.into(), bare: false })
+        };
+        for bytes in [&b"Tea Caf\xe9"[..], b"PK\x03\x04\0 Tea", b"%PDF-1.7 Tea"] {
+            assert!(matches!(judged(bytes, Operator::Lacks, "Café"), Outcome::Undecided { .. }));
+            assert!(matches!(judged(bytes, Operator::Contains, "Café"), Outcome::Undecided { .. }));
+            assert!(matches!(judged(bytes, Operator::Lacks, "Tea"), Outcome::Violated { .. }));
+            assert!(judged(bytes, Operator::Contains, "Tea").is_held());
+        }
+        assert!(judged(b"\xff\xfeT\0e\0a\0", Operator::Lacks, "Café").is_held());
+    }
+
+    #[test]
+    fn a_pattern_is_not_taken_for_a_missing_file() {
+        let absent = check(Path::new("out/*.csv"), "out/*.csv", &FileTest::Exists(false), None, Siblings::Named);
+        assert!(matches!(absent, Err(Outcome::Undecided { .. })));
     }
 }

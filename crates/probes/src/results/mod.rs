@@ -40,6 +40,11 @@ static PASSED: LazyLock<Regex> = LazyLock::new(|| {
 static RAN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^Ran (\d+) tests? in|^(\d+) (?:runs|examples?), |^(?i:no tests (?:ran|found))()"));
 
+static SKIPPED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)\b[1-9]\d* (?:skipped|pending|ignored|skips)\b|^[#ℹ] skipped [1-9]|skipped=[1-9]"));
+/// TypeScript spells out the type of an object, which changes with any of its fields.
+static OBJECT_TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"type '[^']*\{[^']*'"));
+
 /// The patterns are constants, and the tests use each.
 #[allow(clippy::expect_used)]
 fn pattern(text: &str) -> Regex {
@@ -84,7 +89,12 @@ pub fn passed(output: &str) -> Option<usize> {
         let numbers = pattern.captures_iter(output).filter_map(|found| found.iter().skip(1).flatten().next());
         numbers.map(|number| number.as_str().parse().unwrap_or(0)).reduce(usize::saturating_add)
     };
-    sum(&PASSED).or_else(|| sum(&RAN))
+    // pytest names no passed tests if all were skipped.
+    sum(&PASSED).or_else(|| sum(&RAN)).or_else(|| has_skips(output).then_some(0))
+}
+
+pub fn has_skips(output: &str) -> bool {
+    SKIPPED.is_match(output)
 }
 
 /// The lines that say why a command failed, within about `limit` characters.
@@ -113,5 +123,9 @@ fn complaints(output: &str) -> Vec<Defect> {
 
 fn defect(identity: &str, name: &str, detail: &str) -> Defect {
     let lines: Vec<&str> = detail.lines().filter(|line| !NOISE.is_match(line)).take(DETAIL_LINES).collect();
-    Defect::new(identity, clip(&single_spaced(name), LONGEST_NAME), clip(&lines.join("\n"), LONGEST_DETAIL))
+    Defect::new(
+        &OBJECT_TYPE.replace_all(identity, "type"),
+        clip(&single_spaced(name), LONGEST_NAME),
+        clip(&lines.join("\n"), LONGEST_DETAIL),
+    )
 }

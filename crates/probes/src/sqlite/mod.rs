@@ -43,7 +43,7 @@ pub struct Rows {
 impl Rows {
     pub fn check_count(&self, comparison: &Comparison) -> Outcome {
         let expected = format!("the number of rows to be {}", comparison.expectation());
-        Outcome::decided(comparison.holds(&self.count.to_string()), expected, self.count.to_string())
+        Outcome::decided(comparison.judge(&self.count.to_string()), expected, self.count.to_string())
     }
 
     /// Most comparisons are of the one value that the query returns; "contains" may find its text in any.
@@ -53,7 +53,7 @@ impl Rows {
         let mut values = self.kept.iter().flatten();
         match (&self.kept[..], comparison.operator) {
             ([], _) => Outcome::violated(expected, "no rows"),
-            ([row], _) if row.len() == 1 => Outcome::decided(comparison.holds(&row[0]), expected, shown.concat()),
+            ([row], _) if row.len() == 1 => Outcome::decided(comparison.judge(&row[0]), expected, shown.concat()),
             (_, Operator::Contains) => {
                 Outcome::decided(values.any(|value| comparison.holds(value)), expected, shown.join("; "))
             }

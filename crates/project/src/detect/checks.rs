@@ -34,7 +34,11 @@ pub(crate) fn commands(root: &std::path::Path) -> Vec<String> {
 }
 
 fn of_node(folder: Folder, package: &Value) -> Vec<String> {
-    let first_fit = |names: &[&str]| names.iter().find_map(|name| script_command(folder, package, name));
+    let members = workspace_members(folder, package);
+    let first_fit = |names: &[&str]| {
+        let own = names.iter().find_map(|name| script_command(folder, package, name));
+        own.or_else(|| names.iter().find_map(|name| command_for_members(folder, package, &members, name)))
+    };
     let [lint, types, test, build] = SCRIPTS.map(first_fit);
     let bare_tsc = || {
         let is_in_build = words(package["scripts"]["build"].as_str().unwrap_or_default()).any(|word| word == "tsc");
@@ -45,11 +49,39 @@ fn of_node(folder: Folder, package: &Value) -> Vec<String> {
     [lint, types.or_else(bare_tsc), test, build].into_iter().flatten().collect()
 }
 
+/// The manifests of a monorepo's packages, where its patterns are plain ones such as `packages/*`.
+fn workspace_members(folder: Folder, package: &Value) -> Vec<Value> {
+    let of_pnpm = folder.read("pnpm-workspace.yaml");
+    let of_pnpm = of_pnpm.lines().filter_map(|line| Some(line.trim().strip_prefix("- ")?.trim_matches(['"', '\''])));
+    let patterns = package["workspaces"].as_array().into_iter().flatten().filter_map(Value::as_str).chain(of_pnpm);
+    let places = patterns.flat_map(|pattern| match pattern.split_once("/*") {
+        Some((parent, _)) => folder.list(parent).iter().map(|name| format!("{parent}/{name}")).collect(),
+        None => vec![pattern.to_owned()],
+    });
+    places.filter_map(|place| serde_json::from_str(&folder.read(&format!("{place}/package.json"))).ok()).collect()
+}
+
+fn command_for_members(folder: Folder, package: &Value, members: &[Value], name: &str) -> Option<String> {
+    let scripts: Vec<&str> = members.iter().filter_map(|member| member["scripts"][name].as_str()).collect();
+    let is_unfit = |text: &&str| UNFIT.iter().chain(&WATCH_FLAGS).any(|word| text.contains(word));
+    if scripts.is_empty() || scripts.iter().any(is_unfit) || package["scripts"][name].is_string() {
+        return None;
+    }
+    Some(match node::package_manager(folder, package) {
+        "pnpm" => format!("pnpm --recursive --no-bail run {name}"),
+        _ => format!("npm run {name} --workspaces --if-present"),
+    })
+}
+
 /// Most runners stop watching when `CI` is set. One that is told to watch is run without that word.
 fn script_command(folder: Folder, package: &Value, name: &str) -> Option<String> {
     let text = package["scripts"][name].as_str().filter(|text| !text.trim().is_empty())?;
-    if UNFIT.iter().any(|word| text.contains(word)) {
-        return None;
+    let is_fit = |text: &str| !UNFIT.iter().any(|word| text.contains(word));
+    if !is_fit(text) {
+        // Of `vitest run && playwright test`, the first half can be had.
+        let (first, _) = text.split_once("&&").filter(|(first, _)| is_fit(first))?;
+        let is_plain = !first.contains(['"', '\'', ';', '|']) && !["echo", "cd"].contains(&words(first).next()?);
+        return is_plain.then(|| format!("npm exec --no --call \"{}\"", first.trim()));
     }
     let all: Vec<&str> = text.split_whitespace().collect();
     let manager = node::package_manager(folder, package);

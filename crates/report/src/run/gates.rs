@@ -52,7 +52,7 @@ fn edits_text(gates: &GatesVerdict) -> impl Iterator<Item = String> {
         let changed = edit.diff.lines().filter(|line| line.starts_with(['+', '-']));
         let shown = changed.take(if index < MOST_FINDINGS { MOST_FINDINGS } else { 0 });
         let lines: String = shown.map(|line| format!("\n      {}", plain(line))).collect();
-        format!("  {}  the change edits {}{lines}", paint(UNSURE, "NOTE"), one_line(&edit.path))
+        format!("  {}  the change edits or deletes {}{lines}", paint(UNSURE, "NOTE"), one_line(&edit.path))
     })
 }
 

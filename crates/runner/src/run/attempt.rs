@@ -75,7 +75,7 @@ pub(super) async fn make(run: &mut Run<'_>, env: TestEnvironment, subject: Subje
         Ok(Tested { soundness: Ok(()), .. }) => Box::pin(gates.complete(run)).await,
         _ => Ok(()),
     };
-    gates.clean_up().await;
+    gates.clean_up();
     let Tested { application, application_log, effects, soundness } = tested?;
 
     let Runner { project, cancel, .. } = run.runner;

@@ -13,6 +13,7 @@ use elenchos_base::paths::resolve;
 use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_contract::Source;
 pub(crate) use inventory::Grounds;
+pub(crate) use scripts::Package;
 
 /// How much of a file is sealed.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -20,7 +20,7 @@ pub(super) struct Script {
 }
 
 #[derive(Default)]
-pub(super) struct Package {
+pub(crate) struct Package {
     name: String,
     pub scripts: BTreeMap<String, String>,
 }

@@ -119,6 +119,19 @@ impl History {
         Ok(patch.find("\n@@").map(|start| patch[start + 1..].to_owned()).unwrap_or_default())
     }
 
+    /// Whether a line that the regular expression finds was added or removed.
+    pub async fn touches(&self, from: &str, to: &str, pattern: &str) -> Result<bool, Problem> {
+        Ok(!self.diff(from, to).arg("--name-only").arg(format!("-G{pattern}")).bytes().await.or_problem()?.is_empty())
+    }
+
+    /// The old and the new path of each file that was moved.
+    pub async fn renames(&self, from: &str, to: &str) -> Result<Vec<[PathBuf; 2]>, Problem> {
+        let call = self.diff(from, to).arg("--find-renames").arg("--diff-filter=R").arg("--name-status").arg("-z");
+        let listed = call.bytes().await.or_problem()?;
+        let fields: Vec<&[u8]> = listed.split(|byte| *byte == 0).collect();
+        Ok(fields.chunks_exact(3).map(|it| [path_from_bytes(it[1]), path_from_bytes(it[2])]).collect())
+    }
+
     /// Plumbing, so that no setting of the user's alters the output.
     pub(super) fn diff(&self, from: &str, to: &str) -> Call {
         self.git.call(["diff-tree", "-r", "--no-renames", "--ignore-submodules=none", from, to])

@@ -3,8 +3,9 @@
 use elenchos_contract::sentence::Target;
 use elenchos_evidence::Outcome;
 
+use super::wording::{is_loading, is_working};
 use crate::find::find_scope;
-use crate::view::{Kind, Sight, View};
+use crate::view::{Handle, Kind, Sight, View};
 
 /// What servers and frameworks put in place of a page that they could not make.
 const ERROR_PHRASES: &[&str] = &[
@@ -30,13 +31,20 @@ pub fn require_working_page(view: &View, expected: &str) -> Result<(), Outcome> 
 /// A line in the scope that says that its content is still to come.
 pub fn loading_notice(view: &View, scope: Option<&Target>) -> Option<String> {
     let nodes = find_scope(view, scope).ok()?;
-    view.text_in(&nodes).lines().find(|line| is_waiting(line)).map(|line| format!("\"{line}\""))
+    view.text_in(&nodes).lines().find(|line| is_loading(line)).map(|line| format!("\"{line}\""))
 }
 
-fn is_waiting(line: &str) -> bool {
-    let line = line.to_lowercase();
-    let is_about_something = line.starts_with("loading ") && line.ends_with("...") && line.split(' ').count() <= 4;
-    is_about_something || matches!(line.trim_end_matches(['.', ' ']), "loading" | "please wait")
+/// The spinners, and the lines such as `Saving…`.
+pub fn signs_of_work(view: &View) -> impl Iterator<Item = usize> {
+    view.all().filter(|index| {
+        let node = view.node(*index);
+        let says_so = || node.kind == Kind::Text && node.text.len() < 60 && is_working(view.text(*index));
+        (node.busy && node.sight >= Sight::Empty) || says_so()
+    })
+}
+
+pub fn has_sign(view: &View, handle: Handle) -> bool {
+    signs_of_work(view).any(|sign| view.node(sign).handle == handle)
 }
 
 fn unfitness(view: &View) -> Option<String> {
@@ -56,7 +64,7 @@ fn unfitness(view: &View) -> Option<String> {
     {
         return Some("the development server's error overlay".to_owned());
     }
-    if text.lines().all(is_waiting) && controls == 0 {
+    if text.lines().all(is_loading) && controls == 0 {
         return Some("a page that is still loading".to_owned());
     }
     let is_error = |line: &str| {

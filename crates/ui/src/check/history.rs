@@ -43,6 +43,9 @@ pub fn request_returned(history: &History, method: &str, address: &str, wanted: 
             Outcome::decided(*status == wanted, expected, format!("status {status}"))
         }
         Some(_) => Outcome::violated(expected, "no reply to it"),
+        None if history.has_forgotten => Outcome::undecided(format!(
+            "no {method} {address} is among the latest requests, and the earlier are not kept"
+        )),
         None => {
             let recent = history.exchanges.iter().rev().take(4).map(|it| format!("{} {}", it.method, it.url));
             Outcome::violated(

@@ -6,18 +6,24 @@ mod next_to;
 mod order;
 mod presence;
 mod quantity;
+mod series;
+mod subject;
+pub mod wording;
 
 use std::sync::Arc;
 
-use elenchos_contract::matching::Claim;
-use elenchos_contract::sentence::{PageCheck, Presence, Quantity, Shade, State, Target};
+pub use condition::{has_sign, signs_of_work};
+use elenchos_contract::sentence::{Comparison, Operator, PageCheck, Qualifier, Shade, State, Target};
 use elenchos_evidence::Outcome;
 pub use history::latest_exchange;
-pub use quantity::read_quantity;
+pub use presence::{expectation, is_flash_of, sighting};
+pub use quantity::{declared_count, read_quantity};
+pub use series::{Length, undrawn_series};
+pub use subject::Subject;
 
 use crate::find::find_one;
 use crate::surface::History;
-use crate::view::{Kind, View};
+use crate::view::{Deadness, Handle, Kind, Sight, View};
 
 /// All that a check may look at.
 #[derive(Clone, Copy)]
@@ -25,39 +31,32 @@ pub struct Observed<'a> {
     pub view: &'a View,
     /// What the screen showed before the test's earlier actions.
     pub earlier: &'a [Arc<View>],
+    /// What it has shown since the last.
+    pub since: &'a [Arc<View>],
+    pub typed: &'a [Typed],
     pub history: &'a History,
 }
 
-/// How long something has to be true for a check to hold.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lifespan {
-    /// A moment will do, if the page was settled then: messages come and go.
-    Momentary,
-    /// It must still be true when the page has done what it was about to do.
-    Lasting,
-}
-
-pub fn lifespan_of(check: &PageCheck) -> Lifespan {
-    match check {
-        PageCheck::Text { presence: Presence::Visible, .. }
-        | PageCheck::Element { presence: Presence::Visible, .. }
-        | PageCheck::State { state: State::Enabled, holds: false, .. } => Lifespan::Momentary,
-        PageCheck::Compare { quantity: Quantity::Text(_), comparison } if comparison.claim() == Claim::Present => {
-            Lifespan::Momentary
-        }
-        _ => Lifespan::Lasting,
-    }
+/// What the test typed into a field, which is no result for as long as it sits there.
+pub struct Typed {
+    pub field: Handle,
+    pub text: String,
 }
 
 pub fn evaluate(check: &PageCheck, observed: Observed<'_>) -> Outcome {
+    let window = within_window(check, observed.view);
+    let observed = Observed { view: window.as_ref().unwrap_or(observed.view), ..observed };
     let Observed { view, history, .. } = observed;
-    let decided = match check {
-        PageCheck::Text { text, scope, presence } => presence::of_text(observed, text, scope.as_ref(), *presence),
-        PageCheck::Element { target, presence } => presence::of_element(observed, target, *presence),
+    let decided = match check.plain() {
+        PageCheck::Text { presence, .. } | PageCheck::Element { presence, .. } => {
+            presence::decide(check, *presence, observed)
+        }
         PageCheck::State { target, state, holds } => has_state(view, target, *state, *holds),
         PageCheck::Compare { quantity, comparison } => quantity::compare(view, quantity, comparison),
         PageCheck::Exists { quantity, exists } => quantity::exists(view, quantity, *exists),
-        PageCheck::Order { first, second, scope } => order::appears_before(view, first, second, scope.as_ref()),
+        PageCheck::Order { first, second, scope } => {
+            order::appears_before(view, [first, second], scope.as_ref(), check.has(Qualifier::Above))
+        }
         PageCheck::Every { target, text } => presence::in_every(view, target, text),
         PageCheck::Loaded => condition::require_working_page(view, "content").map(|()| view.excerpt(&view.all())),
         PageCheck::Background(shade) => has_background(view, *shade).into_result(),
@@ -67,8 +66,31 @@ pub fn evaluate(check: &PageCheck, observed: Observed<'_>) -> Outcome {
             history::request_returned(history, method, url, *status).into_result()
         }
         PageCheck::Downloaded { name } => history::was_downloaded(history, name).into_result(),
+        PageCheck::Qualified(_, check) => evaluate(check, observed).into_result(),
     };
     decided.into()
+}
+
+/// For a check of what is on the screen, the view without what scrolling would have to bring there.
+fn within_window(check: &PageCheck, view: &View) -> Option<View> {
+    let window = view.page.window.filter(|_| check.has(Qualifier::OnScreen))?;
+    Some(view.dimmed(|index, node| match view.shown_part(index, window) {
+        Some(_) => Sight::Visible,
+        None if node.kind == Kind::Text => Sight::Hidden,
+        None => Sight::Empty,
+    }))
+}
+
+/// What the view shows in place of a state or a value that is denied. A thing that is not there is in no state.
+pub fn contrary_state(check: &PageCheck, observed: Observed<'_>) -> Option<String> {
+    let contrary = match check.plain().clone() {
+        PageCheck::State { target, state, holds } => PageCheck::State { target, state, holds: !holds },
+        PageCheck::Compare { quantity, comparison } => {
+            PageCheck::Compare { quantity, comparison: Comparison { operator: Operator::Equals, ..comparison } }
+        }
+        _ => return None,
+    };
+    evaluate(&contrary, observed).into_result().ok()
 }
 
 fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result<String, Outcome> {
@@ -80,7 +102,7 @@ fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result
         let node = view.node(index);
         let is_control = node.kind.is_control();
         match state {
-            State::Enabled => (is_control || node.disabled).then_some(!node.disabled),
+            State::Enabled => (is_control || node.disabled).then_some(!node.disabled && node.deadness.is_none()),
             State::Checked => node.checked,
             State::Selected => {
                 node.selected.or(node.checked).or(matches!(node.kind, Kind::Tab | Kind::Option).then_some(false))
@@ -105,6 +127,16 @@ fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result
     let what = view.describe(found.node);
     if state == State::Enabled && wanted && view.node(control.unwrap_or(found.node)).read_only {
         return Err(Outcome::violated(expected, format!("{what}, read-only")));
+    }
+    let control_node = view.node(control.unwrap_or(found.node));
+    match state {
+        State::Checked | State::Selected if control_node.mixed => {
+            return Err(Outcome::violated(expected, format!("{what}, partly checked")));
+        }
+        State::Enabled if control_node.deadness == Some(Deadness::Shielded) => {
+            return Err(Outcome::undecided(format!("{what} is behind a dialog or menu, where nothing takes input")));
+        }
+        _ => {}
     }
     let outcome = match state_of(found.node).or_else(|| state_of(control?)) {
         Some(holds) => Outcome::decided(holds == wanted, expected, format!("{what}, {}", word(holds))),

@@ -1,13 +1,15 @@
 //! Reads a value off the page, and compares it.
 
+use elenchos_base::Truth;
 use elenchos_contract::matching::Claim;
-use elenchos_contract::sentence::{Comparison, Operator, Quantity, StorageArea, Target};
+use elenchos_contract::sentence::{Comparison, Operator, Polarity, Quantity, StorageArea, Target};
 use elenchos_evidence::Outcome;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::condition::require_working_page;
+use super::condition::{loading_notice, require_working_page};
 use super::next_to::value_next_to;
+use super::series::{Length, declared_length};
 use crate::find::{find_all, find_one};
 use crate::view::{Kind, Sight, View};
 
@@ -28,8 +30,19 @@ pub fn exists(view: &View, quantity: &Quantity, wanted: bool) -> Result<String, 
 
 pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Result<String, Outcome> {
     let expected = format!("{quantity} to be {}", comparison.expectation());
-    if comparison.claim() == Claim::Absent {
+    let polarity = comparison.polarity();
+    if polarity.rests_on_absence() {
         require_working_page(view, &expected)?;
+    }
+    if let Quantity::Count(target) = quantity
+        && !matches!(comparison.operator, Operator::Greater | Operator::AtLeast)
+    {
+        if let Some(notice) = loading_notice(view, target.scope.as_deref()) {
+            return Err(Outcome::violated(format!("{expected}, once all is loaded"), notice));
+        }
+        if declared_count(view, target) == Some(Length::Endless) {
+            return Err(Outcome::undecided(format!("the page says that it does not know {quantity}")));
+        }
     }
     let value = match quantity {
         Quantity::Count(target) if comparison.holds("0") && target.containing.is_some() => {
@@ -38,9 +51,12 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
         _ => read_quantity(view, quantity)?,
     };
     let forms = other_forms(view, quantity, &value, comparison);
-    let mut forms = forms.iter().chain((forms.is_empty() || *quantity != Quantity::Url).then_some(&value));
-    let is_negative = matches!(comparison.operator, Operator::Differs | Operator::Lacks);
-    let holds = if is_negative { forms.all(|it| comparison.holds(it)) } else { forms.any(|it| comparison.holds(it)) };
+    let forms = forms.iter().chain((forms.is_empty() || *quantity != Quantity::Url).then_some(&value));
+    let truths = forms.map(|it| comparison.judge_in(it, view.page.notation));
+    let holds = match polarity {
+        Polarity::Denial => truths.fold(Truth::True, Truth::and),
+        _ => truths.fold(Truth::False, Truth::or),
+    };
     // In a field, spaces at the ends are part of the value.
     let is_padded = matches!(quantity, Quantity::Value(_))
         && comparison.operator == Operator::Equals
@@ -52,7 +68,7 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
         Quantity::Value(target) if is_secret(target) => format!("{} hidden characters", value.chars().count()),
         _ => format!("\"{}\"", value.replace('\n', " ")),
     };
-    Outcome::decided(holds && !is_padded, expected, seen).into_result()
+    Outcome::decided(holds.and((!is_padded).into()), expected, seen).into_result()
 }
 
 /// `None` for a cookie, key or attribute that is not set.
@@ -91,6 +107,11 @@ fn text_of(view: &View, target: &Target) -> Result<String, Outcome> {
 fn value_of(view: &View, target: &Target) -> Result<String, Outcome> {
     let found = find_one(view, target)?;
     let field = view.node(found.node);
+    if field.value.as_deref() == Some("")
+        && let Some(chips) = chips_of(view, found.node)
+    {
+        return Ok(chips);
+    }
     if field.kind == Kind::Dropdown && field.value.as_deref() == Some("") && field.tag == "input" {
         // A dropdown that the page draws keeps its input for searching, and shows the choice under it.
         let holder = view.lineage(found.node).take(4).last().unwrap_or(found.node);
@@ -117,7 +138,41 @@ fn value_of(view: &View, target: &Target) -> Result<String, Outcome> {
     }
 }
 
+/// The length that markup gives the series, if the target is all of one that is not drawn whole.
+pub fn declared_count(view: &View, target: &Target) -> Option<Length> {
+    let is_all = target.name.is_none() && target.containing.is_none() && target.position.is_none();
+    let found = find_all(view, target, Claim::Present).ok().filter(|_| is_all)?;
+    let holder = |record: usize| view.closest(record, |kind| matches!(kind, Kind::Table | Kind::List));
+    let (first, last) = (found.first()?.node, found.last()?.node);
+    declared_length(view, first).filter(|_| holder(first) == holder(last))
+}
+
+/// The choices that a field shows as chips before its own input.
+fn chips_of(view: &View, field: usize) -> Option<String> {
+    const CHIPS: &[&str] = &["chip", "tag", "token", "pill", "multivalue", "value", "choice"];
+    let has_one_field = |it: &usize| {
+        view.subtree(*it)
+            .filter(|it| view.node(*it).kind == Kind::TextField || view.node(*it).kind == Kind::Dropdown)
+            .count()
+            == 1
+    };
+    let frame = view.lineage(field).skip(1).take(5).take_while(has_one_field).find(|it| view.node(*it).boxed)?;
+    let is_snug = view.node(frame).rect.height < 5.0 * view.node(field).rect.height;
+    let is_chip = |it: usize| {
+        let node = view.node(it);
+        let can_be_removed = node.boxed && view.subtree(it).any(|it| view.node(it).kind == Kind::Button);
+        !view.subtree(it).contains(&field) && node.kind != Kind::Label && (node.is_called(CHIPS) || can_be_removed)
+    };
+    let is_in_chip = |text: &usize| view.lineage(*text).take_while(|it| *it > frame).any(is_chip);
+    let texts = view.of_kind(frame..field, Kind::Text).filter(is_in_chip).map(|text| view.text(text));
+    let chips: Vec<&str> = texts.filter(|text| text.contains(char::is_alphanumeric)).collect();
+    (is_snug && !chips.is_empty()).then(|| chips.join(", "))
+}
+
 fn count(view: &View, target: &Target, claim: Claim) -> Result<String, Outcome> {
+    if let Some(Length::Known(length)) = declared_count(view, target) {
+        return Ok(length.to_string());
+    }
     let found = find_all(view, target, claim)?;
     let is_counted = |node: usize| !matches!(view.node(node).sight, Sight::Empty);
     Ok(found.iter().filter(|it| is_counted(it.node)).count().to_string())

@@ -38,7 +38,7 @@ fn of_action(action: &PageAction) -> Option<&'static str> {
 }
 
 fn of_check(check: &PageCheck) -> Option<&'static str> {
-    match check {
+    match check.plain() {
         PageCheck::Compare { quantity, .. } | PageCheck::Exists { quantity, .. } => of_quantity(quantity),
         PageCheck::Background(_) => Some("the colours of a window cannot be read"),
         PageCheck::NoConsoleErrors => Some("a window has no console; check the application log"),

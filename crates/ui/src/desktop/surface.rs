@@ -13,7 +13,7 @@ use super::backend::{Backend, PicturedWindow, Trouble, Windows};
 use super::secrets::secret_areas;
 use crate::cover;
 use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Surface, Traffic, Vitals, Work};
-use crate::view::{Node, Page, Rect, Series, Sight, View};
+use crate::view::{Chore, ChoreKind, Node, Page, Rect, Series, Sight, View};
 
 pub(super) const POLL: Duration = Duration::from_millis(50);
 /// A window that goes on changing for this long after an input is taken as it is.
@@ -106,10 +106,8 @@ impl Desktop {
                         (state.seen_under, state.is_lazy, state.is_unsettled) = (Some(root), is_lazy, true);
                     }
                     let aftermath = self.state().last_input.and_then(|at| AFTERMATH.checked_sub(at.elapsed()));
-                    return Ok(View::new(
-                        Page { title, animations: aftermath.into_iter().collect(), ..Page::default() },
-                        nodes,
-                    ));
+                    let chores = Vec::from_iter(aftermath.map(|left| Chore::new(ChoreKind::Animation, left)));
+                    return Ok(View::new(Page { title, chores, ..Page::default() }, nodes));
                 }
                 // A program that is dying fails a read before its end is known.
                 Err(Trouble::Fault(why)) if began.elapsed() >= BETWEEN_WINDOWS => return Err(Outcome::fault(why)),

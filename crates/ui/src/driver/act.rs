@@ -2,14 +2,17 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use elenchos_contract::sentence::{ClickKind, DialogAnswer, PageAction, Role, Target};
 use elenchos_evidence::Outcome;
+use tokio::time::Instant;
 
 use super::plan::{
     Plan, blocked, implied_field, plan_choice, plan_click, plan_drag, plan_type, plan_type_into, shown_option, usable,
 };
+use super::sweep::BEFORE_SWEEPING;
+use super::timeline::LINGER_BUDGET;
 use super::{Driver, RETRY_PATIENCE, needs, settle};
 use crate::find::find_one;
 use crate::surface::{Delivery, Input, ReadRequest};
@@ -24,13 +27,11 @@ impl Driver {
     async fn try_act(&mut self, action: &PageAction, wait: Duration) -> Result<String, Outcome> {
         let plain = |input, subject| move |_: &View| Plan::untargeted(input, subject);
         // Leaving the page would cut off a save that is still waiting for its timer.
-        if matches!(action, PageAction::GoTo(_) | PageAction::Reload | PageAction::Back | PageAction::Forward)
-            && self.actions > 0
-        {
+        if action.is_navigation() && self.timeline.actions() > 0 {
             self.settle(wait).await?;
         }
         match action {
-            PageAction::GoTo(url) if self.actions == 0 => self.deliver_now(Input::GoTo(url), url).await,
+            PageAction::GoTo(url) if self.timeline.actions() == 0 => self.deliver_now(Input::GoTo(url), url).await,
             PageAction::GoTo(url) => self.attempt([], wait, plain(Input::GoTo(url), url)).await,
             PageAction::Reload => self.attempt([], wait, plain(Input::Reload, "the page")).await,
             PageAction::Back => self.attempt([], wait, plain(Input::Back, "the previous page")).await,
@@ -103,7 +104,7 @@ impl Driver {
         wait: Duration,
         mut plan: impl FnMut(&View) -> Result<Plan<'a>, Outcome>,
     ) -> Result<String, Outcome> {
-        let mut deadline = None;
+        let (began, mut deadline, mut has_swept) = (Instant::now(), None, false);
         loop {
             let is_last = deadline.is_some_and(|deadline| Instant::now() >= deadline);
             let view = match recent.take() {
@@ -113,12 +114,14 @@ impl Driver {
             let unmet = match plan(&view) {
                 Ok(Plan { input: None, subject }) => return Ok(subject),
                 Ok(Plan { input: Some(input), subject }) => match self.deliver(input).await? {
-                    None => {
-                        self.remember(view);
-                        return Ok(subject);
-                    }
+                    None => return Ok(subject),
                     Some(why) => blocked(&subject, &why),
                 },
+                Err(Outcome::Violated { .. }) if !has_swept && (is_last || began.elapsed() >= BEFORE_SWEEPING) => {
+                    has_swept = true;
+                    self.sweep(&request, (None, true), wait, |_, stop| plan(stop).ok().map(drop)).await?;
+                    continue;
+                }
                 Err(unmet) => super::scope::within_view(&view, unmet, None),
             };
             if is_last {
@@ -132,17 +135,14 @@ impl Driver {
     /// Returns what is in the way, if the input could not be delivered.
     async fn deliver(&mut self, input: Input<'_>) -> Result<Option<String>, Outcome> {
         self.stayed_in_scope().await?;
-        let failures = self.failed_requests();
+        let happenings = self.surface.history().happenings.len();
         match self.surface.deliver(input).await? {
             Delivery::Blocked(why) => return Ok(Some(why)),
             Delivery::Noted(note) => self.notes.push(note),
             Delivery::Done => {}
         }
-        self.actions += 1;
-        self.glimpse = None;
-        self.in_flight = None;
-        self.failures_before_action = failures;
-        self.linger_left = settle::LINGER_BUDGET;
+        self.timeline.acted(&input, happenings);
+        self.linger_left = LINGER_BUDGET;
         self.stayed_in_scope().await?;
         Ok(None)
     }
@@ -179,11 +179,11 @@ impl Driver {
             match node.checked {
                 None if wanted.is_none() => Plan::click(view, index),
                 None => Err(Outcome::violated(format!("{target} to be a checkbox"), view.describe(index))),
-                Some(checked) if Some(checked) == wanted => {
+                Some(checked) if Some(checked) == wanted && !node.mixed => {
                     Ok(Plan { input: None, subject: format!("{}, already so", view.describe(index)) })
                 }
                 Some(checked) => {
-                    clicked = Some((node.handle, !checked));
+                    clicked = Some((node.handle, wanted.unwrap_or(!checked)));
                     Plan::click(view, index)
                 }
             }
@@ -194,7 +194,7 @@ impl Driver {
         // A box that has left the page, or has opened a dialog, has had its effect.
         while let Some((handle, wanted)) = clicked
             && let Some(view) = self.peek(&request).await?
-            && view.by_handle(handle).is_some_and(|node| node.checked != Some(wanted))
+            && view.by_handle(handle).is_some_and(|node| node.checked != Some(wanted) || node.mixed)
         {
             if Instant::now() >= deadline && !self.is_saving() {
                 let state = if wanted { "checked" } else { "unchecked" };

@@ -49,7 +49,8 @@ impl Driver {
             match self.surface.read(&ReadRequest::default()).await? {
                 Reading::View(view) => {
                     let screen = Screen(Arc::from(view));
-                    (self.latest, self.recent) = (Some(Arc::clone(&screen.0)), None);
+                    self.timeline.saw(&screen.0);
+                    self.recent = None;
                     let is_settled =
                         last.is_some_and(|last| last.looks_like(&screen)) && began.elapsed() <= SETTLE_LIMIT;
                     if is_settled || is_late(began) {
@@ -66,7 +67,7 @@ impl Driver {
 
     /// The last screen that was read.
     pub fn last_screen(&self) -> Option<Screen> {
-        self.latest.clone().map(Screen)
+        self.timeline.latest().cloned().map(Screen)
     }
 
     /// Gets a dialog that no sentence answered out of the way, unless it is being spared.

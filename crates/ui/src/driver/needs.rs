@@ -1,6 +1,6 @@
 //! What a sentence needs to have read, beyond the tree.
 
-use elenchos_contract::sentence::{Name, PageCheck, Quantity, Target};
+use elenchos_contract::sentence::{Name, PageCheck, Polarity, Qualifier, Quantity, Role, Target};
 
 use crate::surface::ReadRequest;
 
@@ -26,7 +26,13 @@ pub fn of_quantity(quantity: &Quantity) -> ReadRequest {
 
 pub fn of_check(check: &PageCheck) -> ReadRequest {
     match check {
-        PageCheck::Text { text, scope, .. } => ReadRequest { sought: Some(text.clone()), ..of_targets(scope) },
+        PageCheck::Text { text, scope, presence } => ReadRequest {
+            sought: Some(text.clone()),
+            is_thorough: presence.polarity().rests_on_absence(),
+            ..of_targets(scope)
+        },
+        PageCheck::Qualified(Qualifier::OnScreen, check) => ReadRequest { sought: None, ..of_check(check) },
+        PageCheck::Qualified(_, check) => of_check(check),
         PageCheck::Order { scope, .. } => of_targets(scope),
         PageCheck::Element { target, .. } | PageCheck::State { target, .. } | PageCheck::Every { target, .. } => {
             of_targets([target])
@@ -39,4 +45,53 @@ pub fn of_check(check: &PageCheck) -> ReadRequest {
         | PageCheck::Request { .. }
         | PageCheck::Downloaded { .. } => ReadRequest::default(),
     }
+}
+
+/// One reading that will do for all of them, and scrolls nowhere.
+pub fn of_checks<'a>(checks: impl Iterator<Item = &'a PageCheck>) -> ReadRequest {
+    checks.map(of_check).fold(ReadRequest::default(), |mut all, one| {
+        all.selectors.extend(one.selectors);
+        all.attributes.extend(one.attributes);
+        ReadRequest { stores: all.stores || one.stores, is_thorough: all.is_thorough || one.is_thorough, ..all }
+    })
+}
+
+/// Whether a check is about elements or text, as opposed to the address, the stores or what has happened.
+pub fn reads_content(check: &PageCheck) -> bool {
+    match check {
+        PageCheck::Compare { quantity, .. } | PageCheck::Exists { quantity, .. } => is_content(quantity),
+        PageCheck::Qualified(_, check) => reads_content(check),
+        PageCheck::Text { .. }
+        | PageCheck::Element { .. }
+        | PageCheck::State { .. }
+        | PageCheck::Order { .. }
+        | PageCheck::Every { .. }
+        | PageCheck::Loaded => true,
+        PageCheck::Background(_)
+        | PageCheck::NoConsoleErrors
+        | PageCheck::NoFailedRequests
+        | PageCheck::Request { .. }
+        | PageCheck::Downloaded { .. } => false,
+    }
+}
+
+pub fn is_content(quantity: &Quantity) -> bool {
+    !matches!(quantity, Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..))
+}
+
+/// Whether content that is still to come could make the check false. A state is that of one thing, which is there.
+pub fn whole_page(check: &PageCheck) -> bool {
+    reads_content(check) && check.polarity().rests_on_absence() && !matches!(check.plain(), PageCheck::State { .. })
+}
+
+/// Whether the check rests on some text's being readable.
+pub fn reads_text(check: &PageCheck) -> bool {
+    let is_counted = matches!(check, PageCheck::Compare { quantity: Quantity::Count(_), .. } | PageCheck::State { .. });
+    check.polarity() == Polarity::Presence && !is_counted
+}
+
+/// Whether what the check is about could be in a part that is drawn only when it is scrolled to.
+pub fn may_scroll(check: &PageCheck) -> bool {
+    let is_popup = matches!(check.plain(), PageCheck::Element { target, .. } if matches!(target.role, Some(Role::Dialog | Role::Alert | Role::Menu)));
+    reads_content(check) && !check.has(Qualifier::OnScreen) && !is_popup
 }

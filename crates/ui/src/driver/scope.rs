@@ -1,10 +1,11 @@
 //! What a scope kept from the page, a toolkit from its tree or a limit from a view is never the product's fault, and
 //! never proof that something is absent.
 
-use elenchos_contract::sentence::{Operator, PageCheck, Presence, Quantity};
+use elenchos_contract::sentence::{PageCheck, Polarity, Quantity};
 use elenchos_evidence::Outcome;
 
 use super::Driver;
+use super::needs::{is_content, reads_content};
 use crate::view::View;
 
 impl Driver {
@@ -63,35 +64,9 @@ fn doubt(lack: &Outcome, outcome: &Outcome, check: Option<&PageCheck>) -> Option
     Some(Outcome::Undecided { reason, is_out_of_scope: *is_out_of_scope })
 }
 
-/// Whether a check is about elements or text, as opposed to the address, the stores or what has happened.
-fn reads_content(check: &PageCheck) -> bool {
-    match check {
-        PageCheck::Compare { quantity, .. } | PageCheck::Exists { quantity, .. } => is_content(quantity),
-        PageCheck::Background(_)
-        | PageCheck::NoConsoleErrors
-        | PageCheck::NoFailedRequests
-        | PageCheck::Request { .. }
-        | PageCheck::Downloaded { .. } => false,
-        _ => true,
-    }
-}
-
-fn is_content(quantity: &Quantity) -> bool {
-    !matches!(quantity, Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..))
-}
-
 /// Whether more content could make a check that holds fail.
 fn rests_on_absence(check: &PageCheck) -> bool {
-    match check {
-        PageCheck::Text { presence, .. } | PageCheck::Element { presence, .. } => {
-            matches!(presence, Presence::NotVisible | Presence::NoLongerVisible)
-        }
-        PageCheck::Compare { quantity: Quantity::Count(..), comparison } => {
-            !matches!(comparison.operator, Operator::Greater | Operator::AtLeast)
-        }
-        PageCheck::Compare { comparison, .. } => matches!(comparison.operator, Operator::Lacks | Operator::Differs),
-        PageCheck::Exists { exists, .. } => !exists,
-        PageCheck::Every { .. } | PageCheck::NoConsoleErrors | PageCheck::NoFailedRequests => true,
-        _ => false,
-    }
+    let is_of_one_thing = matches!(check.plain(), PageCheck::State { .. })
+        || matches!(check.plain(), PageCheck::Compare { quantity, .. } if !matches!(quantity, Quantity::Count(_)) && check.polarity() == Polarity::Emptiness);
+    check.polarity().rests_on_absence() && !is_of_one_thing
 }

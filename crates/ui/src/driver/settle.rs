@@ -1,70 +1,63 @@
 //! Waiting for the page: first for its requests, and then for the short timers that might start more.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use elenchos_evidence::Outcome;
+use tokio::time::Instant;
 
 use super::Driver;
 use crate::surface::{ReadRequest, Reading, Work};
-use crate::view::View;
+use crate::view::{ChoreKind, View};
 
 /// How long a navigation, or a request that changes something, may take.
-const LONGEST_WORK: Duration = Duration::from_secs(30);
+pub const LONGEST_WORK: Duration = Duration::from_secs(30);
 
 /// A GET is never taken for a long poll sooner than this, however short `wait` is.
 const SHORTEST_LONG_POLL: Duration = Duration::from_secs(1);
 
 /// The longest timer that an action waits for. A longer one may be what hides the very thing to be clicked.
 pub const FOR_ACTIONS: Duration = Duration::from_millis(500);
-pub const FOR_CHECKS: Duration = Duration::from_millis(1500);
 
-/// How long one action's timers are waited for in all.
-pub const LINGER_BUDGET: Duration = Duration::from_secs(3);
-
-pub enum Lingered {
-    /// Nothing was about to happen.
-    NotAtAll,
-    /// Timers fired, and started no request.
-    Quietly,
-    UntilTraffic,
+/// How long a GET is waited for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// For `wait`.
+    Usual,
+    /// As long as a write, since what it brings may be the very thing that is denied.
+    ForContent,
 }
 
 impl Driver {
     /// A view during whose reading no request was open, started or ended.
     pub(super) async fn settled(&mut self, request: &ReadRequest, wait: Duration) -> Result<Arc<View>, Outcome> {
-        self.settled_watching(request, wait, false).await
+        self.settled_with(request, wait, Patience::Usual).await
     }
 
-    /// As [`Self::settled`]. If it `watches`, it also reads the page once while a request is open.
-    pub(super) async fn settled_watching(
+    pub(super) async fn settled_with(
         &mut self,
         request: &ReadRequest,
         wait: Duration,
-        watches: bool,
+        patience: Patience,
     ) -> Result<Arc<View>, Outcome> {
         let began = Instant::now();
         loop {
-            let watched = |driver: &Self| (watches && driver.in_flight.is_none()).then_some(request);
-            let mut generation = self.quiet(wait, began, watched(self)).await?;
+            let mut generation = self.quiet(wait, began, patience).await?;
             // A new document asks for its scripts and styles meanwhile, which would spoil the reading.
             self.surface.prepare_to_read().await;
             if self.surface.traffic().generation != generation {
-                generation = self.quiet(wait, began, watched(self)).await?;
+                generation = self.quiet(wait, began, patience).await?;
             }
-            match self.surface.read(request).await? {
-                Reading::View(view) => {
-                    let view = Arc::<View>::from(view);
-                    self.latest = Some(Arc::clone(&view));
-                    self.note_reading(&view, request, generation);
-                    if self.surface.traffic().generation == generation {
-                        self.settled_at = generation;
-                        return Ok(view);
+            match self.read_once(request, generation).await? {
+                Some(view) if self.surface.traffic().generation == generation => {
+                    self.settled_at = generation;
+                    if self.has_standing_checks() {
+                        self.timeline.saw_settled(&view, &self.surface.history());
                     }
-                    self.in_flight = Some(view);
+                    return Ok(view);
                 }
-                Reading::Dialog => self.dismiss_dialog().await?,
-                Reading::Loading => {}
+                None if self.surface.has_dialog() => self.dismiss_dialog().await?,
+                _ => {}
             }
             if began.elapsed() > 2 * LONGEST_WORK {
                 return Err(Outcome::undecided("the page never settled: it kept loading, asking or opening dialogs"));
@@ -79,19 +72,34 @@ impl Driver {
         wait: Duration,
         longest: Duration,
     ) -> Result<Arc<View>, Outcome> {
+        let mut view = self.settled(request, wait).await?;
         loop {
-            let view = self.settled(request, wait).await?;
-            if matches!(self.linger(&view, longest, false).await?, Lingered::NotAtAll) {
-                return Ok(view);
-            }
+            let timers = view.page.chores.iter().filter(|it| matches!(it.kind, ChoreKind::Timer | ChoreKind::Job));
+            let due_in = timers.filter(|timer| timer.delay <= longest).map(|timer| timer.due_in).max();
+            let Some(due_in) = due_in.filter(|_| !self.linger_left.is_zero()) else { return Ok(view) };
+            let began = Instant::now();
+            self.surface.traffic_change(self.settled_at, due_in.min(self.linger_left)).await;
+            let later = self.peek(request).await?;
+            self.linger_left = self.linger_left.saturating_sub(began.elapsed());
+            view = match later.filter(|_| self.surface.traffic().generation == self.settled_at) {
+                // The next sentence may answer it.
+                _ if self.surface.has_dialog() => return Ok(view),
+                Some(later) => later,
+                None => self.settled(request, wait).await?,
+            };
         }
     }
 
     /// The screen as it is, settled or not. `None` while it is loading or behind a dialog, which stays open.
     pub(super) async fn peek(&mut self, request: &ReadRequest) -> Result<Option<Arc<View>>, Outcome> {
-        let generation = self.surface.traffic().generation;
+        self.read_once(request, self.surface.traffic().generation).await
+    }
+
+    /// `generation` is the traffic's from before the reading.
+    async fn read_once(&mut self, request: &ReadRequest, generation: u64) -> Result<Option<Arc<View>>, Outcome> {
         let Reading::View(view) = self.surface.read(request).await? else { return Ok(None) };
         let view = Arc::from(view);
+        self.timeline.saw(&view);
         self.note_reading(&view, request, generation);
         Ok(Some(view))
     }
@@ -102,75 +110,39 @@ impl Driver {
     }
 
     /// Waits until no work is pending, and returns the traffic's generation at that moment.
-    async fn quiet(
-        &mut self,
-        wait: Duration,
-        began: Instant,
-        mut watched: Option<&ReadRequest>,
-    ) -> Result<u64, Outcome> {
+    async fn quiet(&mut self, wait: Duration, began: Instant, patience: Patience) -> Result<u64, Outcome> {
         let long_poll = wait.max(SHORTEST_LONG_POLL);
         loop {
             let traffic = self.surface.traffic();
-            if let Some(request) = watched.take_if(|_| traffic.pending.iter().any(|work| !work.is_navigation)) {
-                self.in_flight = self.peek(request).await?;
-                continue;
-            }
-            let allowance = |only_reads| if only_reads { long_poll } else { LONGEST_WORK };
-            let left = |work: &&Work| allowance(work.only_reads).saturating_sub(work.since.elapsed());
-            let Some(work) = traffic.pending.iter().min_by_key(left) else { return Ok(traffic.generation) };
-            if left(&work).is_zero() && work.only_reads {
-                self.notes.push(format!(
-                    "{} was still open after {} s, and was taken for a long poll",
-                    work.label,
-                    long_poll.as_secs_f32()
-                ));
-                self.surface.abandon(work);
-            } else if left(&work).is_zero() || began.elapsed() > 2 * LONGEST_WORK.max(long_poll) {
+            let is_of_action = |work: &Work| work.since.elapsed() <= self.timeline.since_action() + SHORTEST_LONG_POLL;
+            let is_needed = |work: &Work| patience == Patience::ForContent && work.brings_content && is_of_action(work);
+            let allowance =
+                |work: &Work| if work.only_reads && !is_needed(work) { long_poll } else { LONGEST_WORK.max(long_poll) };
+            let left = |work: &&Work| allowance(work).saturating_sub(work.since.elapsed());
+            let awaited = traffic.pending.iter().filter(|work| is_needed(work) || !self.outwaited.contains(&work.id));
+            let Some(work) = awaited.min_by_key(left) else { return Ok(traffic.generation) };
+            let (left, allowance, is_needed) = (left(&work), allowance(work), is_needed(work));
+            if left.is_zero() && work.only_reads && (!is_needed || self.timeline.follows_navigation()) {
+                let (label, seconds) = (&work.label, allowance.as_secs_f32());
+                self.notes.push(format!("{label} was still open after {seconds} s, and was taken for a long poll"));
+                if is_needed || !work.brings_content {
+                    self.surface.abandon(work);
+                }
+                self.outwaited.insert(work.id.clone());
+            } else if left.is_zero() || began.elapsed() > 2 * LONGEST_WORK.max(long_poll) {
                 self.surface.abandon(work);
                 return Err(Outcome::undecided(format!(
                     "{} had not ended after {} s",
                     work.label,
-                    LONGEST_WORK.as_secs()
+                    allowance.as_secs()
                 )));
             } else {
                 tracing::debug!("waiting for {}", work.label);
-                self.surface.traffic_change(traffic.generation, left(&work)).await;
+                self.surface.traffic_change(traffic.generation, left).await;
                 if self.surface.has_dialog() {
                     self.dismiss_dialog().await?;
                 }
             }
         }
-    }
-
-    /// Waits for what `view` says is about to happen: timers of up to `longest`, and if asked, animations.
-    pub(super) async fn linger(
-        &mut self,
-        view: &View,
-        longest: Duration,
-        animations_too: bool,
-    ) -> Result<Lingered, Outcome> {
-        let upcoming = |view: &View| {
-            let timers = view.page.timers.iter().filter(|timer| timer.delay <= longest).map(|timer| timer.due_in);
-            timers.chain(view.page.animations.iter().copied().filter(|left| animations_too && *left <= longest)).max()
-        };
-        let generation = self.settled_at;
-        let mut lingered = Lingered::NotAtAll;
-        let mut next = upcoming(view);
-        while let Some(due_in) = next.filter(|_| !self.linger_left.is_zero()) {
-            let began = Instant::now();
-            self.surface.traffic_change(generation, due_in.min(self.linger_left)).await;
-            let view = self.peek(&ReadRequest::default()).await?;
-            self.linger_left = self.linger_left.saturating_sub(began.elapsed());
-            if self.surface.traffic().generation != generation {
-                return Ok(Lingered::UntilTraffic);
-            }
-            if self.surface.has_dialog() {
-                // The next sentence may answer it.
-                return Ok(Lingered::NotAtAll);
-            }
-            lingered = Lingered::Quietly;
-            next = view.as_deref().and_then(upcoming);
-        }
-        Ok(lingered)
     }
 }

@@ -98,6 +98,10 @@ pub fn find_all(view: &View, target: &Target, claim: Claim) -> Result<Vec<Found>
         (None, Some(text)) => search.showing(text),
         (None, None) => search.of_role().ok_or_else(|| miss::uncountable(target))?,
     };
+    if let (Some(Name::Quoted(name) | Name::Bare(name)), Claim::Absent, true) = (&target.name, claim, found.is_empty())
+    {
+        found = search.named_alike(&Wanted::new(name, true));
+    }
     if let (Some(_), Some(text)) = (&target.name, &target.containing) {
         found.retain(|it| !view.search(text, &it.nodes, claim).is_empty());
     }
@@ -141,6 +145,11 @@ fn in_reading_order(view: &View, mut found: Vec<Found>) -> Vec<Found> {
     found.sort_by(|a, b| rect(a).y.total_cmp(&rect(b).y));
     for line in found.chunk_by_mut(|a, b| rect(a).shares_line(rect(b))) {
         line.sort_by(|a, b| rect(a).x.total_cmp(&rect(b).x));
+        if let [first, .., last] = line
+            && view.is_right_to_left(first.node, last.node)
+        {
+            line.reverse();
+        }
     }
     found
 }

@@ -10,6 +10,10 @@ use crate::view::{Kind, Sight, View};
 /// Anything taller that markup does not call a row is a part of the layout.
 const TALLEST_ROW: f64 = 120.0;
 
+/// The words that make `No …` or `Nothing …` a notice that a list is empty.
+const OF_EMPTINESS: &str = "yet found here available left show display match matches matching data results items \
+                            records rows entries tasks todos messages notifications options added selected";
+
 /// The records that markup names, or `None` where the scope has no such structure, not even an empty one.
 pub fn marked(view: &View, scope: &Range<usize>, role: Role, is_scoped: bool) -> Option<Vec<usize>> {
     let is_content = |index: &usize| {
@@ -30,7 +34,7 @@ pub fn marked(view: &View, scope: &Range<usize>, role: Role, is_scoped: bool) ->
         let is_one = |index: &usize| {
             let is_choice =
                 role == Role::Item && is_scoped && matches!(view.node(*index).kind, Kind::Option | Kind::MenuItem);
-            (is_marked_as(view, *index, role) || is_choice)
+            (is_marked_as(view, *index, role) || is_choice || is_in_disguise(view, *index, role))
                 && view.node(*index).sight != Sight::Empty
                 && is_content(index)
         };
@@ -38,6 +42,25 @@ pub fn marked(view: &View, scope: &Range<usize>, role: Role, is_scoped: bool) ->
         let has_holder = holder.is_some_and(|holder| view.of_kind(scope.clone(), holder).any(|it| is_content(&it)));
         (has_holder || !records.is_empty()).then_some(records)
     })
+}
+
+/// A row or item with another role, as in a list that can be sorted by dragging.
+fn is_in_disguise(view: &View, index: usize, role: Role) -> bool {
+    let node = view.node(index);
+    let is_pressed = matches!(node.kind, Kind::Button | Kind::Link | Kind::Option | Kind::Checkbox);
+    let siblings = || node.parent.filter(|it| view.node(*it).kind == Kind::List).map(|list| view.children(list));
+    let is_all_there_is = || {
+        siblings()
+            .is_some_and(|mut all| all.all(|it| view.subtree(it).take(3).all(|it| view.node(it).kind != Kind::Item)))
+    };
+    match role {
+        Role::Row => is_pressed && node.tag == "tr",
+        Role::Item => {
+            let shows_text = (is_pressed || node.kind == Kind::Generic) && !view.text(index).is_empty();
+            shows_text && siblings().is_some() && (node.tag == "li" || (is_pressed && is_all_there_is()))
+        }
+        _ => false,
+    }
 }
 
 /// The unmarked record that a text belongs to: the nearest element round it that is laid out as one.
@@ -110,11 +133,25 @@ pub fn unmarked_in(view: &View, scope: &Range<usize>) -> Option<Vec<usize>> {
 /// `No tasks yet`, standing alone where the records would be.
 pub fn is_empty_notice(view: &View, index: usize) -> bool {
     let text = view.text(index).to_lowercase();
-    let says_none = ["no ", "nothing ", "there are no ", "you have no "].iter().any(|start| text.starts_with(start))
+    // `No more sugar` is an entry, so what is lacking must be records, or be named elsewhere on the page.
+    let lacking = ["no ", "nothing "].iter().find_map(|start| text.strip_prefix(start));
+    let is_of_records = |word: &str| {
+        let is_named =
+            || word.len() > 3 && word.ends_with('s') && names_elsewhere(view, index, &word[..word.len() - 1]);
+        OF_EMPTINESS.split(' ').any(|it| it == word) || is_named()
+    };
+    let says_none = lacking.is_some_and(|rest| rest.split(|it: char| !it.is_alphabetic()).any(is_of_records))
+        || ["there are no ", "you have no "].iter().any(|start| text.starts_with(start))
         || text.trim_end_matches('.').ends_with("is empty")
         || matches!(text.trim_end_matches('.'), "none" | "empty");
     let has_control = view.subtree(index).any(|it| view.node(it).kind.is_control());
     view.node(index).is_called(&["empty", "placeholder"]) || (says_none && !has_control && !text.contains('\n'))
+}
+
+fn names_elsewhere(view: &View, notice: usize, word: &str) -> bool {
+    let around = [0..notice, view.subtree(notice).end..view.all().end];
+    let names = view.lineage(notice).flat_map(|it| view.node(it).names.iter().chain(&view.node(it).id));
+    around.iter().map(|it| view.text_in(it)).chain(names.map(String::as_str)).any(|it| it.to_lowercase().contains(word))
 }
 
 fn is_called_one(view: &View, index: usize) -> bool {

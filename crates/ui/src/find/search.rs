@@ -114,6 +114,12 @@ impl Search<'_> {
         }
     }
 
+    /// Controls of the name that a person might take for one of the role.
+    pub fn named_alike(&self, wanted: &Wanted) -> Vec<Found> {
+        let is_alike = |index| self.role.is_some_and(|role| role::is_akin_to(self.view.node(index).kind, role));
+        self.elements(|index| is_alike(index) && wanted.names(self.view, index, Tier::Plain))
+    }
+
     /// A control beats plain text, and nested matches count as one.
     fn named_anything(&self, wanted: &Wanted, tier: Tier) -> Vec<Found> {
         let view = self.view;

@@ -3,42 +3,18 @@
 mod inspect;
 mod node;
 mod outline;
+mod page;
 mod prose;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
-use std::time::Duration;
 
-use elenchos_contract::matching::{Claim, fold, fold_case, occurrences};
+use elenchos_contract::matching::{Claim, fold, fold_case, is_currency, occurrences};
 pub use inspect::{Line, Series};
-pub use node::{Handle, Join, Kind, Node, Rect, Sight, words_of};
+pub use node::{Deadness, Handle, Join, Kind, Node, Rect, Sight, words_of};
+pub use page::{Chore, ChoreKind, Flash, Page};
 use prose::Prose;
-
-/// What is known of the screen as a whole.
-#[derive(Debug, Default)]
-pub struct Page {
-    pub url: String,
-    pub title: String,
-    /// Why this is an error page, if the surface knows that it is one.
-    pub error: Option<String>,
-    /// The background's lightness from 0 to 1 at points over the window; `None` where it is a picture.
-    pub lightness: Vec<Option<f64>>,
-    /// Stores that were not asked for, or cannot be read, are `None`.
-    pub cookies: Option<BTreeMap<String, String>>,
-    pub local_storage: Option<BTreeMap<String, String>>,
-    pub session_storage: Option<BTreeMap<String, String>>,
-    /// Short timers that have not fired yet, clocks and polls aside.
-    pub timers: Vec<Timer>,
-    /// How long each animation that could reveal something has still to run.
-    pub animations: Vec<Duration>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Timer {
-    pub delay: Duration,
-    pub due_in: Duration,
-}
 
 #[derive(Debug)]
 pub struct View {
@@ -66,6 +42,7 @@ pub struct Occurrence {
 impl View {
     pub fn new(page: Page, reported: Vec<Node>) -> Self {
         let mut nodes = without_hidden(with_sight_spread(reported));
+        point_raised_cents(&mut nodes);
         let mut ends: Vec<usize> = (1..=nodes.len()).collect();
         for index in (0..nodes.len()).rev() {
             if let Some(parent) = nodes[index].parent {
@@ -79,6 +56,25 @@ impl View {
         let is_styled = nodes.iter().any(|node| node.shown.is_some());
         let shown = is_styled.then(|| Prose::new(&nodes, |node| node.shown.as_ref().unwrap_or(&node.text).clone()));
         Self { page, nodes, ends, source, shown, caseless: OnceLock::new() }
+    }
+
+    /// The same view, in which no node is better seen than `most` says.
+    pub fn dimmed(&self, most: impl Fn(usize, &Node) -> Sight) -> Self {
+        let dim = |(index, node): (usize, &Node)| Node { sight: node.sight.min(most(index, node)), ..node.clone() };
+        Self::new(self.page.clone(), self.nodes.iter().enumerate().map(dim).collect())
+    }
+
+    /// The part of a node that lies within `frame` and is not scrolled out of what holds it.
+    pub fn shown_part(&self, index: usize, frame: Rect) -> Option<Rect> {
+        let holders = self.lineage(index).skip(1).map(|it| &self.nodes[it]);
+        let clips = holders.filter(|it| it.scrolls || it.kind == Kind::Frame).map(|it| it.rect);
+        clips.chain([frame]).try_fold(self.nodes[index].rect, Rect::overlap)
+    }
+
+    /// Whether the innermost element round both is read from right to left.
+    pub fn is_right_to_left(&self, a: usize, b: usize) -> bool {
+        let mut holders = self.lineage(a).filter(|it| self.nodes[*it].kind != Kind::Text);
+        holders.find(|it| self.subtree(*it).contains(&b)).is_some_and(|it| self.nodes[it].rtl)
     }
 
     pub fn node(&self, index: usize) -> &Node {
@@ -203,6 +199,28 @@ fn with_sight_spread(mut nodes: Vec<Node>) -> Vec<Node> {
         }
     }
     nodes
+}
+
+/// Writes the point that a price leaves out when it sets its cents small and high.
+fn point_raised_cents(nodes: &mut [Node]) {
+    let texts: Vec<usize> = (0..nodes.len()).filter(|it| nodes[*it].kind == Kind::Text).collect();
+    for (at, pair) in texts.windows(2).enumerate() {
+        let (whole, cents) = (&nodes[pair[0]], &nodes[pair[1]]);
+        let digits = cents.text.trim_end_matches(|it: char| it.is_whitespace() || is_currency(it)).trim_start();
+        let is_raised = cents.join < Join::Break
+            && (whole.rect.y - cents.rect.height..whole.rect.bottom()).contains(&cents.rect.y)
+            && cents.rect.bottom() < whole.rect.bottom() - 0.15 * whole.rect.height;
+        if is_raised
+            && digits.len() == 2
+            && digits.bytes().all(|it| it.is_ascii_digit())
+            && whole.text.trim_end().ends_with(|it: char| it.is_ascii_digit())
+            && texts[at.saturating_sub(1)..].iter().take(4).any(|it| nodes[*it].text.contains(is_currency))
+        {
+            let text = format!(".{}", cents.text.trim_start());
+            nodes[pair[0]].text = whole.text.trim_end().to_owned();
+            (nodes[pair[1]].text, nodes[pair[1]].join) = (text, Join::Glued);
+        }
+    }
 }
 
 fn without_hidden(nodes: Vec<Node>) -> Vec<Node> {

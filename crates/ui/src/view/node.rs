@@ -182,9 +182,23 @@ impl Rect {
     }
 
     /// Whether a reader comes to this before `other`.
-    pub fn precedes(self, other: Self) -> bool {
-        if self.shares_line(other) { self.x < other.x } else { self.y < other.y }
+    pub fn precedes(self, other: Self, is_right_to_left: bool) -> bool {
+        match (self.shares_line(other), is_right_to_left) {
+            (true, true) => self.x > other.x,
+            (true, false) => self.x < other.x,
+            (false, _) => self.y < other.y,
+        }
     }
+}
+
+/// Why a control that markup does not disable takes no input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Deadness {
+    /// It is inert, ignores the pointer, or is styled as disabled.
+    Greyed,
+    /// So is all of the page behind a dialog or menu, which says nothing about the control.
+    Shielded,
 }
 
 /// A state is `None` where the element cannot have it.
@@ -202,6 +216,12 @@ pub struct Node {
     /// The text as styling shows it, where that differs.
     pub shown: Option<String>,
     pub join: Join,
+    /// Styles leave it open whether this text can be seen.
+    pub doubtful: bool,
+    /// Words that are drawn on a canvas or in a picture. They count only against absence.
+    pub inscription: String,
+    /// The address of a picture that may have an inscription.
+    pub picture: Option<String>,
 
     /// The accessible name and its other sources, best first.
     pub names: Vec<String>,
@@ -223,9 +243,19 @@ pub struct Node {
     pub furniture: bool,
     /// An image that did not load.
     pub broken: bool,
+    /// It stays in its place in the window, as a toast does.
+    pub pinned: bool,
+    pub rtl: bool,
+    /// A spinner or the like.
+    pub busy: bool,
+    /// How many rows a table has, or how many items an item's list, drawn or not. Negative if the page does not know.
+    pub total: Option<i64>,
 
     pub value: Option<String>,
     pub disabled: bool,
+    pub deadness: Option<Deadness>,
+    /// Neither checked nor unchecked.
+    pub mixed: bool,
     pub read_only: bool,
     pub focused: bool,
     pub checked: Option<bool>,

@@ -62,6 +62,7 @@ impl View {
             (node.disabled, "disabled"),
             (node.read_only, "read-only"),
             (node.checked == Some(true), "checked"),
+            (node.mixed, "partly checked"),
             (node.selected == Some(true), "selected"),
             (node.expanded == Some(true), "expanded"),
         ];

@@ -13,7 +13,6 @@ use super::devtools::commands::HOLD_NEW_TARGETS;
 use super::devtools::{BROWSER, CallError, Connection};
 use super::fence::Fence;
 use super::sandbox::{self, NO_SANDBOX, Sandbox};
-use super::screen::{Drawing, Screen};
 use super::socket::Socket;
 use super::storage::{Storage, Stores};
 use super::tabs::{TabOptions, Tabs};
@@ -52,7 +51,6 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
     "--allow-pre-commit-input",
-    "--disable-popup-blocking",
     "--disable-prompt-on-repost",
     "--disable-hang-monitor",
     "--disable-dev-shm-usage",
@@ -74,7 +72,7 @@ const LEAN_FLAGS: &[&str] = &[
     "--no-unsandboxed-zygote",
     "--enable-features=NetworkServiceInProcess2",
     "--incognito",
-    // A screenshot may be the first drawing of a page, and must not leave its pictures for a later one.
+    // A screenshot must not leave a large picture for a later frame.
     "--disable-checker-imaging",
 ];
 
@@ -94,7 +92,6 @@ pub struct Browser {
     link: Link,
     /// For downloads. In a browser of our own it is the profile, which goes even if we are killed.
     scratch: PathBuf,
-    drawing: Drawing,
     spare: Mutex<Option<Spare>>,
 }
 
@@ -160,8 +157,7 @@ impl Browser {
             child.kill().await;
             return Err(failure(format!("{why}\n{}", child.output(Stream::Stderr).text().trim())));
         }
-        let drawing = if is_lean { Drawing::ForScreenshots } else { Drawing::EveryFrame };
-        Ok(Self { connection, link: Link::Child(child), scratch, drawing, spare: Mutex::default() })
+        Ok(Self { connection, link: Link::Child(child), scratch, spare: Mutex::default() })
     }
 
     /// Joins a running browser. `endpoint` is the `http` form of its debugging address or of its WebSocket's.
@@ -177,8 +173,7 @@ impl Browser {
 
     /// For a caller that plays the browser's part itself, as a fuzzer does.
     pub fn over(connection: Arc<Connection>) -> Self {
-        let (scratch, drawing) = (std::env::temp_dir(), Drawing::EveryFrame);
-        Self { connection, link: Link::Carried, scratch, drawing, spare: Mutex::default() }
+        Self { connection, link: Link::Carried, scratch: std::env::temp_dir(), spare: Mutex::default() }
     }
 
     /// A surface with no history, and no cookies or storage but those of `storage`.
@@ -217,12 +212,7 @@ impl Browser {
         viewport: Viewport,
         fence: Option<Fence>,
     ) -> impl Future<Output = Result<Tabs, BrowserError>> + use<> {
-        Tabs::open(
-            Arc::clone(&self.connection),
-            Screen { viewport, drawing: self.drawing },
-            self.scratch.clone(),
-            fence,
-        )
+        Tabs::open(Arc::clone(&self.connection), viewport, self.scratch.clone(), fence)
     }
 
     async fn take_spare(&self, viewport: Viewport) -> Option<Tabs> {

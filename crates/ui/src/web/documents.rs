@@ -1,9 +1,11 @@
 //! Our scripts in each document. They run in an isolated world, so the page's own scripts cannot change what they read.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use elenchos_evidence::Outcome;
 use elenchos_host::Locked;
+use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -25,12 +27,17 @@ const READER: &str = concat!(
     include_str!("js/overlays.js"),
     include_str!("js/text.js"),
     include_str!("js/reader.js"),
+    include_str!("js/chores.js"),
     include_str!("js/watch.js"),
+    include_str!("js/sweep.js"),
+    include_str!("js/legibility.js"),
     include_str!("js/controls.js"),
     include_str!("js/shown.js"),
     include_str!("js/api.js"),
     "return api; })()",
 );
+
+pub const WORLD: &str = "elenchos";
 
 /// Passing JSON text is much faster than having the protocol walk an object.
 const CALL: &str = "async function (name, values) { return JSON.stringify(await this[name](...values)); }";
@@ -41,6 +48,8 @@ pub struct Document {
     pub session: String,
     /// The id of the object that `api.js` makes. It is valid in this one document only.
     api: String,
+    /// The id of the isolated world that they run in.
+    pub world: Value,
     /// The frame element that holds it.
     pub owner: Option<Handle>,
     /// How many documents had arrived in its tab when the scripts were put in. With one more, it has been replaced.
@@ -103,13 +112,15 @@ impl Tabs {
     }
 
     async fn install(&self, frame: &str, session: &str, owner: Option<Handle>) -> Result<Document, Trouble> {
-        let world = self.call(session, CreateIsolatedWorld { frame_id: frame.into(), world_name: "elenchos" }).await?;
-        let install = Evaluate { expression: READER, context_id: Some(world.execution_context_id), silent: true };
+        let world = self.call(session, CreateIsolatedWorld { frame_id: frame.into(), world_name: WORLD }).await?;
+        let world = world.execution_context_id;
+        let install = Evaluate { expression: READER, context_id: Some(world.clone()), silent: true };
         let api = result_of(self.call(session, install).await?)?.object_id;
         let arrivals = self.tab()?.arrivals;
         let mut documents = self.documents.locked();
         documents.installed += 1;
-        let document = Document { number: documents.installed, session: session.to_owned(), api, owner, arrivals };
+        let document =
+            Document { number: documents.installed, session: session.to_owned(), api, world, owner, arrivals };
         documents.by_frame.insert(frame.to_owned(), document.clone());
         Ok(document)
     }
@@ -120,13 +131,37 @@ impl Tabs {
         matches!(self.run_in_frame(&tab.target, &tab.session, None, name, json!([])).await, Ok((_, true)))
     }
 
+    /// Calls a script in the document of `node`, or with none in the outermost.
+    pub(super) async fn run_about<T: DeserializeOwned>(
+        &self,
+        node: Option<Handle>,
+        name: &str,
+        value: Value,
+    ) -> Result<T, Trouble> {
+        let tab = self.tab()?;
+        match node {
+            Some(node) => self.run(&self.document_of(node)?, name, json!([value])).await,
+            None => Ok(self.run_in_frame(&tab.target, &tab.session, None, name, json!([value])).await?.1),
+        }
+    }
+
+    /// A document that has gone has no time to skip, so any trouble is left for the next reading to find.
+    pub(super) async fn skip_in_every_document(&self, span: Duration) {
+        let documents: Vec<Document> = self.documents.locked().by_frame.values().cloned().collect();
+        join_all(documents.iter().map(|it| self.run::<()>(it, "skipTime", json!([span.as_secs_f64() * 1000.0])))).await;
+    }
+
+    pub(super) async fn adopt_root(&self, document: &Document, root: String) -> Result<(), Trouble> {
+        self.call_api(document, "function (root) { this.adoptRoot(root); }", [Argument::ObjectId(root)]).await.map(drop)
+    }
+
     pub(super) async fn run<T: DeserializeOwned>(
         &self,
         document: &Document,
         name: &str,
         values: Value,
     ) -> Result<T, Trouble> {
-        let result = self.call_api(document, CALL, [name.into(), values]).await?;
+        let result = self.call_api(document, CALL, [name.into(), values].map(Argument::Value)).await?;
         serde_json::from_str(&without_lone_surrogates(result.value.as_str().unwrap_or_default())).map_err(|error| {
             Trouble::Stop(Outcome::fault(format!("the page reader's answer to `{name}` is unreadable: {error}")))
         })
@@ -149,8 +184,9 @@ impl Tabs {
     /// The session and object id by which the protocol knows a node.
     pub(super) async fn remote_object(&self, node: Handle) -> Result<(String, String), Trouble> {
         let document = self.document_of(node)?;
-        let object =
-            self.call_api(&document, "function (id) { return this.nodeOf(id); }", [local_id(node).into()]).await?;
+        let object = self
+            .call_api(&document, "function (id) { return this.nodeOf(id); }", [Argument::Value(local_id(node).into())])
+            .await?;
         Ok((document.session, object.object_id))
     }
 
@@ -159,9 +195,9 @@ impl Tabs {
         &self,
         document: &Document,
         function_declaration: &'static str,
-        values: [Value; N],
+        arguments: [Argument; N],
     ) -> Result<RemoteObject, Trouble> {
-        let (object_id, arguments) = (document.api.clone(), values.map(|value| Argument { value }).into());
+        let (object_id, arguments) = (document.api.clone(), arguments.into());
         let call = CallFunctionOn { object_id, function_declaration, arguments, await_promise: true, silent: true };
         result_of(self.call(&document.session, call).await?)
     }

@@ -70,7 +70,7 @@ fn stroke(modifiers: &[Modifier], key: &str) -> Vec<Event> {
 impl Tabs {
     pub(super) async fn perform(&self, input: Input<'_>) -> Result<Delivery, Trouble> {
         if !matches!(input, Input::DismissUnanswered | Input::SwitchTab(_)) {
-            self.watcher.state().network.begin_action();
+            self.watcher.state().network.begin_action(!input.is_navigation());
         }
         match input {
             Input::GoTo(url) => self.go_to(url).await?,

@@ -14,15 +14,17 @@ mod locate;
 mod navigation;
 mod network;
 mod picture;
+mod pixels;
 mod read;
 mod sandbox;
-mod screen;
 mod secrets;
 mod socket;
 mod socket_gate;
 mod state;
 mod storage;
 mod tabs;
+mod talk;
+mod unseen;
 mod vitals;
 
 pub use browser::{Browser, BrowserError};

@@ -1,14 +1,18 @@
 //! Follows a context's requests and navigations, and decides which of them the page has to wait for.
 
-use std::collections::{BTreeSet, HashMap};
-use std::time::{Duration, Instant};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::time::Duration;
 
 use elenchos_evidence::Happening;
+use elenchos_host::http::is_loopback;
+use tokio::time::Instant;
 use url::Url;
 
 use super::devtools::Event;
 use super::devtools::types::{Initiator, Response, StackTrace};
+use super::talk::Channels;
 use crate::surface::{Exchange, Traffic, Work};
+use crate::view::Chore;
 
 /// These never end, or do not bear on what the page shows.
 const BACKGROUND_TYPES: &[&str] =
@@ -16,6 +20,12 @@ const BACKGROUND_TYPES: &[&str] =
 
 /// How often the same code may ask the same path after one action before it is taken for a poll.
 const MOST_REPEATS: u32 = 8;
+/// The same for writes that an input began, which are more likely a batch.
+const MOST_WRITES: u32 = 200;
+
+/// Words in the path of a GET that is meant to stay open.
+const LONG_POLL_WORDS: &str = "poll longpoll polling subscribe listen stream events sse socket sockjs signalr watch \
+                               wait comet cometd updates changes hmr livereload bus";
 
 /// A navigation that was asked for and has not begun by now was called off, or went to another program.
 const NAVIGATION_INTENT: Duration = Duration::from_secs(2);
@@ -35,6 +45,14 @@ pub struct Network {
     exchanges: Vec<Exchange>,
     started: u64,
     servers: BTreeSet<String>,
+    channels: Channels,
+    /// The shared and service workers, which belong to no tab.
+    workers: HashSet<String>,
+    svg_pictures: HashSet<String>,
+    /// The `Refresh` header of each frame's document.
+    refreshes: HashMap<String, String>,
+    /// Whether the current document has had an input, so that what begins now is not the page's own.
+    has_had_input: bool,
 }
 
 struct Request {
@@ -46,6 +64,7 @@ struct Request {
     loader: String,
     habit: String,
     since: Instant,
+    kind: String,
     is_document: bool,
     is_awaited: bool,
     status: Option<u16>,
@@ -75,6 +94,7 @@ struct Habit {
     ended_at: Option<Instant>,
     last_failed: bool,
     is_poll: bool,
+    is_of_input: bool,
 }
 
 impl Habit {
@@ -93,7 +113,19 @@ impl Network {
         match event {
             Event::RequestWillBeSent { .. } => self.start(event, tab),
             Event::ResponseReceived { request_id, response } => return self.answer(request_id, response),
-            Event::SocketCreated { url } => self.note_server(&url.replacen("ws", "http", 1)),
+            Event::SocketCreated { request_id, url } => {
+                self.note_server(&url.replacen("ws", "http", 1));
+                self.channels.open_socket(request_id, url, tab);
+            }
+            Event::SocketSent { request_id, response } => self.channels.send(request_id, &response.payload_data),
+            Event::SocketReceived { request_id, response } => self.channels.receive(request_id, &response.payload_data),
+            Event::DataReceived { request_id } => self.channels.receive(request_id, ""),
+            Event::SocketClosed { request_id } => drop(self.channels.close(request_id)),
+            // The page itself may close a socket before it is open.
+            Event::SocketFailed { request_id, error_message } if !error_message.contains("closed before") => {
+                let url = self.channels.close(request_id)?;
+                return Some(Happening::FailedRequest { method: "GET".into(), url, failure: error_message.clone() });
+            }
             Event::LoadingFinished { request_id } => drop(self.end(request_id)),
             Event::LoadingFailed { request_id, error_text, canceled } => {
                 let request = self.end(request_id)?;
@@ -119,6 +151,10 @@ impl Network {
             }
             Event::FrameNavigated { frame } => {
                 self.arrive(&frame.id);
+                if frame.id == tab {
+                    self.has_had_input = false;
+                    self.channels.close_all_of(tab);
+                }
                 // No event ends the old document's requests. That the new one is still arriving, its reader says.
                 let is_within = |it: &Request| it.frame == frame.id || (frame.id == tab && it.tab == tab);
                 self.forget(|request| is_within(request) && (request.loader != frame.loader_id || request.is_document));
@@ -157,17 +193,25 @@ impl Network {
         });
         let origin = Origin::of(initiator);
         let key = format!("{method} {} {}", url.split('?').next().unwrap_or_default(), origin.code);
-        let habit = self.habits.entry(key.clone()).or_default();
+        let is_of_input = self.has_had_input;
+        let habit = self.habits.entry(key.clone()).or_insert_with(|| Habit { is_of_input, ..Habit::default() });
+        let most_repeats = if habit.is_of_input && method != "GET" { MOST_WRITES } else { MOST_REPEATS };
         habit.rounds += u32::from(habit.open == 0);
         // Asking again after a failure is a retry, and what comes of it matters.
         let keeps_asking = origin.is_repeating && habit.times > 0 && !habit.last_failed;
         let is_listening =
             habit.held_rounds >= 2 && habit.ended_at.is_some_and(|ended_at| ended_at.elapsed() < AT_ONCE);
         habit.is_poll |=
-            matches!(kind, "XHR" | "Fetch" | "Image") && (keeps_asking || habit.rounds > MOST_REPEATS || is_listening);
+            matches!(kind, "XHR" | "Fetch" | "Image") && (keeps_asking || habit.rounds > most_repeats || is_listening);
         habit.times += 1;
         habit.open += 1;
-        let is_background = BACKGROUND_TYPES.contains(&kind) || habit.is_poll || is_icon(&url);
+        let is_own_beacon = kind == "Ping" && Url::parse(&url).is_ok_and(|url| is_loopback(&url));
+        let is_prefetch = self.workers.contains(tab) && method == "GET";
+        let is_background =
+            (BACKGROUND_TYPES.contains(&kind) && !is_own_beacon) || habit.is_poll || is_prefetch || is_icon(&url);
+        if kind == "EventSource" && is_of_input && habit.is_of_input {
+            self.channels.open_stream(id, &url, tab);
+        }
         let is_awaited = redirected.as_ref().map_or(!is_background, |request| request.is_awaited);
         self.generation += u64::from(is_awaited);
         self.started += 1;
@@ -184,6 +228,7 @@ impl Network {
             loader: loader_id.clone(),
             habit: key,
             since: Instant::now(),
+            kind: kind.to_owned(),
             is_document: kind == "Document",
             is_awaited,
             status: None,
@@ -212,9 +257,21 @@ impl Network {
         if let Some(exchange) = self.exchanges.iter_mut().rfind(|exchange| exchange.number == request.number) {
             exchange.status = Some(status);
         }
-        if request.is_awaited && response.mime_type == "text/event-stream" {
+        let is_stream = response.mime_type == "text/event-stream";
+        if request.is_awaited && (is_stream || request.kind == "Ping") {
             request.is_awaited = false;
             self.generation += 1;
+            if is_stream && self.has_had_input {
+                self.channels.open_stream(id, &request.url, &request.tab);
+            }
+        }
+        if response.mime_type == "image/svg+xml" && self.svg_pictures.len() < MOST_EXCHANGES {
+            self.svg_pictures.insert(request.url.clone());
+        }
+        if request.is_document {
+            let refresh = response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("refresh"));
+            let refresh = refresh.and_then(|(_, value)| value.as_str()).unwrap_or_default();
+            self.refreshes.insert(request.frame.clone(), refresh.to_owned());
         }
         let (habit, method, url) = (request.habit.clone(), request.method.clone(), request.url.clone());
         if status >= 400 {
@@ -231,6 +288,7 @@ impl Network {
 
     fn end(&mut self, id: &str) -> Option<Request> {
         let request = self.requests.remove(id)?;
+        self.channels.close(id);
         self.generation += u64::from(request.is_awaited);
         if request.status.is_none() {
             self.habits.entry(request.habit.clone()).or_default().close_round(&request);
@@ -262,8 +320,41 @@ impl Network {
     }
 
     /// Whatever the next action asks for is news, however often earlier actions asked for it.
-    pub fn begin_action(&mut self) {
-        self.habits.values_mut().for_each(|habit| (habit.rounds, habit.ended_at) = (0, None));
+    pub fn begin_action(&mut self, is_input: bool) {
+        self.has_had_input |= is_input;
+        for (key, habit) in &mut self.habits {
+            (habit.rounds, habit.ended_at) = (0, None);
+            habit.is_poll &= !habit.is_of_input || key.ends_with("repeating") || habit.held_rounds > 0;
+        }
+    }
+
+    pub fn add_worker(&mut self, target: &str) {
+        self.workers.insert(target.to_owned());
+    }
+
+    /// Stops waiting for the body of a reply that the page has not begun to read.
+    pub fn leave_unread(&mut self, url: &str) {
+        let is_it = |it: &&mut Request| it.is_awaited && it.status.is_some() && it.kind == "Fetch" && it.url == url;
+        if let Some(request) = self.requests.values_mut().filter(is_it).min_by_key(|it| it.number) {
+            request.is_awaited = false;
+            self.generation += 1;
+        }
+    }
+
+    pub fn chores(&self, tab: &str) -> Vec<Chore> {
+        self.channels.chores(tab).collect()
+    }
+
+    pub fn is_svg(&self, url: &str) -> bool {
+        self.svg_pictures.contains(url)
+    }
+
+    pub fn refresh_of(&self, frame: &str) -> Option<String> {
+        self.refreshes.get(frame).cloned()
+    }
+
+    pub fn has_forgotten(&self) -> bool {
+        self.exchanges.first().is_some_and(|first| first.number > 1)
     }
 
     /// Stops waiting for a request or a navigation.
@@ -289,21 +380,25 @@ impl Network {
     }
 
     pub fn traffic(&self, tab: &str) -> Traffic {
-        let requests = self.requests.iter().filter(|(_, request)| request.is_awaited && request.tab == tab).map(
-            |(id, request)| Work {
-                id: id.clone(),
-                label: format!("{} {}", request.method, request.url),
-                since: request.since,
-                only_reads: request.method == "GET" && !request.is_document,
-                is_navigation: request.is_document,
-            },
-        );
+        let bears = |it: &Request| it.tab == tab || (!tab.is_empty() && self.workers.contains(&it.tab));
+        let requests =
+            self.requests.iter().filter(|(_, request)| request.is_awaited && bears(request)).map(|(id, request)| {
+                Work {
+                    id: id.clone(),
+                    label: format!("{} {}", request.method, request.url),
+                    since: request.since,
+                    only_reads: (request.method == "GET" && !request.is_document) || request.kind == "Ping",
+                    brings_content: matches!(&*request.kind, "XHR" | "Fetch" | "Script") && !is_long_poll(&request.url),
+                    is_navigation: request.is_document,
+                }
+            });
         let is_live = |it: &Navigation| it.tab == tab && it.is_live();
         let navigations = self.navigations.iter().filter(|(_, it)| is_live(it)).map(|(frame, navigation)| Work {
             id: frame.clone(),
             label: "a navigation".to_owned(),
             since: navigation.since,
             only_reads: false,
+            brings_content: true,
             is_navigation: true,
         });
         Traffic { generation: self.generation, pending: requests.chain(navigations).collect() }
@@ -312,6 +407,11 @@ impl Network {
     pub fn exchanges(&self) -> &[Exchange] {
         &self.exchanges
     }
+}
+
+fn is_long_poll(url: &str) -> bool {
+    let path = url.split('?').next().unwrap_or_default().to_lowercase();
+    path.split(|it: char| !it.is_alphabetic()).any(|word| LONG_POLL_WORDS.split(' ').any(|it| it == word))
 }
 
 /// The browser asks for this by itself.
@@ -388,7 +488,7 @@ mod tests {
     fn the_same_request_after_each_of_many_actions_is_no_poll() {
         let mut network = Network::default();
         for _ in 0..20 {
-            network.begin_action();
+            network.begin_action(true);
             assert!(is_awaited(&mut network, "await", 200));
         }
     }

@@ -66,7 +66,6 @@ impl Tabs {
         format: ImageFormat,
         redactor: &Redactor,
     ) -> Result<(Option<Vec<u8>>, Vec<Rect>, Vec<Rect>), Trouble> {
-        let decoded = |reply: Screenshot| BASE64_STANDARD.decode(reply.data?).ok();
         let before = self.secret_areas(redactor).await?;
         if let Some(early) = early.filter(|_| before.is_empty())
             && self.affirms("isAsPictured").await
@@ -79,6 +78,11 @@ impl Tabs {
         Ok((picture, before, self.secret_areas(redactor).await?))
     }
 
+    /// With nothing covered, so it must not be kept.
+    pub(super) async fn raw_picture(&self) -> Result<Option<Vec<u8>>, Trouble> {
+        Ok(decoded(self.reply_to(self.capture(ImageFormat::Png)?).await?))
+    }
+
     fn capture(&self, format: ImageFormat) -> Result<Capture, Trouble> {
         let command = match format {
             ImageFormat::Png => CaptureScreenshot { format: "png", quality: None, optimize_for_speed: true },
@@ -88,6 +92,10 @@ impl Tabs {
         };
         Ok(self.connection.call(&self.tab()?.session, command).boxed())
     }
+}
+
+fn decoded(reply: Screenshot) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(reply.data?).ok()
 }
 
 /// `shares` are in fractions of the picture.

@@ -1,8 +1,8 @@
 //! Reads the current tab and its frames into one view.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
+use elenchos_contract::matching::Notation;
 use elenchos_evidence::{Happening, Outcome};
 use serde::Deserialize;
 use serde_json::json;
@@ -12,7 +12,7 @@ use super::devtools::commands::{DescribeNode, GetCookies};
 use super::state::Tab;
 use super::tabs::{Tabs, Trouble};
 use crate::surface::ReadRequest;
-use crate::view::{Handle, Kind, Node, Page, Sight, Timer, View};
+use crate::view::{Chore, Flash, Handle, Kind, Node, Page, Rect, Sight, View};
 
 const WHITE: [f64; 4] = [255.0, 255.0, 255.0, 1.0];
 pub(super) const DEEPEST_FRAME: usize = 8;
@@ -26,8 +26,8 @@ enum Answer {
 }
 
 /// One document, as `watch.js` reports it.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Reported {
     url: String,
     title: String,
@@ -35,17 +35,13 @@ struct Reported {
     error_overlay: Option<String>,
     nodes: Vec<Node>,
     lightness: Vec<Option<f64>>,
-    timers: Vec<ReportedTimer>,
-    animations_ms: Vec<u64>,
+    language: String,
+    window: Option<Rect>,
+    chores: Vec<Chore>,
+    flashes: Vec<Flash>,
+    possible_hosts: Vec<Handle>,
     local_storage: Option<Vec<(String, String)>>,
     session_storage: Option<Vec<(String, String)>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ReportedTimer {
-    delay_ms: u64,
-    due_in_ms: u64,
 }
 
 pub(super) struct Frame {
@@ -64,14 +60,14 @@ impl Frame {
 
 impl Tabs {
     pub(super) async fn read_view(&self, request: &ReadRequest) -> Result<View, Trouble> {
-        let reported = self.read_frame(Frame::top(self.tab()?), request).await?;
+        let tab = self.tab()?;
+        // A socket may answer between the reading and the question whether it has.
+        let talk = self.watcher.state().network.chores(&tab.target);
+        let reported = self.read_frame(Frame::top(tab.clone()), request).await?;
+        let later_talk = self.watcher.state().network.chores(&tab.target);
         let error = match reported.http_status {
             status @ 400.. => Some(format!("status {status}")),
             _ => reported.url.starts_with("chrome-error:").then(|| "it could not be loaded".to_owned()),
-        };
-        let timer = |it: &ReportedTimer| Timer {
-            delay: Duration::from_millis(it.delay_ms),
-            due_in: Duration::from_millis(it.due_in_ms),
         };
         let page = Page {
             cookies: if request.stores { Some(self.cookies(&reported.url).await?) } else { None },
@@ -81,8 +77,10 @@ impl Tabs {
             lightness: reported.lightness,
             local_storage: reported.local_storage.map(BTreeMap::from_iter),
             session_storage: reported.session_storage.map(BTreeMap::from_iter),
-            timers: reported.timers.iter().map(timer).collect(),
-            animations: reported.animations_ms.into_iter().map(Duration::from_millis).collect(),
+            notation: Notation::of_language(&reported.language),
+            window: reported.window,
+            chores: [reported.chores, talk, later_talk].concat(),
+            flashes: reported.flashes,
         };
         Ok(View::new(page, reported.nodes))
     }
@@ -90,7 +88,10 @@ impl Tabs {
     /// A document with the nodes of its visible frames set in under their frame elements.
     async fn read_frame(&self, frame: Frame, request: &ReadRequest) -> Result<Reported, Trouble> {
         let is_top = frame.owner.is_none();
+        let refresh = self.watcher.state().network.refresh_of(&frame.id);
         let values = json!([{
+            "isThorough": request.is_thorough,
+            "refresh": refresh,
             "selectors": request.selectors,
             "attributes": request.attributes,
             "storage": request.stores && is_top,
@@ -106,6 +107,14 @@ impl Tabs {
                 return Err(Trouble::Stop(Outcome::undecided(format!("\"{selector}\" is not a CSS selector"))));
             }
         };
+        if self.adopt_roots(&document, &reported.possible_hosts).await? {
+            return Err(Trouble::Changed("it has more to read".to_owned()));
+        }
+        self.inscribe_pictures(&frame, &mut reported.nodes).await;
+        let of_flashes = reported.flashes.iter_mut().flat_map(|flash| flash.within.iter_mut().chain([&mut flash.id]));
+        for handle in of_flashes.chain(reported.chores.iter_mut().map(|chore| &mut chore.id)) {
+            *handle = document.handle(*handle);
+        }
         if let Some(overlay) = reported.error_overlay.take().map(|text| Happening::ErrorOverlay { text }) {
             let mut state = self.watcher.state();
             if !state.happenings.contains(&overlay) {
@@ -128,8 +137,8 @@ impl Tabs {
             reported.nodes.push(node);
             let Some(inner) = inner else { continue };
             let inner = Box::pin(self.read_frame(inner, request)).await?;
-            reported.timers.extend(inner.timers);
-            reported.animations_ms.extend(inner.animations_ms);
+            reported.chores.extend(inner.chores);
+            reported.flashes.extend(inner.flashes);
             reported.nodes.extend(inner.nodes.into_iter().map(|mut node| {
                 node.parent = Some(node.parent.map_or(index, |parent| index + 1 + parent));
                 (node.rect.x, node.rect.y) = (node.rect.x + origin.x, node.rect.y + origin.y);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use elenchos_contract::Viewport;
 use elenchos_evidence::{Happening, Outcome};
 use elenchos_host::Locked;
 use serde_json::Value;
@@ -10,25 +11,26 @@ use tokio::sync::Notify;
 
 use super::devtools::commands::{
     AddScript, EnableLog, EnableNetwork, EnablePage, EnableRuntime, HOLD_NEW_TARGETS, HandleDialog, RunIfWaiting,
-    SetAsyncCallStackDepth, SetFocusEmulation, SetInterceptDrags, SetInterceptFileChooser,
+    SetAsyncCallStackDepth, SetDeviceMetrics, SetFocusEmulation, SetInterceptDrags, SetInterceptFileChooser,
 };
 use super::devtools::types::{RemoteObject, TargetInfo};
 use super::devtools::{Connection, Event, Listener};
+use super::documents::WORLD;
 use super::fence::{self, Guard};
 use super::intercept;
 use super::network::Network;
-use super::screen::Screen;
 
 /// So that a page which logs without end cannot fill the journal.
 const MOST_HAPPENINGS_OF_A_KIND: usize = 100;
 
 /// What the reader cannot learn from its isolated world.
-const IN_PAGE_WORLD: &str = concat!(include_str!("js/pending.js"), include_str!("js/closed-roots.js"));
+const IN_PAGE_WORLD: &str =
+    concat!(include_str!("js/pending.js"), include_str!("js/closed-roots.js"), include_str!("js/canvas-text.js"));
 
 pub struct Watcher {
     connection: Arc<Connection>,
     context: String,
-    screen: Screen,
+    viewport: Viewport,
     state: Mutex<State>,
     changed: Notify,
 }
@@ -111,8 +113,8 @@ impl State {
 }
 
 impl Watcher {
-    pub fn new(connection: Arc<Connection>, context: String, screen: Screen) -> Self {
-        Self { connection, context, screen, state: Mutex::default(), changed: Notify::new() }
+    pub fn new(connection: Arc<Connection>, context: String, viewport: Viewport) -> Self {
+        Self { connection, context, viewport, state: Mutex::default(), changed: Notify::new() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -133,8 +135,7 @@ impl Watcher {
     fn attach(&self, state: &mut State, parent: &str, session: String, info: &TargetInfo) -> bool {
         let (connection, target, kind) = (&self.connection, info.target_id.clone(), info.r#type.as_str());
         let is_in_context = info.browser_context_id == self.context;
-        // A shared worker never starts if we let go of it at once.
-        let is_lone_worker = kind == "shared_worker" || (kind == "service_worker" && state.guard.is_some());
+        let is_lone_worker = kind == "shared_worker" || kind == "service_worker";
         let tab = match state.sessions.get(parent) {
             Some(parent) => parent.tab.clone(),
             None if is_in_context && (kind == "page" || is_lone_worker) => target.clone(),
@@ -146,11 +147,8 @@ impl Watcher {
             intercept::attach(connection, state, &session);
         }
         if kind == "page" {
-            if state.trail.is_empty() {
-                self.screen.fit_blank_tab(connection, &session);
-            } else {
-                self.screen.draw_in_full(connection, &session);
-            }
+            let Viewport { width, height } = self.viewport;
+            connection.tell(&session, SetDeviceMetrics { width, height, device_scale_factor: 1, mobile: false });
             connection.tell(&session, SetFocusEmulation { enabled: true });
             connection.tell(&session, SetInterceptDrags { enabled: true });
             state.tabs.push(Tab {
@@ -161,24 +159,26 @@ impl Watcher {
             });
             state.trail.extend(state.trail.is_empty().then(|| target.clone()));
         }
-        // The pointer finds a cross-site frame by what is drawn, and a worker's canvas stops while it is not.
-        if state.tabs.iter().any(|tab| tab.session == parent) {
-            self.screen.draw_in_full(connection, parent);
-        }
         if kind == "page" || kind == "iframe" {
             connection.tell(&session, EnablePage {});
-            connection.tell(&session, AddScript { source: IN_PAGE_WORLD });
+            connection.tell(&session, AddScript { source: IN_PAGE_WORLD, world_name: None });
+            connection.tell(&session, AddScript { source: include_str!("js/flashes.js"), world_name: Some(WORLD) });
             connection.tell(&session, SetInterceptFileChooser { enabled: true });
             connection.tell(&session, EnableLog {});
             state.frames.push(target.clone());
         }
-        // The page's own events already cover what a service worker answers for it.
-        if kind != "service_worker" && !is_lone_worker {
+        if is_lone_worker && tab == target {
+            state.network.add_worker(&target);
+        }
+        // A service worker is attached by itself and through each tab, and is heard only once.
+        if !is_lone_worker || tab == target {
             let no_bodies =
                 EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 1 };
             connection.tell(&session, no_bodies);
             connection.tell(&session, EnableRuntime {});
             connection.tell(&session, SetAsyncCallStackDepth { max_depth: 12 });
+        }
+        if !is_lone_worker {
             connection.tell(&session, HOLD_NEW_TARGETS);
         }
         if kind == "shared_worker" {
@@ -222,6 +222,9 @@ impl Watcher {
             }
             Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:reading") => {
                 state.heartbeats += 1;
+            }
+            Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:unread") => {
+                state.network.leave_unread(args.get(1).and_then(|url| url.value.as_str()).unwrap_or_default());
             }
             // The worker may be attached before or after its script is asked for.
             Event::RequestWillBeSent { request_id, .. }

@@ -14,14 +14,14 @@ use tokio::time::timeout;
 use super::BrowserError;
 use super::devtools::commands::{CreateContext, CreateTarget, DisposeContext, GetFrameTree, SetDownloadBehavior};
 use super::devtools::{BROWSER, CallError, Command, Connection, Listener};
-use super::documents::Documents;
+use super::documents::{Documents, local_id};
 use super::fence::Fence;
 use super::picture::Early;
-use super::screen::Screen;
 use super::socket_gate::{OpenGate, SocketGate};
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
 use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Surface, Traffic, Work};
+use crate::view::Handle;
 
 /// How long the browser itself, as opposed to a page, may take over anything.
 pub(super) const BROWSER_LIMIT: Duration = Duration::from_secs(20);
@@ -63,7 +63,7 @@ pub(super) struct Tabs {
 impl Tabs {
     pub async fn open(
         connection: Arc<Connection>,
-        screen: Screen,
+        viewport: Viewport,
         scratch: PathBuf,
         fence: Option<Fence>,
     ) -> Result<Self, BrowserError> {
@@ -76,7 +76,7 @@ impl Tabs {
             gate = Some(bound.map_err(|error| BrowserError(format!("there is no port for its WebSockets: {error}")))?);
         }
         let context = connection.call(BROWSER, create).await?.browser_context_id;
-        let watcher = Arc::new(Watcher::new(Arc::clone(&connection), context.clone(), screen));
+        let watcher = Arc::new(Watcher::new(Arc::clone(&connection), context.clone(), viewport));
         connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
         let behaviour = SetDownloadBehavior {
             behavior: "allowAndName",
@@ -152,6 +152,22 @@ impl Surface for Tabs {
         self.affirms("isStill").await
     }
 
+    async fn skip(&self, span: Duration) {
+        self.skip_in_every_document(span).await;
+    }
+
+    async fn is_legible(&self, text: Handle) -> Option<bool> {
+        self.shows_text(text).await
+    }
+
+    async fn sweep_on(&self, within: Option<Handle>) -> bool {
+        self.run_about(within, "sweepOn", within.map(local_id).into()).await.unwrap_or(false)
+    }
+
+    async fn end_sweep(&self, within: Option<Handle>, stays: bool) {
+        let _ = self.run_about::<()>(within, "endSweep", stays.into()).await;
+    }
+
     async fn deliver(&self, input: Input<'_>) -> Result<Delivery, Outcome> {
         *self.early.locked() = None;
         if let Some(guard) = &mut self.watcher.state().guard {
@@ -190,7 +206,8 @@ impl Surface for Tabs {
 
     fn history(&self) -> History {
         let state = self.watcher.state();
-        History { happenings: state.happenings.clone(), exchanges: state.network.exchanges().to_vec() }
+        let (happenings, exchanges) = (state.happenings.clone(), state.network.exchanges().to_vec());
+        History { happenings, exchanges, has_forgotten: state.network.has_forgotten() }
     }
 
     fn servers(&self) -> Vec<String> {

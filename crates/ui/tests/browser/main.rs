@@ -1,8 +1,9 @@
-//! The fence and the pulse, in a real browser.
+//! The fence, the pulse, screenshots and the reader, in a real browser.
 
 #![cfg(test)]
 
 mod fence;
+mod oracles;
 mod picture;
 mod pulse;
 
@@ -81,4 +82,11 @@ async fn sees(driver: &mut Driver, text: &str, wait: Duration) -> Outcome {
 #[track_caller]
 fn assert_held(outcome: Outcome) {
     assert!(outcome.is_held(), "{outcome:?}");
+}
+
+fn pixels_of(picture: Vec<u8>) -> (Vec<u8>, png::OutputInfo) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(picture)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut pixels).unwrap();
+    (pixels, frame)
 }

@@ -1,7 +1,5 @@
 //! A screenshot shows the page as it is when it is asked for, also if it was begun before.
 
-use std::io::Cursor;
-
 use elenchos_evidence::{ImageFormat, ImageHeader, Redactor};
 
 use super::*;
@@ -24,9 +22,7 @@ async fn pictured_colour(page: &str, then: Option<&str>, text: &str) -> [u8; 3] 
     let picture = driver.screenshot(ImageFormat::Png, &Redactor::default()).await.unwrap();
     browser.close().await;
 
-    let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let frame = reader.next_frame(&mut pixels).unwrap();
+    let (pixels, frame) = pixels_of(picture);
     pixels[300 * frame.line_size + 400 * frame.color_type.samples()..][..3].try_into().unwrap()
 }
 
@@ -47,7 +43,7 @@ async fn a_large_picture_that_may_be_decoded_late_is_pictured() {
 }
 
 #[tokio::test]
-async fn a_page_cannot_tell_how_much_of_it_is_drawn() {
+async fn a_page_cannot_tell_that_it_is_pictured() {
     let page = "<p id=shown></p><button onclick='tell()' style='position: fixed; right: 0; bottom: 0'>Tell</button>
         <button onclick='new Worker(`/worker.js`)'>Work</button><script>
         let [resizes, asked] = [0, 0];
@@ -64,7 +60,6 @@ async fn a_page_cannot_tell_how_much_of_it_is_drawn() {
     for asked in 1..=3 {
         assert_held(click(&mut driver, "Tell").await);
         assert_held(sees(&mut driver, &format!("{asked}: 800 600 800 600 1, 0 resizes"), WAIT).await);
-        // A screenshot has all of it drawn for a moment, and a worker for good.
         for format in [ImageFormat::Png, ImageFormat::Jpeg] {
             let header = ImageHeader::of(&driver.screenshot(format, &Redactor::default()).await.unwrap());
             assert_eq!(header, Some(ImageHeader { format, width: 800, height: 600 }));

@@ -7,12 +7,12 @@ use elenchos_contract::sentence::{Action, Sentence};
 use elenchos_contract::{DEFAULT_WAIT, Variables};
 use elenchos_evidence::{Authority, Finding, Happening, Outcome, SessionEvent, Status, Tier};
 use elenchos_ui::desktop::{INJECTION_IS_OFF, may_inject};
-use elenchos_ui::{Changes, Look};
+use elenchos_ui::{Changes, Look, Pace};
 use tokio_util::sync::CancellationToken;
 
 use super::Live;
 use super::reading::{self, Said};
-use crate::session::{Entry, Recorded, SentenceContext};
+use crate::session::{Entry, Origin, Recorded, SentenceContext, TakenBack};
 use crate::verifier::require_servable;
 use crate::{Application, Needs};
 
@@ -248,6 +248,23 @@ impl Live {
                 break;
             }
         }
+        // An answer must be right when it is given, so nothing is left to be taken back later.
+        match cancel.run_until_cancelled(Box::pin(self.session.follow_up(Pace::Skipping))).await {
+            Some(Ok(taken_back)) => {
+                for TakenBack { origin, outcome, stamp } in taken_back {
+                    let (Origin::Said(text), Some(stamp)) = (origin, stamp) else { continue };
+                    checked.findings.retain(|it| it.text != text);
+                    checked.findings.push(Finding::of(stamp.seq, &text, Authority::Agent, &outcome));
+                    checked.result = Status::Fail;
+                }
+            }
+            Some(Err(outcome)) => {
+                self.note_unreadable(&outcome);
+                checked.notes.push(outcome.summary());
+            }
+            None => {}
+        }
+        self.catch_up();
         Ok(checked)
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use elenchos_base::text::without_escapes;
-use elenchos_contract::sentence::{EffectCheck, FileTest, Operator};
+use elenchos_contract::sentence::{EffectCheck, FileTest};
 use elenchos_evidence::Outcome;
 use elenchos_host::{Command, LaunchError};
 use elenchos_probes::files::{self, Fingerprint, Siblings};
@@ -65,8 +65,7 @@ impl Effects {
     }
 
     pub async fn check(&self, env: &TestEnvironment, check: &EffectCheck, wait: Duration) -> Result<String, Outcome> {
-        let denies_line =
-            matches!(check, EffectCheck::Log(it) if matches!(it.operator, Operator::Lacks | Operator::Differs));
+        let denies_line = matches!(check, EffectCheck::Log(_)) && check.polarity().rests_on_absence();
         if denies_line {
             tokio::time::sleep(LOG_LAG).await;
         }
@@ -85,7 +84,7 @@ impl Effects {
         }
     }
 
-    async fn look(&self, env: &TestEnvironment, check: &EffectCheck) -> Result<String, Outcome> {
+    pub async fn look(&self, env: &TestEnvironment, check: &EffectCheck) -> Result<String, Outcome> {
         let command = || self.last_command.as_ref().ok_or_else(|| Outcome::undecided("no command has been run"));
         let outcome = match check {
             EffectCheck::File { path: name, test } => {

@@ -4,6 +4,7 @@ mod addresses;
 mod baseline;
 mod calls;
 mod effects;
+mod follow_up;
 mod plan;
 pub(crate) mod preparation;
 mod record;
@@ -11,7 +12,7 @@ mod values;
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(crate) use baseline::Baseline;
 use effects::Effects;
@@ -23,11 +24,14 @@ use elenchos_evidence::{Happening, ImageHeader, Outcome, Spot};
 use elenchos_project::CommandLine;
 use elenchos_ui::Driver;
 use elenchos_ui::web::{Storage, Stores, TabOptions};
+use follow_up::OpenChecks;
+pub(crate) use follow_up::{Origin, TakenBack, pace_before};
 pub(crate) use plan::{SentenceContext, SessionPlan};
 pub(crate) use record::{Entry, Recorded};
 use values::Values;
 
 use crate::application::no_program;
+use crate::health::Symptoms;
 use crate::{Application, StartError, TestEnvironment};
 
 /// It borrows nothing, so an agent can keep one open. A method that returns `Result<String, Outcome>` gives what it
@@ -40,8 +44,7 @@ pub(crate) struct Session {
     state: State,
     /// What happened outside the open tab, and is not recorded yet.
     unrecorded: Vec<Happening>,
-    /// The digests of the symptoms that are recorded.
-    symptoms: HashSet<String>,
+    symptoms: Symptoms,
 }
 
 /// What a session remembers from one sentence to the next, and forgets when it starts afresh.
@@ -56,6 +59,7 @@ struct State {
     admitted: HashSet<String>,
     values: Values,
     effects: Effects,
+    open: OpenChecks,
     has_acted: bool,
     /// Whether the page has not been seen at rest since the last action on it.
     may_be_busy: bool,
@@ -114,24 +118,36 @@ impl Session {
         url
     }
 
-    async fn carry_out(&mut self, sentence: &Sentence, context: SentenceContext<'_>) -> Outcome {
+    async fn carry_out(
+        &mut self,
+        sentence: &Sentence,
+        context: SentenceContext<'_>,
+        origin: Option<Origin>,
+    ) -> Outcome {
         let seen = match self.state.values.fill(context.variables, sentence).map(|it| self.follow_in_check(it)) {
-            Ok(Sentence::Check(check)) => self.check(&check, context.wait).await,
+            Ok(Sentence::Check(check)) => self.check(&check, context.wait, origin).await,
             Ok(Sentence::Action(action)) => self.act(action, context).await,
             Err(outcome) => Err(outcome),
         };
+        if pace_before(sentence).is_some() || matches!(sentence, Sentence::Action(Action::Page(_))) {
+            self.state.open.last_action = Some(Instant::now());
+        }
         self.require_application().and(self.admit_page()).and(seen).into()
     }
 
-    async fn check(&mut self, check: &Check, wait: Duration) -> Result<String, Outcome> {
+    async fn check(&mut self, check: &Check, wait: Duration, origin: Option<Origin>) -> Result<String, Outcome> {
         match check {
             Check::Page(check) => {
-                let outcome = self.page(wait).await?.check(check, wait).await;
-                self.state.may_be_busy = false;
+                let driver = self.page(wait).await?;
+                let (outcome, number) = (driver.check(check, wait).await, driver.checks_made());
+                // What is still to come is seen through for the check's sake, but a look outside cannot wait for that.
+                self.state.may_be_busy = driver.has_standing_checks();
+                self.state.open.last_check = Some(Instant::now());
+                self.state.open.of_page.extend(origin.map(|origin| (number, origin)));
                 outcome.into_result()
             }
             Check::Value { value, comparison } => {
-                Outcome::decided(comparison.holds(value), comparison.expectation(), format!("\"{value}\""))
+                Outcome::decided(comparison.judge(value), comparison.expectation(), format!("\"{value}\""))
                     .into_result()
             }
             Check::Effect(check) => {
@@ -140,6 +156,7 @@ impl Session {
                 }
                 self.leave_page(wait).await?;
                 let seen = self.state.effects.check(&self.env, check, wait).await?;
+                self.state.open.held(check.clone(), origin);
                 if self.state.has_acted && self.state.effects.held_at_first(check) {
                     let note =
                         "this held already before the test's first action, so it does not show what the test did";
@@ -168,10 +185,12 @@ impl Session {
             Action::WaitUntil(Check::Page(check)) => {
                 self.page(wait).await?.wait_until(&check, wait).await.into_result()
             }
-            Action::WaitUntil(check) => self.check(&check, wait).await,
+            Action::WaitUntil(check) => self.check(&check, wait, None).await,
             Action::Wait(duration) => {
-                tokio::time::sleep(duration).await;
-                self.state.driver.iter_mut().for_each(Driver::forget_view);
+                match &mut self.state.driver {
+                    Some(driver) => driver.pause(duration).await,
+                    None => tokio::time::sleep(duration).await,
+                }
                 Ok(format!("{} s", duration.as_secs_f32()))
             }
             Action::Store { quantity, name } => {
@@ -284,6 +303,9 @@ impl Session {
 
     /// Waits until the last action's requests have ended, and fails if they broke the page or the application.
     pub async fn finish(&mut self, wait: Duration) -> Result<(), Outcome> {
+        // The clock is run forward for the checks that stand, so their timers need no waiting for.
+        self.state.may_be_busy &=
+            self.state.open.last_action.is_some_and(|at| self.state.open.last_check.is_none_or(|it| it < at));
         let settled = self.leave_page(wait).await;
         self.require_application().and(self.admit_page()).and(settled)
     }

@@ -7,7 +7,7 @@ use elenchos_contract::sentence::Sentence;
 use elenchos_evidence::{Event, Outcome, SentenceResult, SessionEvent, Stamp, storage_problem};
 use elenchos_ui::Driver;
 
-use super::{SentenceContext, Session};
+use super::{Origin, SentenceContext, Session};
 use crate::test_run::milliseconds;
 
 /// What a sentence is to the journal. The texts are an agent's own words.
@@ -43,7 +43,7 @@ impl Session {
         let began = Instant::now();
         let outcome = tokio::select! {
             biased;
-            outcome = Box::pin(self.carry_out(sentence, context)) => outcome,
+            outcome = Box::pin(self.carry_out(sentence, context, Origin::of(entry))) => outcome,
             outcome = stop => outcome,
         };
         let tier = self.state.driver.as_ref().and_then(Driver::take_tier);
@@ -76,7 +76,7 @@ impl Session {
         for happening in std::mem::take(&mut self.unrecorded).into_iter().chain(of_page) {
             let symptom = self.plan.tolerance.symptom(&happening, |url| self.is_of_application(url), &folder);
             self.env.journal.record(Event::Noticed { test, happening });
-            if let Some(symptom) = symptom.filter(|symptom| self.symptoms.insert(symptom.digest.clone())) {
+            if let Some(symptom) = symptom.and_then(|symptom| self.symptoms.first_sight_of(symptom)) {
                 self.env.journal.record(Event::Unhealthy { test, symptom });
             }
         }

@@ -107,6 +107,16 @@ fn checks_are_judged_on_a_settled_page() {
 }
 
 #[test]
+fn work_that_an_action_started_can_take_a_check_back() {
+    run_cases(include_str!("time.cases"));
+}
+
+#[test]
+fn whatever_a_person_can_read_counts_against_absence() {
+    run_cases(include_str!("sight.cases"));
+}
+
+#[test]
 fn actions_have_their_effect_or_fail() {
     run_cases(include_str!("actions.cases"));
 }

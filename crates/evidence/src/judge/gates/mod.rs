@@ -71,7 +71,9 @@ impl GateTally {
         let unknown = |why: String| {
             explained(GateVerdict { broken: first.defects.clone(), ..verdict.clone() }, GateStatus::Inconclusive, &why)
         };
-        let is_always_counted = item.counting == Counting::Always && first.passed.is_some();
+        let may_have_lost_tests =
+            item.counting == Counting::Always || (item.counting == Counting::OnFailure && first.has_skips);
+        let is_always_counted = may_have_lost_tests && first.passed.is_some();
         if first.defects.is_empty() && !is_always_counted {
             return Ok(verdict);
         }

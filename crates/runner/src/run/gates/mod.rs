@@ -4,6 +4,7 @@
 
 mod baseline;
 mod cache;
+mod chains;
 mod checks;
 mod observations;
 mod plan;
@@ -20,15 +21,13 @@ use plan::Planned;
 use trials::{Suite, Trials};
 
 use super::attempt::Subject;
-use super::side_worktree::{SideWorktree, Stage, first_line};
+use super::side_worktree::{SideWorktree, first_line};
 use super::{Run, turn};
 use crate::workspace::{Purpose, Snapshot};
 
 pub(super) struct Gates<'a> {
     trials: Trials<'a>,
     side: SideWorktree<'a>,
-    /// Where the checks had their first try, kept for their second.
-    checks_stage: Option<Stage>,
     is_in_place: bool,
 }
 
@@ -50,7 +49,7 @@ impl<'a> Gates<'a> {
             outputs: subject.outputs.clone(),
         };
         let (side, is_in_place) = (SideWorktree::new(run, Purpose::Gates), subject.revision.root == run.checkout.top());
-        Ok(Self { trials, side, checks_stage: None, is_in_place })
+        Ok(Self { trials, side, is_in_place })
     }
 
     /// The tests that will use the attempt's application after the task's own.
@@ -68,9 +67,8 @@ impl<'a> Gates<'a> {
         trials.record_what_is_known(&own.tests);
         let tests = trials.run_suite_in(env, Suite::Others, Trial::First);
         if !self.is_in_place && !trials.planned.others.is_empty() && turn::has_room_beside(trials.runner) {
-            let (tested, stage) = tokio::join!(tests, trials.first_checks(&mut self.side));
-            self.checks_stage = stage?;
-            return tested;
+            let (tested, checked) = tokio::join!(tests, trials.try_checks(&mut self.side, Trial::First));
+            return checked.and(tested);
         }
         tests.await?;
         // No other start of such a server is to be had.
@@ -96,29 +94,16 @@ impl<'a> Gates<'a> {
                 .iter()
                 .try_for_each(|it| trials.give_up(*it, &reason));
         }
-        if self.checks_stage.is_none() {
-            self.checks_stage = trials.first_checks(&mut self.side).await?;
-        }
+        trials.try_checks(&mut self.side, Trial::First).await?;
         trials.recall_baseline()?;
-        if let Some(stage) = &self.checks_stage {
-            let awaited = trials.awaiting(Trial::Second)?;
-            for check in trials.planned.checks.iter().filter(|check| awaited.contains(&check.item)) {
-                trials.run_check(stage, check, Trial::Second).await?;
-            }
-        }
-        if let Some(stage) = self.checks_stage.take() {
-            self.side.clear(stage).await;
-        }
+        trials.try_checks(&mut self.side, Trial::Second).await?;
         for suite in [Suite::Others, Suite::Own] {
             trials.run_suite_afresh(&mut self.side, suite, Trial::Second).await?;
         }
         trials.try_baseline(&mut self.side).await
     }
 
-    pub async fn clean_up(mut self) {
-        if let Some(stage) = self.checks_stage.take() {
-            self.side.clear(stage).await;
-        }
+    pub fn clean_up(self) {
         self.side.release();
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn of_test(test: &TestVerdict, items: TestItems, folder: &Path, run: 
     let screenshot = test.screenshot().filter(|_| !test.hidden).map(|file| folder.join(file));
     let path = screenshot.and_then(|file| Some(file.strip_prefix(run).ok()?.to_owned()));
     let ran = |status, defects, duration_ms| {
-        TrialResult::Ran(Observation { status, defects, passed, duration_ms, path: path.clone() })
+        TrialResult::Ran(Observation { status, defects, passed, has_skips: false, duration_ms, path: path.clone() })
     };
     let unsaid =
         |it: &Defect| Defect { name: "an error, of which no more is told".into(), detail: String::new(), ..it.clone() };
@@ -40,7 +40,7 @@ pub(super) fn of_test(test: &TestVerdict, items: TestItems, folder: &Path, run: 
 /// What a test comes to on files whose application does not start.
 pub(super) fn without_application(items: TestItems, reason: &str) -> Vec<(usize, TrialResult)> {
     let ran = |status, defects| {
-        TrialResult::Ran(Observation { status, defects, passed: Some(0), duration_ms: 0, path: None })
+        TrialResult::Ran(Observation { status, defects, passed: Some(0), has_skips: false, duration_ms: 0, path: None })
     };
     let result = |item| (item, ran(Status::Fail, vec![Defect::new(identity(Status::Fail), reason, "")]));
     items.result.map(result).into_iter().chain([(items.health, ran(Status::Pass, Vec::new()))]).collect()

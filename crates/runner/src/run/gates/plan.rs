@@ -17,6 +17,8 @@ use crate::workspace::{Change, ChangeKind, Snapshot};
 const MOST_EDITS: usize = 200;
 /// In characters.
 const LONGEST_DIFF: usize = 4000;
+/// A test that shuts the others out, or one that lives in the file that it tests.
+const MAY_LOSE_TESTS: &str = r"(it|test|describe|suite|context)\.only\(|(^|[ \t])f(it|describe)\(|#\[([a-z_]+::)?test";
 
 /// The items of the plan that one test gives a result.
 #[derive(Clone, Copy)]
@@ -57,6 +59,8 @@ pub(super) struct Planned {
     pub checks: Vec<GateCheck>,
     /// Items with the reason why they cannot be run.
     pub not_run: Vec<(usize, String)>,
+    /// The old and the new name of each file that the change moves, from the project's root.
+    pub renames: Vec<[String; 2]>,
 }
 
 struct Planner<'r, 'a> {
@@ -73,15 +77,22 @@ impl Planned {
     /// The files of `change` are at `top`.
     pub async fn of(run: &Run<'_>, baseline: &Baseline, change: &Snapshot, top: &Path) -> Result<Self, Problem> {
         let history = run.checkout.history();
-        let changes = match baseline.snapshot() {
-            Some(before) => history.changes(&before.tree, &change.tree).await?,
-            None => Vec::new(),
+        let (changes, renames, may_lose_tests) = match baseline.snapshot().filter(|it| it.tree != change.tree) {
+            Some(Snapshot { tree, .. }) if !run.runner.checks.is_empty() => tokio::try_join!(
+                history.changes(tree, &change.tree),
+                history.renames(tree, &change.tree),
+                history.touches(tree, &change.tree, MAY_LOSE_TESTS),
+            )?,
+            Some(Snapshot { tree, .. }) => (history.changes(tree, &change.tree).await?, Vec::new(), false),
+            None => Default::default(),
         };
         let by_path = changes.iter().map(|change| (change.path.as_path(), change)).collect();
         let mut planner = Planner { run, baseline, top, changes: by_path, planned: Self::default() };
         planner.add_own_tests();
         planner.add_other_tests()?;
-        planner.add_checks();
+        let in_project = |path: &PathBuf| name_of(path.strip_prefix(&run.checkout.project).unwrap_or(path));
+        planner.planned.renames = renames.iter().map(|paths| paths.each_ref().map(in_project)).collect();
+        planner.add_checks(may_lose_tests);
         let (project, protected) = (&run.checkout.project, run.runner.project.settings.verification.protected());
         let is_of_tests = |path: &Path| protected.matches(project, path) || checker_settings().matches(project, path);
         let edits = changes.iter().filter(|it| !it.is_new && is_of_tests(&it.path)).take(MOST_EDITS);
@@ -193,20 +204,20 @@ impl Planner<'_, '_> {
         can_run.err().map(|problem| problem.message)
     }
 
-    fn add_checks(&mut self) {
+    fn add_checks(&mut self, may_lose_tests: bool) {
         let (runner, project) = (self.run.runner, &self.run.checkout.project);
         let (allowed, selectors) = (Globs::lenient(runner.contract.task.allowed_changes()), test_selectors());
         let protected = runner.project.settings.verification.protected();
-        let may_drop_tests = |it: &&Change| {
-            allowed.matches(project, &it.path)
-                || (!it.is_new && protected.matches(project, &it.path) && !selectors.matches(project, &it.path))
-        };
+        let is_old_test = |it: &Change| !it.is_new && protected.matches(project, &it.path);
+        let hides_tests =
+            |it: &Change| selectors.matches(project, &it.path) || (is_old_test(it) && it.kind == ChangeKind::Deleted);
         let counting = match () {
-            () if self.changes.values().any(may_drop_tests) => Counting::Never,
-            () if self.changes.keys().any(|path| selectors.matches(project, path)) => Counting::Always,
+            () if self.changes.keys().any(|path| allowed.matches(project, path)) => Counting::Never,
+            () if may_lose_tests || self.changes.values().any(|it| hides_tests(it)) => Counting::Always,
+            () if self.changes.values().any(|it| is_old_test(it)) => Counting::Never,
             () => Counting::OnFailure,
         };
-        let mut cache_key = "checks".to_owned();
+        let mut cache_key = format!("checks {:?}", self.planned.renames);
         for line in runner.checks {
             let item = self.add_item(GateKind::Checks, &line.to_string(), false, counting);
             cache_key = sha256_hex(format!("{cache_key}\n{line}"));

@@ -11,8 +11,9 @@ use elenchos_project::AppUrl;
 use elenchos_verifier::{TestEnvironment, TestInput, TestSet};
 
 use super::cache::Cache;
+use super::checks::CheckRun;
 use super::plan::{GateCheck, GateTest, Planned, TestItems};
-use super::{Baseline, checks, observations};
+use super::{Baseline, observations};
 use crate::run::side_worktree::{SideWorktree, Stage, first_line, journal_in};
 use crate::run::{Run, Runner};
 use crate::workspace::Snapshot;
@@ -106,27 +107,26 @@ impl Trials<'_> {
         Ok((stage, set_up))
     }
 
-    pub async fn first_checks(&self, side: &mut SideWorktree<'_>) -> Result<Option<Stage>, Problem> {
-        let awaited = self.awaiting(Trial::First)?;
-        let checks = &self.planned.checks;
-        if !checks.iter().any(|check| awaited.contains(&check.item)) {
-            return Ok(None);
-        }
-        let problem = match self.stage(side, Trial::First, "checks").await {
-            Ok((stage, set_up)) => {
-                let ran = async {
-                    set_up?;
-                    self.run_checks(&stage, checks, Trial::First).await
-                };
-                let Err(problem) = ran.await else { return Ok(Some(stage)) };
-                side.clear(stage).await;
-                problem
-            }
-            Err(problem) => problem,
+    /// On fresh files, since a check may leave behind what makes it pass the next time.
+    pub async fn try_checks(&self, side: &mut SideWorktree<'_>, trial: Trial) -> Result<(), Problem> {
+        let (awaited, all) = (self.awaiting(trial)?, &self.planned.checks);
+        // A check may need what an earlier one builds.
+        let Some(last) = all.iter().rposition(|check| awaited.contains(&check.item)) else { return Ok(()) };
+        let ran = async {
+            let (stage, set_up) = self.stage(side, trial, "checks").await?;
+            // On the baseline, the set-up may be what the change mends, and the checks then say so themselves.
+            let ran = match set_up {
+                Err(problem) if trial != Trial::Baseline => Err(problem),
+                _ => self.run_checks(&stage, &all[..=last], trial).await,
+            };
+            side.clear(stage).await;
+            ran
         };
-        self.runner.go_on()?;
-        self.give_up_on(checks.iter().map(|check| check.item), Trial::First, &first_line(&problem));
-        Ok(None)
+        if let Err(problem) = ran.await {
+            self.runner.go_on()?;
+            self.give_up_on(all[..=last].iter().map(|check| check.item), trial, &first_line(&problem));
+        }
+        Ok(())
     }
 
     async fn run_checks(&self, stage: &Stage, checks: &[GateCheck], trial: Trial) -> Result<(), Problem> {
@@ -136,17 +136,13 @@ impl Trials<'_> {
         Ok(())
     }
 
-    pub async fn run_check(&self, stage: &Stage, check: &GateCheck, trial: Trial) -> Result<(), Problem> {
+    async fn run_check(&self, stage: &Stage, check: &GateCheck, trial: Trial) -> Result<(), Problem> {
         self.journal.record(Event::Run(RunEvent::CheckStarted { command: check.line.to_string(), trial }));
         let number = self.planned.checks.iter().take_while(|it| it.item != check.item).count() + 1;
-        let log =
-            stage.env.artifacts.join(format!("{number:02}{}.log", if trial == Trial::Second { "-again" } else { "" }));
-        record(
-            &self.journal,
-            check.item,
-            trial,
-            checks::run(self.runner, stage, &check.line, &log, &self.journal).await?,
-        );
+        let log = stage.env.artifacts.join(format!("{number:02}.log"));
+        let renames = if trial == Trial::Baseline { &self.planned.renames[..] } else { &[] };
+        let run = CheckRun { runner: self.runner, stage, journal: &self.journal, renames };
+        record(&self.journal, check.item, trial, run.run(&check.line, &log).await?);
         Ok(())
     }
 
@@ -287,21 +283,7 @@ impl Trials<'_> {
             return Ok(());
         }
         let Some(cache) = self.cache() else { return self.give_up(Trial::Baseline, Baseline::WHY_UNKNOWN) };
-        // A check may need what an earlier one builds.
-        if let Some(last) = self.planned.checks.iter().rposition(|check| awaited.contains(&check.item)) {
-            let checks = &self.planned.checks[..=last];
-            match self.stage(side, Trial::Baseline, "checks").await {
-                // The set-up may be what the change mends, and the checks then say so themselves.
-                Ok((stage, _)) => {
-                    let ran = self.run_checks(&stage, checks, Trial::Baseline).await;
-                    side.clear(stage).await;
-                    ran?;
-                }
-                Err(problem) => {
-                    self.give_up_on(checks.iter().map(|it| it.item), Trial::Baseline, &first_line(&problem))
-                }
-            }
-        }
+        self.try_checks(side, Trial::Baseline).await?;
         if self.runner.project.settings.application.is_external() {
             self.give_up(Trial::Baseline, EXTERNAL)?;
         }

@@ -36,13 +36,14 @@ commands! {
         behavior: Word, browser_context_id: String, download_path: String, events_enabled: bool
     };
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
+    "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: Value } -> Resolved;
     "DOM.setFileInputFiles" SetFileInputFiles {
         files: Vec<String>, object_id: Option<String>, backend_node_id: Option<i64>
     };
     "DOMStorage.getDOMStorageItems" GetStorageItems { storage_id: StorageId } -> StorageItems;
     "DOMStorage.setDOMStorageItem" SetStorageItem { storage_id: StorageId, key: String, value: String };
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
-        width: u32, height: u32, device_scale_factor: u32, mobile: bool, dont_set_visible_size: bool
+        width: u32, height: u32, device_scale_factor: u32, mobile: bool
     };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
     "Fetch.enable" EnableFetch {};
@@ -64,7 +65,7 @@ commands! {
     "Input.setInterceptDrags" SetInterceptDrags { enabled: bool };
     "Log.enable" EnableLog {};
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
-    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word };
+    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word, world_name: Option<Word> };
     "Page.bringToFront" BringToFront {};
     "Page.captureScreenshot" CaptureScreenshot {
         format: Word, quality: Option<u8>, optimize_for_speed: bool
@@ -73,6 +74,7 @@ commands! {
     "Page.enable" EnablePage {};
     "Page.getFrameTree" GetFrameTree {} -> Frames;
     "Page.getNavigationHistory" GetNavigationHistory {} -> NavigationHistory;
+    "Page.getResourceContent" GetResourceContent { frame_id: String, url: String } -> Resource;
     "Page.handleJavaScriptDialog" HandleDialog { accept: bool, prompt_text: Option<String> };
     "Page.navigate" Navigate { url: String, frame_id: Option<String> } -> Navigated;
     "Page.navigateToHistoryEntry" NavigateToHistoryEntry { entry_id: i64 };
@@ -105,6 +107,8 @@ records! {
     Frames { frame_tree: FrameTree }
     Navigated { error_text: String }
     NavigationHistory { current_index: isize, entries: Vec<HistoryEntry> }
+    Resolved { object: RemoteObject }
+    Resource { content: String, base64_encoded: bool }
     Screenshot { data: Option<String> }
     StorageItems { entries: Vec<(String, String)> }
     World { execution_context_id: Value }

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::types::{ExceptionDetails, Frame, Initiator, LogEntry, RemoteObject, Request, Response, TargetInfo};
+use super::types::{
+    ExceptionDetails, Frame, Initiator, LogEntry, RemoteObject, Request, Response, SocketFrame, TargetInfo,
+};
 
 macro_rules! events {
     ($($method:literal $name:ident { $($field:ident: $type:ty),* };)*) => {
@@ -36,6 +38,7 @@ events! {
     "Input.dragIntercepted" DragIntercepted { data: Value };
     "Inspector.targetCrashed" TargetCrashed {};
     "Log.entryAdded" LogEntryAdded { entry: LogEntry };
+    "Network.dataReceived" DataReceived { request_id: String };
     "Network.loadingFailed" LoadingFailed { request_id: String, error_text: String, canceled: bool };
     "Network.loadingFinished" LoadingFinished { request_id: String };
     "Network.requestWillBeSent" RequestWillBeSent {
@@ -43,7 +46,11 @@ events! {
         initiator: Initiator, redirect_response: Option<Response>
     };
     "Network.responseReceived" ResponseReceived { request_id: String, response: Response };
-    "Network.webSocketCreated" SocketCreated { url: String };
+    "Network.webSocketCreated" SocketCreated { request_id: String, url: String };
+    "Network.webSocketClosed" SocketClosed { request_id: String };
+    "Network.webSocketFrameError" SocketFailed { request_id: String, error_message: String };
+    "Network.webSocketFrameReceived" SocketReceived { request_id: String, response: SocketFrame };
+    "Network.webSocketFrameSent" SocketSent { request_id: String, response: SocketFrame };
     "Page.downloadWillBegin" FrameDownloads { frame_id: String };
     "Page.fileChooserOpened" FileChooserOpened { backend_node_id: Option<i64> };
     "Page.frameAttached" FrameAttached { frame_id: String };

@@ -135,7 +135,8 @@ impl Connection {
         }
     }
 
-    fn send(
+    /// As [`Self::call`], for a command that only a test sends.
+    pub fn send(
         &self,
         session: &str,
         method: &str,

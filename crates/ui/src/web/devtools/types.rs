@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 records! {
-    Argument { value: Value }
     CallFrame { script_id: String, line_number: i64, column_number: i64 }
-    DescribedNode { frame_id: Option<String> }
+    DescribedNode { frame_id: Option<String>, shadow_roots: Vec<ShadowRoot> }
     ExceptionDetails { text: String, exception: Option<RemoteObject> }
     Frame { id: String, loader_id: String, url: String, security_origin: String }
     FrameTree { frame: Frame }
@@ -16,10 +15,19 @@ records! {
     LogEntry { level: String, source: String, text: String }
     RemoteObject { value: Value, description: Option<String>, object_id: String }
     Request { method: String, url: String }
-    Response { status: Option<i64>, mime_type: String }
+    Response { status: Option<i64>, mime_type: String, headers: Map<String, Value> }
+    ShadowRoot { backend_node_id: i64, shadow_root_type: String }
+    SocketFrame { payload_data: String }
     StackTrace { description: String, call_frames: Vec<CallFrame>, parent: Option<Box<StackTrace>> }
     StorageId { storage_key: String, is_local_storage: bool }
     TargetInfo { target_id: String, r#type: String, browser_context_id: String }
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Argument {
+    Value(Value),
+    ObjectId(String),
 }
 
 /// It keeps every field, so that it can be set in another context just as it was.

@@ -40,10 +40,11 @@ function fits(element, selector) {
  * @param {string} topic
  * @param {(answer: Event) => void} listener
  * @param {number} [detail]
+ * @param {EventTarget} [subject]
  */
-function askPageWorld(topic, listener, detail) {
+function askPageWorld(topic, listener, detail, subject = window) {
   addEventListener(`elenchos:${topic}`, listener);
-  dispatchEvent(new CustomEvent(`elenchos:ask-${topic}`, { detail }));
+  subject.dispatchEvent(new CustomEvent(`elenchos:ask-${topic}`, { detail, composed: true }));
   removeEventListener(`elenchos:${topic}`, listener);
 }
 
@@ -60,6 +61,14 @@ function collectClosedRoots() {
     }
   };
   askPageWorld("roots", collect, closedRootsHeardOf);
+}
+
+/**
+ * Takes a closed root that markup has declared, which only the protocol can find.
+ * @param {ShadowRoot} root
+ */
+function adoptRoot(root) {
+  closedRoots.set(root.host, root);
 }
 
 /** @param {Element | null} element */
@@ -162,9 +171,15 @@ function nextFrame() {
     const timer = setTimeout(resolve, 100);
     requestAnimationFrame(() => {
       clearTimeout(timer);
-      const channel = new MessageChannel();
-      channel.port1.onmessage = resolve;
-      channel.port2.postMessage(null);
+      resolve(nextTask());
     });
+  });
+}
+
+function nextTask() {
+  return new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = resolve;
+    channel.port2.postMessage(null);
   });
 }

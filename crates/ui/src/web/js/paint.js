@@ -10,6 +10,7 @@
  * @property {Layer} layer
  * @property {number} order Its place in the document.
  * @property {Element | null} plane The scroller or pinned element that it moves with.
+ * @property {Colour[]} [stops] Those of a gradient.
  * @property {boolean} [isCanvas] It is the background of the whole document.
  * @property {Patch | null} outer The nearest patch of an ancestor.
  */
@@ -142,6 +143,8 @@ class Painting {
     this.tall = [];
     /** @type {Patch[]} Opaque, pinned, and as large as the window. */
     this.curtains = [];
+    /** @type {Patch[]} */
+    this.pinned = [];
   }
 
   /**
@@ -150,6 +153,7 @@ class Painting {
    */
   add(patch, pinned) {
     const { top, bottom } = patch.area;
+    if (pinned && this.pinned.length < 50) this.pinned.push(patch);
     if (pinned && fillsWindow(patch.area) && (patch.colour?.[3] ?? 0) > 0.97) this.curtains.push(patch);
     if (bottom - top > 40 * BAND_HEIGHT) return void this.tall.push(patch);
     for (let band = Math.floor(top / BAND_HEIGHT); band * BAND_HEIGHT <= bottom; band++) {
@@ -177,6 +181,22 @@ class Painting {
     let colour = this.canvas;
     for (const { colour: top } of patches) colour = top && (top[3] === 1 ? top : colour && blend(top, colour));
     return colour;
+  }
+
+  /**
+   * Whether something lies on a text that may hide it, where it is now or where scrolling would leave it.
+   * @param {Area} area
+   * @param {{layer: Layer, plane: Element | null, patch: Patch | null}} where
+   * @param {number} scrollLeft How much further down the page can be scrolled.
+   */
+  mayHide(area, { layer, plane, patch }, scrollLeft) {
+    const [x, y] = [(area.left + area.right) / 2, (area.top + area.bottom) / 2];
+    const isDense = (/** @type {Patch} */ it) => (it.colour?.[3] ?? 1) > 0.85 && compareLayers(it.layer, layer) > 0;
+    const atEnd = plane ? [] : this.pinned.filter((it) => holdsPoint(it.area, x, y - scrollLeft));
+    const over = [...this.at(x, y), ...atEnd].filter(isDense);
+    const own = new Set();
+    for (let outer = patch; outer && over.length > 0; outer = outer.outer) own.add(outer);
+    return over.some((it) => !own.has(it));
   }
 
   /**
@@ -208,6 +228,7 @@ class Painting {
         this.curtains.some(isOver) ||
         others.some((other) => other.plane === plane && isOver(other) && hides(other)),
       backdrop: this.colourUnder(behind.sort(comparePatches)),
+      behind,
       // A pinned text with no background of its own shows whatever scrolls by.
       passing: others.filter((other) => other.plane !== plane && !isOver(other)),
     };

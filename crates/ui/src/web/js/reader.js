@@ -6,6 +6,8 @@
  * @property {string[]} attributes
  * @property {boolean} storage
  * @property {string | null} sought The text that a check is about.
+ * @property {boolean} isThorough Whether to look for what may hold text that the tree does not.
+ * @property {string | null} refresh The header of that name.
  * @property {Colour | null} backdrop What is behind this document.
  * @property {number} patienceMs How long to wait for the page to change before reading it again.
  */
@@ -17,6 +19,12 @@ const scrolledTo = new WeakSet();
 
 const PICTURES = new Set("img svg canvas video picture iframe frame object embed progress meter hr".split(" "));
 const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+
+/** With room but no content, one of these may have a closed root that markup declares. */
+const PLAIN_HOSTS = "div, span, p, section, article, aside, header, footer, main, nav";
+const MOST_HOSTS = 40;
+/** @type {WeakSet<Element>} */
+const askedAbout = new WeakSet();
 
 const HEARTBEAT_NODES = 250;
 
@@ -54,6 +62,15 @@ class Reader {
     /** @type {PaintedText[]} */
     this.frames = [];
     this.painting = new Painting(canvasColour(request.backdrop));
+    /** What may hide a text, though its styles do not say. */
+    this.films = new Painting(null);
+    this.leaving = leavingElements();
+    /** @type {Element[]} */
+    this.overflowing = [];
+    /** @type {number[]} */
+    this.possibleHosts = [];
+    const scroller = document.scrollingElement ?? document.documentElement;
+    this.scrollLeft = scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
     this.joiner = new Joiner();
     this.top = documentSetting();
     this.focused = focusedElement();
@@ -98,7 +115,13 @@ class Reader {
     const isPainted = this.paint(element, style, overlap(own, box), inner);
     if (isPainted) node.boxed = true;
     node.sight = sightOf(element, kind, style, box, own, inner.opacity, isPainted);
+    if (this.leaving.has(element)) inner.isLeaving = true;
+    if (inner.isLeaving && node.sight !== "hidden") node.sight = node.sight === "visible" ? "obscured" : "empty";
     if (kind === "frame" && node.sight === "visible") this.frames.push({ node, area: box, setting: inner, ink: null });
+    if (style.direction === "rtl") node.rtl = true;
+    if (inner.pinned) node.pinned = true;
+    if (node.sight !== "hidden") this.survey(element, style, box, node, inner);
+    if (inner.flow !== own && element.scrollHeight > element.clientHeight + 8) this.overflowing.push(element);
     if (inner.flow !== own && /auto|scroll/.test(style.overflow)) {
       Object.assign(inner, { plane: element, pinned: false });
       node.scrolls = true;
@@ -107,6 +130,33 @@ class Reader {
     this.joiner.cross(element, display, kind);
     this.content(element, style, box, index, inner);
     this.joiner.cross(element, display, kind);
+  }
+
+  /**
+   * Notes what an element may hide or show besides its text, and whether it says that the page is busy.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {DOMRect} box
+   * @param {ViewNode} node
+   * @param {Setting} setting
+   */
+  survey(element, style, box, node, setting) {
+    const { layer, plane, pinned } = setting;
+    if (node.kind === "frame" || style.backdropFilter !== "none")
+      this.films.add({ area: box, colour: null, layer, plane, outer: null, order: this.order }, pinned);
+    if (!hasRoom(box)) return;
+    if (showsBusyness(element, style)) node.busy = true;
+    if (element instanceof HTMLCanvasElement)
+      askPageWorld("drawn", (event) => (node.inscription = String(Reflect.get(event, "detail"))), undefined, element);
+    if (element instanceof HTMLImageElement && node.broken) node.inscription = element.alt;
+    if (!this.request.isThorough) return;
+    if (element instanceof HTMLImageElement && !/^data:image\/(?!svg)/.test(element.currentSrc))
+      node.picture = element.currentSrc;
+    const mayBeHost = element.localName.includes("-") || (!element.firstChild && fits(element, PLAIN_HOSTS));
+    if (mayBeHost && !shadowOf(element) && !askedAbout.has(element) && this.possibleHosts.length < MOST_HOSTS) {
+      askedAbout.add(element);
+      this.possibleHosts.push(idOf(element));
+    }
   }
 
   /**
@@ -142,6 +192,8 @@ class Reader {
     if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form))
       node.inputType = element.type;
     if (kind === "heading") node.level = parseInt(attribute("aria-level") ?? element.localName.slice(1)) || 2;
+    const total = parseInt(attribute("aria-rowcount") ?? attribute("aria-setsize") ?? "");
+    if (Math.abs(total) < 1e9) node.total = total;
     if (kind === "row" && isTableFurniture(element)) node.furniture = true;
     if (element instanceof HTMLImageElement && element.complete && element.naturalWidth === 0) node.broken = true;
     return node;
@@ -163,6 +215,7 @@ class Reader {
     if (background === undefined || style.backgroundClip === "text") return isPicture || hasOutline(style);
     const { layer, plane, opacity, patch: outer } = setting;
     setting.patch = { area, colour: background && faded(background, opacity), layer, plane, outer, order: this.order };
+    if (background === null && !isShape && !isPicture) setting.patch.stops = gradientStops(style.backgroundImage);
     setting.patch.isCanvas = element === document.documentElement || element === document.body;
     if (opacity >= FAINTEST) this.painting.add(setting.patch, setting.pinned);
     return true;
@@ -250,6 +303,9 @@ class Reader {
     const order = this.order + (which === "::before" ? 0.25 : 0.5);
     const veil = isPlaced && isPainted ? veilOf(element, style, box, setting, order) : null;
     if (veil) this.painting.add(veil, setting.pinned || style.position === "fixed");
+    const isFilm = isPlaced && !veil && (isPainted || style.backdropFilter !== "none");
+    const film = isFilm ? filmOf(element, style, box, setting, order) : null;
+    if (film) this.films.add(film, setting.pinned || style.position === "fixed");
     if (isPlaced && isPainted && which === "::before") {
       // Its box cannot be measured, so nothing is concluded from colours here.
       setting.patch = {
@@ -335,7 +391,14 @@ class Reader {
    */
   addText(piece, area, style, setting, ownInk) {
     const shown = transformed(piece.text, style.textTransform);
-    const node = { ...piece, kind: "text", sight: "visible", rect: rectOf(area), shown };
+    const node = {
+      ...piece,
+      kind: "text",
+      sight: "visible",
+      rect: rectOf(area),
+      shown,
+      pinned: setting.pinned || undefined,
+    };
     this.nodes.push(node);
     const ink = setting.inkFromBackground ? null : ownInk && faded(ownInk, setting.opacity);
     this.texts.push({ node, area, setting: { ...setting }, ink });
@@ -346,13 +409,18 @@ class Reader {
    * @param {PaintedText} text
    */
   judgeText({ node, area, setting, ink }) {
-    const { covered, backdrop, passing } = this.painting.surroundings(area, setting);
+    const { covered, backdrop, behind, passing } = this.painting.surroundings(area, setting);
     const vanishesOn = (/** @type {Colour | null} */ colour) => ink && colour && looksSame(blend(ink, colour), colour);
     const showsThrough = !setting.patch || setting.patch.plane !== setting.plane;
     const isRescued = setting.plane !== null && showsThrough && passing.some((patch) => !vanishesOn(patch.colour));
     const isOutOfReach = this.isScrollLocked && !setting.plane && (area.top >= innerHeight || area.bottom <= 0);
     if ((ink && ink[3] < FAINTEST) || (vanishesOn(backdrop) && !isRescued)) node.sight = "hidden";
-    else if (covered || isOutOfReach) node.sight = "obscured";
+    else if (covered || isOutOfReach || setting.isLeaving) node.sight = "obscured";
+    const mayMatchInk = (/** @type {Patch} */ { colour, stops }) =>
+      !colour && (!stops?.length || stops.some(vanishesOn));
+    const isOnPicture = ink !== null && backdrop === null && behind.some(mayMatchInk);
+    const mayBeHidden = () => [this.painting, this.films].some((it) => it.mayHide(area, setting, this.scrollLeft));
+    if (node.sight === "visible" && (setting.isFiltered || isOnPicture || mayBeHidden())) node.doubtful = true;
   }
 }
 

@@ -151,7 +151,41 @@ function namesOf(element, kind) {
  */
 function ariaFlag(element, name) {
   const value = element.getAttribute(name);
-  return value === null ? undefined : value !== "false" && value !== "mixed";
+  return value === "true" ? true : value === "false" || value === "mixed" ? false : undefined;
+}
+
+/**
+ * A spinner, a bar with no value, or a placeholder that shimmers. One that only turns may be an ornament.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function showsBusyness(element, style) {
+  if (!element.hasAttributes() && element.localName !== "progress") return false;
+  if (fits(element, "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:indeterminate")) return true;
+  if (style.animationIterationCount !== "infinite") return false;
+  const names = `${element.getAttribute("class")} ${element.getAttribute("id")} ${element.getAttribute("aria-label")}`;
+  return /spin|load|skeleton|shimmer|busy/i.test(names) && !/logo/i.test(names);
+}
+
+/**
+ * Whether a control that markup does not disable is dead all the same: by its own looks, or as part of a dead area.
+ * @param {Element} element
+ * @param {string} kind
+ * @returns {"greyed" | "shielded" | undefined}
+ */
+function deadnessOf(element, kind) {
+  const style = getComputedStyle(element);
+  const isMarked =
+    [...element.classList].some((name) => /^([\w]+[-_]+)*disabled$/.test(name) && !/(^|-)not?-/.test(name)) ||
+    fits(element, "[disabled]:not([disabled=false]), [data-disabled]:not([data-disabled=false])");
+  if (isMarked || style.cursor === "not-allowed") return "greyed";
+  // A box or a field is often worked through its label.
+  const ignoresPointer = style.pointerEvents === "none" && !(FIELD_KINDS.has(kind) && kind !== "textField");
+  if (!ignoresPointer && !element.closest("[inert]")) return undefined;
+  const isBehindPopup = [...document.querySelectorAll(`${OPEN_POPUP}, [role=dialog]`)].some(
+    (popup) => popup.checkVisibility() && !popup.contains(element),
+  );
+  return isBehindPopup ? "shielded" : "greyed";
 }
 
 /**
@@ -177,11 +211,17 @@ function statesOf(element, kind) {
   const isToggle = element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
   const details = element.localName === "summary" ? element.parentElement : element;
   const pressed = ariaFlag(element, "aria-pressed");
-  const selected = ariaFlag(element, "aria-selected") ?? ariaFlag(element, "aria-current");
+  const current = element.getAttribute("aria-current");
+  const selected =
+    ariaFlag(element, "aria-selected") ??
+    (current === null ? undefined : /^(page|step|location|date|time|true)$/.test(current));
   const takesInput = CONTROL_KINDS.has(kind);
   const disabled = fits(element, ":disabled") || (takesInput && element.closest("[aria-disabled=true]") !== null);
   return {
     disabled: disabled || ariaFlag(element, "aria-disabled") || undefined,
+    deadness: takesInput && !disabled ? deadnessOf(element, kind) : undefined,
+    mixed:
+      (isToggle ? element.indeterminate : fits(element, "[aria-checked=mixed], [aria-pressed=mixed]")) || undefined,
     readOnly: (takesInput && fits(element, "[readonly], [aria-readonly=true]")) || undefined,
     checked: isToggle ? element.checked && !element.indeterminate : (ariaFlag(element, "aria-checked") ?? pressed),
     selected: selected ?? (takesInput && fits(element, ".selected, .active, .current") ? true : undefined),

@@ -12,6 +12,8 @@
  * @property {boolean} pinned
  * @property {Patch | null} patch
  * @property {boolean} inkFromBackground The text is filled with a background, so its own colour says nothing.
+ * @property {boolean} [isLeaving] It is fading out.
+ * @property {boolean} [isFiltered] Its colours are changed after they are drawn.
  */
 
 /** Below this, an element counts as transparent. */
@@ -100,6 +102,9 @@ function enter(element, style, box, outer, order, top) {
   if (stacks || position !== "static") inner.layer = [...around.stack, zIndex || 0, order];
   if (stacks) inner.stack = inner.layer;
   if (pins) Object.assign(inner, { plane: element, pinned: position === "fixed" });
+  if (/brightness|contrast|invert|blur|url/.test(style.filter) || style.mixBlendMode !== "normal")
+    inner.isFiltered = true;
+  if (style.maskImage !== "none") inner.isFiltered = true;
   if (style.backgroundClip === "text") inner.inkFromBackground = true;
   return { own, inner };
 }

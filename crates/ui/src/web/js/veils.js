@@ -41,3 +41,24 @@ function veilOf(element, style, box, setting, order) {
   const area = overlap(own, setting.fixed);
   return fillsWindow(area) ? { ...patch, area, plane: element } : null;
 }
+
+/**
+ * Roughly where a positioned pseudo-element is drawn, if it is large and dense enough to hide a text.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style The pseudo-element's.
+ * @param {DOMRect} box
+ * @param {Setting} setting
+ * @param {number} order Its place in the document.
+ * @returns {Patch | null}
+ */
+function filmOf(element, style, box, setting, order) {
+  const [left, top, width, height] = [style.left, style.top, style.width, style.height].map(parseFloat);
+  if (!(width >= 8 && height >= 8) || Number(style.opacity) < 0.85 || style.visibility !== "visible") return null;
+  const holder = lineage(element).find((it) => getComputedStyle(it).position !== "static");
+  const origin = style.position === "fixed" ? NOWHERE : (holder?.getBoundingClientRect() ?? box);
+  const [x, y] = [origin.left + left, origin.top + top];
+  const area = style.transform === "none" ? { left: x, top: y, right: x + width, bottom: y + height } : box;
+  const layer = [...setting.stack, parseInt(style.zIndex) || 0, order];
+  const colour = style.backdropFilter === "none" ? (backgroundOf(style) ?? null) : null;
+  return { area, colour, layer, order, plane: setting.plane, outer: null };
+}

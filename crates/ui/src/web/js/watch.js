@@ -33,47 +33,6 @@ function isLoading() {
   );
 }
 
-/** What `pending.js` knows to be pending. A page could lie here, and only change the waiting. */
-function pendingWork() {
-  let answer = "";
-  askPageWorld("pending", (event) => (answer = String(/** @type {CustomEvent} */ (event).detail)));
-  return answer;
-}
-
-/** @returns {{delayMs: number, dueInMs: number}[]} */
-function pendingTimers() {
-  const timers = [...pendingWork().matchAll(/(\d{1,6}):(\d{1,6})/g)];
-  return timers.map(([, delay, dueIn]) => ({ delayMs: Number(delay), dueInMs: Number(dueIn) }));
-}
-
-/** @param {Animation} animation */
-function remainingMs(animation) {
-  const remaining = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
-  return animation.playState === "running" && isFinite(remaining) ? Math.max(0, remaining) : 0;
-}
-
-/**
- * @param {Animation} animation
- * @param {RegExp} properties
- */
-function animates(animation, properties) {
-  const frames = animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes() : [];
-  return frames.some((frame) => Object.keys(frame).some((property) => properties.test(property)));
-}
-
-const MOVING_PROPERTIES = /^(transform|translate|scale|left|top|right|bottom|inset|margin|(max)?(width|height)|grid)/i;
-const REVEALING_PROPERTIES = /^(opacity|visibility|display|clipPath|filter)$/;
-
-function revealingAnimations() {
-  const animations = [document, ...shadowRoots].flatMap((root) => root.getAnimations());
-  return animations.filter((it) => animates(it, REVEALING_PROPERTIES) || animates(it, MOVING_PROPERTIES));
-}
-
-/** Whether nothing is about to change the document, and a change would be noticed. */
-function isCalm() {
-  return shadowRoots.size === 0 && pendingWork() === "nothing" && revealingAnimations().length === 0;
-}
-
 /** Whether the document is as it was last read, and will stay so. */
 function isStill() {
   return mutations === mutationsAtLastRead && isCalm();
@@ -119,11 +78,14 @@ async function read(request) {
     });
   }
   if (mutations === mutationsAtLastRead && request.patienceMs > 0) await nextMutation(request.patienceMs);
+  let isRedrawing = true;
   for (let frames = 0; frames < MOST_FRAMES; frames++) {
     const before = mutations;
     await nextFrame();
+    const { isFrameRequested } = pendingWork();
+    isRedrawing &&= before !== mutations && isFrameRequested;
     // Libraries let a frame or two pass before they fade something in.
-    if (before === mutations && !pendingWork().endsWith("frame")) break;
+    if (before === mutations && !isFrameRequested) break;
   }
   if (isLoading() || !document.documentElement) return { loading: null };
   mutationsAtLastRead = mutations;
@@ -132,6 +94,7 @@ async function read(request) {
   shadowRoots.clear();
   const reader = new Reader(request);
   const nodes = reader.read();
+  overflowing = reader.overflowing;
   if (reader.unrevealed) {
     scrolledTo.add(reader.unrevealed);
     mutationsAtPicture = -1;
@@ -147,10 +110,11 @@ async function read(request) {
     errorOverlay: errorOverlay(),
     nodes,
     lightness: backgroundLightness(reader.painting),
-    timers: pendingTimers(),
-    animationsMs: revealingAnimations()
-      .map((animation) => Math.round(remainingMs(animation)))
-      .filter(Boolean),
+    language: document.documentElement.lang,
+    window: rectOf(viewportArea()),
+    chores: allChores(request.refresh, isRedrawing),
+    flashes: reportedFlashes(),
+    possibleHosts: reader.possibleHosts,
     localStorage: request.storage ? storageEntries(() => localStorage) : null,
     sessionStorage: request.storage ? storageEntries(() => sessionStorage) : null,
   };

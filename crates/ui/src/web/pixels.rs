@@ -1,0 +1,78 @@
+//! Whether a text shows in the pixels: a screenshot with its ink is held against one without.
+
+use std::io::Cursor;
+
+use elenchos_host::Locked;
+use serde_json::{Value, json};
+
+use super::tabs::{Tabs, Trouble};
+use crate::view::{Handle, Rect};
+
+/// The least step in a channel, from one pixel to the next, that makes the edge of a letter. A blur leaves none.
+const SHARP_EDGE: u8 = 12;
+
+impl Tabs {
+    /// `None` where pixels cannot tell, as in a frame.
+    pub(super) async fn shows_text(&self, text: Handle) -> Option<bool> {
+        self.document_of(text).ok()?.owner.is_none().then_some(())?;
+        *self.early.locked() = None;
+        let shown = self.shows_anywhere(text).await;
+        let _ = self.ask::<()>("scrollBack", text, Value::Null).await;
+        shown.ok()?
+    }
+
+    /// A bar hides nothing that scrolling moves out from under it.
+    async fn shows_anywhere(&self, text: Handle) -> Result<Option<bool>, Trouble> {
+        let mut tried: Vec<Rect> = Vec::new();
+        for block in [None, Some("center"), Some("end"), Some("start")] {
+            let Some(line) = self.ask::<Option<Rect>>("placeText", text, json!(block)).await? else { return Ok(None) };
+            if tried.contains(&line) {
+                continue;
+            }
+            tried.push(line);
+            let with_ink = self.raw_picture().await?;
+            self.ask::<()>("removeInk", text, Value::Null).await?;
+            let without = self.raw_picture().await;
+            self.ask::<()>("restoreInk", text, Value::Null).await?;
+            let pictures = with_ink.zip(without?).and_then(|(a, b)| Pixels::of(&a, line).zip(Pixels::of(&b, line)));
+            match pictures.map(|(with_ink, without)| is_legible(&with_ink, &without, line)) {
+                Some(false) => {}
+                shown => return Ok(shown),
+            }
+        }
+        Ok(Some(false))
+    }
+}
+
+/// The rows of a picture that a line of text lies in.
+struct Pixels {
+    rows: Vec<Vec<u8>>,
+    samples: usize,
+}
+
+impl Pixels {
+    fn of(png: &[u8], line: Rect) -> Option<Self> {
+        let mut reader = png::Decoder::new(Cursor::new(png)).read_info().ok()?;
+        let (samples, mut rows) = (reader.output_color_type().0.samples(), Vec::new());
+        for y in 0..line.bottom().max(0.0) as usize {
+            let Some(row) = reader.next_row().ok()? else { break };
+            rows.extend((y as f64 >= line.y).then(|| row.data().to_vec()));
+        }
+        Some(Self { rows, samples })
+    }
+}
+
+/// Whether the ink makes sharp edges along most of the line.
+fn is_legible(with_ink: &Pixels, without: &Pixels, line: Rect) -> bool {
+    let has_edge = |x: usize| {
+        with_ink.rows.iter().zip(&without.rows).any(|(a, b)| {
+            let ink = |at: usize| Some(a.get(at)?.abs_diff(*b.get(at)?));
+            let step = |at: usize| Some(ink(at)?.abs_diff(ink(at + with_ink.samples)?));
+            (0..3).any(|channel| step(x * with_ink.samples + channel).is_some_and(|step| step >= SHARP_EDGE))
+        })
+    };
+    let width = with_ink.rows.first().map_or(0, |row| row.len() / with_ink.samples);
+    let columns: Vec<usize> = (line.x.max(0.0) as usize..(line.right().max(0.0) as usize).min(width)).collect();
+    let parts = columns.chunks((line.height as usize).max(8));
+    2 * parts.clone().filter(|part| part.iter().any(|x| has_edge(*x))).count() > parts.len()
+}
