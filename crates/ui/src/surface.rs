@@ -30,8 +30,8 @@ pub trait Surface: Send + Sync {
         tokio::time::sleep(span).await;
     }
 
-    /// Whether a text shows in the pixels, wherever it can be scrolled to. `None` if there is no telling.
-    async fn is_legible(&self, _text: Handle) -> Option<bool> {
+    /// Whether a text shows in the pixels, here or, if it `may_scroll`, anywhere. `None` if there is no telling.
+    async fn is_legible(&self, _text: Handle, _may_scroll: bool) -> Option<bool> {
         None
     }
 

@@ -148,7 +148,8 @@ impl Driver {
             return outcome;
         }
         for texts in doubts.iter().take(MOST_PLACES_PICTURED) {
-            if self.surface.is_legible(view.node(texts[0]).handle).await != Some(false) {
+            if self.surface.is_legible(view.node(texts[0]).handle, !check.has(Qualifier::OnScreen)).await != Some(false)
+            {
                 unproven.retain(|it| !texts.contains(it));
                 if without(&unproven).is_held() {
                     return outcome;

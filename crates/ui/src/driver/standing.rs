@@ -232,7 +232,9 @@ impl Standing {
             let is_notice = is_within(|it| it == Kind::Alert)
                 || view.node(*place).pinned
                 || view.lineage(*place).any(|it| view.node(it).is_called(NOTICES));
-            let is_content = is_within(|it| it.is_record() || it == Kind::Heading) && !is_notice;
+            let is_content = is_within(|it| it.is_record() || it == Kind::Heading)
+                && !is_notice
+                && !wording::is_alarming(view.text(*place));
             let is_in_popup = is_within(|it| matches!(it, Kind::Dialog | Kind::Menu | Kind::Dropdown | Kind::Option));
             // A message of an earlier action has a timer from before this one.
             let has_old_timer = self.before.as_ref().is_some_and(|before| before.page.has(ChoreKind::Timer));

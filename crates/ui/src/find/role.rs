@@ -93,9 +93,8 @@ pub fn passes_for(view: &View, index: usize, role: Role) -> bool {
 /// Whether a control is worked in the same way as those of the role.
 pub fn is_akin_to(kind: Kind, role: Role) -> bool {
     match role {
-        Role::Button | Role::Link | Role::Tab | Role::MenuItem => {
-            matches!(kind, Kind::Button | Kind::Link | Kind::Tab | Kind::MenuItem)
-        }
+        // Not a menu item, which a toolbar often repeats.
+        Role::Button | Role::Link | Role::Tab => matches!(kind, Kind::Button | Kind::Link | Kind::Tab | Kind::MenuItem),
         Role::Field | Role::Dropdown | Role::Checkbox | Role::Radio => kind.is_field(),
         _ => false,
     }

@@ -11,20 +11,22 @@ use crate::view::{Handle, Rect};
 /// The least step in a channel, from one pixel to the next, that makes the edge of a letter. A blur leaves none.
 const SHARP_EDGE: u8 = 12;
 
+/// Where a text is now, and where it can be scrolled to. A bar hides nothing that scrolling moves out from under it.
+const PLACES: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
+
 impl Tabs {
     /// `None` where pixels cannot tell, as in a frame.
-    pub(super) async fn shows_text(&self, text: Handle) -> Option<bool> {
+    pub(super) async fn shows_text(&self, text: Handle, may_scroll: bool) -> Option<bool> {
         self.document_of(text).ok()?.owner.is_none().then_some(())?;
         *self.early.locked() = None;
-        let shown = self.shows_anywhere(text).await;
+        let shown = self.shows_at_any(text, if may_scroll { &PLACES } else { &PLACES[..1] }).await;
         let _ = self.ask::<()>("scrollBack", text, Value::Null).await;
         shown.ok()?
     }
 
-    /// A bar hides nothing that scrolling moves out from under it.
-    async fn shows_anywhere(&self, text: Handle) -> Result<Option<bool>, Trouble> {
+    async fn shows_at_any(&self, text: Handle, places: &[Option<&str>]) -> Result<Option<bool>, Trouble> {
         let mut tried: Vec<Rect> = Vec::new();
-        for block in [None, Some("center"), Some("end"), Some("start")] {
+        for block in places {
             let Some(line) = self.ask::<Option<Rect>>("placeText", text, json!(block)).await? else { return Ok(None) };
             if tried.contains(&line) {
                 continue;

@@ -156,8 +156,8 @@ impl Surface for Tabs {
         self.skip_in_every_document(span).await;
     }
 
-    async fn is_legible(&self, text: Handle) -> Option<bool> {
-        self.shows_text(text).await
+    async fn is_legible(&self, text: Handle, may_scroll: bool) -> Option<bool> {
+        self.shows_text(text, may_scroll).await
     }
 
     async fn sweep_on(&self, within: Option<Handle>) -> bool {

@@ -3,9 +3,10 @@
 use elenchos_contract::Clause;
 use elenchos_contract::sentence::{Check, Sentence};
 use elenchos_evidence::{ImageFormat, Redactor};
-use elenchos_host::Command;
-use elenchos_ui::web::Connection;
+use elenchos_host::{Command, Pipes};
 use fastrand::Rng;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use super::*;
 
@@ -48,7 +49,7 @@ async fn names_roles_and_states_agree_with_the_accessibility_tree() {
     };
     let page: String = (0..2 * CONTROLS.len()).map(control).collect();
     let site = Site::serve(&[("/", &page)]).await;
-    let expected = accessible_controls(&site.origin).await;
+    let expected = tokio::time::timeout(6 * WAIT, accessible_controls(&site.origin)).await.unwrap();
     assert_eq!(expected.len(), 2 * CONTROLS.len());
 
     let browser = launch().await;
@@ -67,21 +68,32 @@ async fn accessible_controls(url: &str) -> Vec<Vec<String>> {
     let command = Command::new([program]).args(flags).args([format!("--user-data-dir={}", profile.path().display())]);
     let command = command.extra_pipes().pipes_option("--remote-debugging-io-pipes");
     let mut child = Launcher::new().spawn(command).await.unwrap();
-    let connection = Connection::over_pipes(child.take_pipes().unwrap());
-    let call = async |session: &str, method: &str, params| connection.send(session, method, params).await.unwrap();
-    let target = call("", "Target.createTarget", serde_json::json!({ "url": url })).await;
-    let attach = serde_json::json!({ "targetId": target["targetId"], "flatten": true });
-    let session = call("", "Target.attachToTarget", attach).await["sessionId"].as_str().unwrap().to_owned();
-    let is_loaded = serde_json::json!({ "expression": "location.host != '' && document.readyState == 'complete'" });
-    while !connection
-        .send(&session, "Runtime.evaluate", is_loaded.clone())
-        .await
-        .is_ok_and(|it| it["result"]["value"] == true)
-    {}
-    let tree = call(&session, "Accessibility.getFullAXTree", serde_json::json!({})).await;
+    let Pipes { mut to_child, from_child } = child.take_pipes().unwrap();
+    let mut messages = BufReader::new(from_child).split(0);
+    let mut call = async |session: &Value, method: &str, params: Value| loop {
+        let session = session.as_str().unwrap_or_default();
+        let command = json!({ "id": 1, "sessionId": session, "method": method, "params": params });
+        to_child.write_all(format!("{command}\0").as_bytes()).await.unwrap();
+        let reply = loop {
+            let message: Value = serde_json::from_slice(&messages.next_segment().await.unwrap().unwrap()).unwrap();
+            if message["id"] == 1 {
+                break message;
+            }
+        };
+        // A question that is answered with no is put again.
+        if reply["result"]["result"]["value"] != false {
+            return reply["result"].clone();
+        }
+    };
+    let target = call(&Value::Null, "Target.createTarget", json!({ "url": url })).await;
+    let attach = json!({ "targetId": target["targetId"], "flatten": true });
+    let session = &call(&Value::Null, "Target.attachToTarget", attach).await["sessionId"];
+    let is_loaded = "location.host != '' && document.readyState == 'complete'";
+    while call(session, "Runtime.evaluate", json!({ "expression": is_loaded })).await.is_null() {}
+    let tree = call(session, "Accessibility.getFullAXTree", json!({})).await;
     child.kill().await;
 
-    let claims = |node: &serde_json::Value| {
+    let claims = |node: &Value| {
         let role = match node["role"]["value"].as_str()? {
             role @ ("button" | "link" | "checkbox") => role,
             "switch" => "checkbox",
@@ -154,13 +166,12 @@ async fn a_text_is_visible_just_if_it_makes_a_difference_to_the_pixels() {
     let tiles = pictures[0].0.chunks(strip).zip(pictures[1].0.chunks(strip));
     let inked: Vec<bool> = tiles.map(|(a, b)| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > 20)).take(TILES).collect();
     assert!(inked.contains(&true) && inked.contains(&false));
+    let mut disagreements = Vec::new();
     for (number, is_inked) in inked.into_iter().enumerate() {
-        assert_eq!(
-            holds(&mut driver, &format!("\"{}\" is visible", word(number))).await,
-            is_inked,
-            "{:?}",
-            styles[number]
-        );
+        if holds(&mut driver, &format!("\"{}\" is visible", word(number))).await != is_inked {
+            disagreements.push((styles[number], is_inked));
+        }
     }
     browser.close().await;
+    assert_eq!(disagreements, []);
 }

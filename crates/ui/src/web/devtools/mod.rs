@@ -135,8 +135,7 @@ impl Connection {
         }
     }
 
-    /// As [`Self::call`], for a command that only a test sends.
-    pub fn send(
+    fn send(
         &self,
         session: &str,
         method: &str,

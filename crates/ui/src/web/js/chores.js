@@ -120,7 +120,13 @@ function reportedFlashes() {
   if (typeof flashLog === "undefined") return [];
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const loading = { startTime: 0, duration: navigation?.loadEventEnd || performance.now() };
-  const requests = [loading, ...flashLog.requests].sort((a, b) => a.startTime - b.startTime);
+  let spans = "";
+  askPageWorld("spans", (event) => (spans = String(/** @type {CustomEvent} */ (event).detail)));
+  const fetches = [...spans.matchAll(/([\d.]+),([\d.]+)/g)].map(([, from, to]) => ({
+    startTime: +from,
+    duration: +to - +from,
+  }));
+  const requests = [loading, ...fetches, ...flashLog.requests].sort((a, b) => a.startTime - b.startTime);
   const { failedAt } = pendingWork();
   return flashLog.flashes.map(({ number, holder, text, from, to, isNative }) => {
     const end = to ?? performance.now();

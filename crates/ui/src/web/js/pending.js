@@ -191,16 +191,21 @@
 
   /** @type {Set<{at: number}>} */
   const openRequests = new Set();
+  /** @type {number[][]} When the latest requests began and ended. The browser times none whose body nobody reads. */
+  const spans = [];
   let [requestsSoFar, failedAt] = [0, 0];
   /** Returns what to call with whether the request succeeded. */
   const beginRequest = () => {
     const request = { at: now() };
     // The driver does not wait for a poll, unless it is known to be an input's work.
     const endAnswer = isRepeating ? begin("answer", LONGEST_ANSWER_MS) : null;
+    const span = [realNow(), 1e9];
+    if (spans.push(span) > 30) spans.shift();
     openRequests.add(request);
     requestsSoFar++;
     return (/** @type {boolean} */ isOk) => {
       openRequests.delete(request);
+      span[1] = realNow();
       endAnswer?.();
       if (isOk) return;
       failedAt = realNow();
@@ -243,6 +248,8 @@
       }),
     );
   });
+
+  addEventListener("elenchos:ask-spans", () => announce(new Answer("elenchos:spans", { detail: spans.join(" ") })));
 
   /** A debounce asks the clock whether its time has really come. */
   const moveClocks = () => {

@@ -414,7 +414,8 @@ class Reader {
     const showsThrough = !setting.patch || setting.patch.plane !== setting.plane;
     const isRescued = setting.plane !== null && showsThrough && passing.some((patch) => !vanishesOn(patch.colour));
     const isOutOfReach = this.isScrollLocked && !setting.plane && (area.top >= innerHeight || area.bottom <= 0);
-    if ((ink && ink[3] < FAINTEST) || (vanishesOn(backdrop) && !isRescued)) node.sight = "hidden";
+    if ((ink && ink[3] < FAINTEST) || (vanishesOn(backdrop) && !isRescued && !setting.isFiltered))
+      node.sight = "hidden";
     else if (covered || isOutOfReach || setting.isLeaving) node.sight = "obscured";
     const mayMatchInk = (/** @type {Patch} */ { colour, stops }) =>
       !colour && (!stops?.length || stops.some(vanishesOn));

@@ -161,7 +161,10 @@ function ariaFlag(element, name) {
  */
 function showsBusyness(element, style) {
   if (!element.hasAttributes() && element.localName !== "progress") return false;
-  if (fits(element, "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:indeterminate")) return true;
+  if (fits(element, "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:indeterminate")) {
+    // A toast's bar counts its time down.
+    return !element.getAnimations().some((animation) => remainingMs(animation) > 1000);
+  }
   if (style.animationIterationCount !== "infinite") return false;
   const names = `${element.getAttribute("class")} ${element.getAttribute("id")} ${element.getAttribute("aria-label")}`;
   return /spin|load|skeleton|shimmer|busy/i.test(names) && !/logo/i.test(names);
