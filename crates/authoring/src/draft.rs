@@ -21,7 +21,7 @@ pub struct Draft {
 }
 
 pub enum Drafted {
-    Test(Draft),
+    Test(Box<Draft>),
     /// The model needs an answer first.
     Question(String),
 }
@@ -105,7 +105,7 @@ pub async fn draft_with_model(
         _ => {
             let draft = Draft::check(answer, task, options)?;
             let problems = objections(&draft.test);
-            if problems.is_empty() { Ok(Drafted::Test(draft)) } else { Err(listed(&problems)) }
+            if problems.is_empty() { Ok(Drafted::Test(Box::new(draft))) } else { Err(listed(&problems)) }
         }
     };
     dialogue.settle(&prompt::for_test(task, page, request), accept).await?.map_err(|why| {

@@ -119,7 +119,7 @@ fn split_digits(text: &str, notation: Notation) -> Option<(String, &str)> {
     let point = text.rfind(['.', ',']).filter(|at| {
         let (mark, rest) = (&text[*at..=*at], &text[at + 1..]);
         let groups = mark == grouping && rest.len() == 3 && !text.contains([decimal, ' ']);
-        text.matches(mark).count() == 1 && !(groups && !text.starts_with(['0', '.']))
+        text.matches(mark).count() == 1 && (!groups || text.starts_with(['0', '.']))
     });
     let (whole, fraction) = point.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
     let groups: Vec<_> = whole.split([',', '.', ' ', '\'']).collect();

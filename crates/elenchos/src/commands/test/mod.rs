@@ -79,15 +79,15 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     }
     let output = Output::begin(context, args.ndjson, args.junit.as_deref())?;
     match run_suite(&args, context, &output).await {
-        Ok(Ran::Suite(suite)) => output.finish(Ok(suite)),
+        Ok(Ran::Suite(suite)) => output.finish(Ok(*suite)),
         Ok(Ran::EmptyShard(record)) => output.finish_empty(&record),
         Err(problem) => output.finish(Err(problem)),
     }
 }
 
 enum Ran {
-    Suite(SuiteResult),
-    EmptyShard(RunRecord),
+    Suite(Box<SuiteResult>),
+    EmptyShard(Box<RunRecord>),
 }
 
 async fn run_suite(args: &Args, context: &Context, output: &Output<'_>) -> Result<Ran, Problem> {
@@ -96,9 +96,9 @@ async fn run_suite(args: &Args, context: &Context, output: &Output<'_>) -> Resul
     warn_of_reset(args, context, &project);
     if let Some(shard) = suite.shard.as_ref().filter(|shard| shard.is_empty()) {
         let store = RunStore::new(project.runs_folder());
-        return store.record_empty_shard(RunKind::Test, &project.config_path, shard).map(Ran::EmptyShard);
+        return store.record_empty_shard(RunKind::Test, &project.config_path, shard).map(Box::new).map(Ran::EmptyShard);
     }
-    suite.run(|journal, command| output.watch(journal, command)).await.map(Ran::Suite)
+    suite.run(|journal, command| output.watch(journal, command)).await.map(Box::new).map(Ran::Suite)
 }
 
 fn warn_of_reset(args: &Args, context: &Context, project: &Project) {

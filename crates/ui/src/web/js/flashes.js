@@ -19,8 +19,8 @@ var flashLog = (() => {
     isPaused: false,
   };
   let flashesSoFar = 0;
-  /** @type {Set<Node>} */
-  const changed = new Set();
+  /** @type {Map<Node, number>} Each with the time of its change, which may be before a reply that the frame is after. */
+  const changed = new Map();
 
   const isInline = (/** @type {Element} */ element) => /^(inline|contents)$/.test(getComputedStyle(element).display);
   /** Text for screen readers has a box of one pixel, or lies far off. */
@@ -67,17 +67,19 @@ var flashLog = (() => {
     isLookDue = false;
     for (const flash of log.flashes)
       if (flash.to === undefined && shownText(flash.holder) !== flash.text) flash.to = performance.now();
-    const holders = new Set(log.isPaused ? [] : [...changed].flatMap((node) => [...holdersIn(node)]));
+    const timed = (/** @type {[Node, number]} */ [node, at]) =>
+      [...holdersIn(node)].map((it) => /** @type {const} */ ([it, at]));
+    const holders = new Map(log.isPaused ? [] : [...changed].flatMap(timed));
     changed.clear();
-    for (const holder of holders) {
+    for (const [holder, from] of holders) {
       const text = (holder.textContent ?? "").length <= 3 * LONGEST_TEXT ? shownText(holder) : "";
       const isKnown = log.flashes.some((it) => it.holder === holder && it.to === undefined);
-      if (text && text.length <= LONGEST_TEXT && !isKnown) add(holder, text);
+      if (text && text.length <= LONGEST_TEXT && !isKnown) add(holder, text, { from });
     }
   };
   let isLookDue = false;
   const lookSoon = (/** @type {Node[]} */ nodes) => {
-    for (const node of nodes) if (changed.size < MOST_CHANGES) changed.add(node);
+    for (const node of nodes) if (changed.size < MOST_CHANGES) changed.set(node, performance.now());
     if (!isLookDue) requestAnimationFrame(look);
     isLookDue = true;
   };
