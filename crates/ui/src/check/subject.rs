@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use elenchos_contract::matching::{Claim, occurs};
+use elenchos_contract::matching::{Claim, fold_case};
 use elenchos_contract::sentence::{Action, Check, Name, PageAction, PageCheck, Presence, Quantity, Sentence, Target};
 use elenchos_evidence::Located;
 
@@ -111,7 +111,7 @@ impl<'a> Subject<'a> {
     pub fn overlaps(&self, other: &Self) -> bool {
         let is_in = |a: &Self, b: &Self| {
             let is_its_scope = matches!(a, Self::Element(target, _) if b.target() == Some(*target));
-            is_its_scope || a.words().iter().any(|word| b.words().iter().any(|it| occurs(it, word, Claim::Absent)))
+            is_its_scope || a.words().iter().any(|word| b.words().iter().any(|it| fold_case(it) == fold_case(word)))
         };
         is_in(self, other) || is_in(other, self)
     }

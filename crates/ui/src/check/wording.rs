@@ -7,17 +7,24 @@ pub fn is_loading(line: &str) -> bool {
     is_about_something || matches!(line.trim_end_matches(['.', ' ']), "loading" | "please wait")
 }
 
-/// `Saving...`, and any other short line that says that work is going on.
+/// `Saving...`, and any other short line that trails off after such a word.
 pub fn is_working(line: &str) -> bool {
-    is_loading(line) || (line.ends_with("...") && line.split(' ').count() <= 4 && names_work(line))
+    let trails_off = line.ends_with("...") && line.split(' ').count() <= 4;
+    is_loading(line) || (trails_off && words(line).next().is_some_and(|it| it.ends_with("ing")) && !is_alarming(line))
 }
 
-/// Whether the text begins with a word such as `Uploading`.
+/// Whether the text names work that is going on, as `Uploading 3 files` does and `Uploading finished` does not.
 pub fn names_work(text: &str) -> bool {
-    let first = text.split(|it: char| !it.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-    let first = first.to_lowercase();
-    (first.len() > 5 && first.ends_with("ing") && !matches!(&*first, "warning" | "nothing" | "something" | "missing"))
-        || is_loading(text)
+    const WORK: &str = "loading saving storing sending submitting processing searching fetching uploading downloading \
+                        thinking generating working waiting updating deleting removing creating adding importing \
+                        exporting syncing connecting checking signing running redirecting refreshing";
+    let is_result = |word: String| word.ends_with("ed") || ["complete", "done", "successful"].contains(&&*word);
+    let is_work = words(text).next().is_some_and(|first| WORK.split(' ').any(|it| it == first));
+    is_working(text) || (is_work && !is_alarming(text) && !words(text).any(is_result))
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// Whether the text says that something went wrong.

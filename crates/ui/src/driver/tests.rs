@@ -280,3 +280,17 @@ async fn presence_fails_if_the_page_ends_in_an_error_and_passes_if_it_ends_as_cl
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn neither_a_word_that_sounds_like_work_nor_a_button_of_a_like_name_excuses_a_message() {
+    for (page, sentences) in [
+        (script("Booking confirmed", &[(By::Timer, 2000, "Sold out")]), "Verify \"Booking confirmed\" is visible."),
+        (script("Saving failed", &[(By::Timer, 2000, "")]), "Verify \"Saving failed\" is not visible."),
+        (
+            script("Could not save", &[(By::Timer, 2000, "")]),
+            "Verify the \"Save\" button is enabled. Verify \"Could not save\" is not visible.",
+        ),
+    ] {
+        assert!(!passes(&page, sentences).await.0, "{sentences}");
+    }
+}

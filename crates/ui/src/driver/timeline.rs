@@ -45,7 +45,7 @@ struct LastAction {
     is_navigation: bool,
     views: Vec<Arc<View>>,
     /// The checks and waits that have held since.
-    held: Vec<PageCheck>,
+    held: Vec<(PageCheck, Arc<View>)>,
     /// The most text that the screen has had since, and when it came to have that much.
     most_text: usize,
     grew_at: Instant,
@@ -170,7 +170,9 @@ impl Timeline {
                 let was_there = self.last.before.as_ref().is_some_and(|before| self.sighting(check, before).is_some());
                 let subject = Subject::of_check(check);
                 let is_work = subject.as_ref().is_some_and(|it| it.words().iter().any(|it| wording::names_work(it)));
-                let was_seen = |held: &PageCheck| is_about_the_same(held, check) && !is_denial_of_sight(held);
+                let was_seen = |(held, view): &(PageCheck, Arc<View>)| {
+                    !is_denial_of_sight(held) && share_a_place(held, check, view)
+                };
                 // An earlier view knows only the selectors that were asked for then.
                 was_there
                     || is_work
@@ -237,7 +239,7 @@ impl Timeline {
         standing.retain(|claim| !claim.gives_way_to(check, purpose, self.observed(view, history)));
         self.standing = standing;
         keep(&mut self.earlier, Arc::clone(view));
-        self.last.held.push(check.clone());
+        self.last.held.push((check.clone(), Arc::clone(view)));
         if let PageCheck::Request { method, url, .. } = check {
             self.proofs.extend(check::latest_exchange(history, method, url).map(|it| (it.number, self.actions)));
         } else if purpose == Purpose::Proof && view.page.chores.iter().any(|it| it.delay <= wait.max(SHORT_WORK)) {
@@ -359,6 +361,11 @@ pub(super) fn is_about_the_same(one: &PageCheck, other: &PageCheck) -> bool {
         (PageCheck::Compare { quantity: a, .. }, PageCheck::Compare { quantity: b, .. }) if a == b => true,
         _ => Subject::of_check(one).zip(Subject::of_check(other)).is_some_and(|(a, b)| a.overlaps(&b)),
     }
+}
+
+fn share_a_place(one: &PageCheck, other: &PageCheck, view: &View) -> bool {
+    let [ones, others] = [one, other].map(|it| Subject::of_check(it).map(|it| it.places(view)).unwrap_or_default());
+    ones.iter().any(|a| others.iter().any(|b| a.start < b.end && b.start < a.end))
 }
 
 /// Whether what the view shows is a result, and not a placeholder for one that is on its way.
