@@ -73,7 +73,12 @@ impl Player {
         let browser = Browser::over(Arc::clone(&self.connection));
         let fence = Fence::new(UrlPrefix::origin_of(&"http://localhost".parse().expect("an address")));
         let viewport = Viewport { width: 800, height: 600 };
-        let options = TabOptions { viewport, hang_limit: Duration::from_secs(60), fence: Some(fence) };
+        let options = TabOptions {
+            viewport,
+            hang_limit: Duration::from_secs(60),
+            emulation: Default::default(),
+            fence: Some(fence),
+        };
         let (surface, _) = self.play(browser.open(options, &Storage::default())).and_then(Result::ok).expect("a tab");
         Driver::new(surface)
     }

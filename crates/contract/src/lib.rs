@@ -3,6 +3,7 @@
 //! Internal to Elenchos: this API may change in any release.
 
 mod batch;
+mod browser;
 mod discover;
 mod grammar;
 mod load;
@@ -17,6 +18,7 @@ mod test_file;
 mod variables;
 
 pub use batch::{BatchEntry, read_batch};
+pub use browser::{BrowserSettings, HttpCredentials, Locale, Permission, TimeZone};
 pub use discover::{DESIGN_FOLDER, FoundTasks, TEST_SUFFIX, find_tasks, find_tests, is_test};
 pub use load::{DEFAULT_WAIT, LoadOptions, VariableSources};
 pub use lock::{Lock, Pin};

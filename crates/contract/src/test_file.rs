@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use elenchos_base::{Place, Problem};
 
-use crate::Variables;
 use crate::sentence::Sentence;
+use crate::{BrowserSettings, Variables};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TestFile {
@@ -32,6 +32,7 @@ pub struct TestSettings {
     pub tags: Vec<String>,
     pub headless: Option<bool>,
     pub viewport: Option<Viewport>,
+    pub browser: BrowserSettings,
     pub cdp_endpoint: Option<String>,
     /// Parts of the errors that the application is meant to show.
     pub allowed_errors: Vec<String>,

@@ -14,7 +14,8 @@ mod find;
 mod surface;
 mod view;
 pub mod web;
+mod widget;
 
 pub use driver::{Driver, Look, Pace, Retraction};
 pub use explore::{Changes, Match, Refs, Screen, Tree};
-pub use surface::{Pulse, Surface};
+pub use surface::{Pulse, Reloads, Surface};

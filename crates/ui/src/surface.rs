@@ -1,11 +1,10 @@
 //! The seam between deciding what to do and doing it on a page or in a window.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, TabChoice};
+use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, Side, TabChoice};
 use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
 use tokio::time::Instant;
 
@@ -62,6 +61,10 @@ pub trait Surface: Send + Sync {
     fn abandon(&self, work: &Work);
 
     fn history(&self) -> History;
+
+    fn reloads(&self) -> Reloads {
+        Reloads::default()
+    }
 
     /// The origins of the servers that it has sent anything to.
     fn servers(&self) -> Vec<String> {
@@ -130,7 +133,7 @@ impl Pulse {
 pub struct ReadRequest {
     pub selectors: Vec<String>,
     pub attributes: Vec<String>,
-    /// Cookies and storage.
+    /// Cookies, storage and the clipboard.
     pub stores: bool,
     /// Text in pictures and in closed parts too, which can only count against absence.
     pub is_thorough: bool,
@@ -155,29 +158,68 @@ pub enum Input<'a> {
     Back,
     Forward,
     Click(ClickKind, Handle),
+    ClickOutside(Handle),
     Hover(Handle),
     /// Replaces the content of a field.
     Type(&'a str, Handle),
+    /// With no field, into whatever has the focus.
+    Insert {
+        text: &'a str,
+        field: Option<Handle>,
+        place: Place,
+        is_pasted: bool,
+    },
+    /// Marks a text in the element that holds it.
+    SelectText(&'a str, Handle),
     Press(&'a Keys, Option<Handle>),
     /// Picks an option that a dropdown offers.
     Choose {
         dropdown: Handle,
         option: Handle,
+        /// The options that are chosen already stay so.
+        is_added: bool,
     },
-    Upload(&'a Path, Handle),
+    Upload(&'a [String], Handle),
     Drag {
         from: Handle,
         to: Handle,
+        side: Option<Side>,
     },
     Reveal(Handle),
-    ScrollToEdge(Edge),
+    ScrollToEdge(Edge, Option<Handle>),
     Answer(&'a DialogAnswer),
     /// Dismisses a dialog that no sentence answers, and records that.
     DismissUnanswered,
     SwitchTab(TabChoice),
 }
 
+/// Where in a field a text goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// In place of all that it holds.
+    All,
+    Caret,
+    End,
+}
+
+/// How often the page has loaded itself again.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reloads {
+    pub by_dev_server: usize,
+    pub by_page: usize,
+}
+
 impl Input<'_> {
+    /// The control that has to react to it.
+    pub fn target(&self) -> Option<Handle> {
+        match *self {
+            Self::Click(_, node) | Self::Type(_, node) | Self::Upload(_, node) => Some(node),
+            Self::Choose { dropdown: node, .. } | Self::Drag { from: node, .. } => Some(node),
+            Self::Insert { field: node, .. } | Self::Press(_, node) => node,
+            _ => None,
+        }
+    }
+
     pub fn is_navigation(&self) -> bool {
         matches!(self, Self::GoTo(_) | Self::Reload | Self::Back | Self::Forward)
     }
@@ -209,6 +251,8 @@ pub struct Work {
     /// It may well bring what the page is to show, and does not look like a long poll.
     pub brings_content: bool,
     pub is_navigation: bool,
+    /// A script from this machine, which a development server may have to compile first.
+    pub is_own_code: bool,
 }
 
 /// What has happened since the surface was opened.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use elenchos_base::{Code, Place, Problem};
-use elenchos_contract::{TestFile, Viewport, expand_variables};
+use elenchos_contract::{BrowserSettings, HttpCredentials, TestFile, Viewport, expand_variables};
 use elenchos_evidence::Outcome;
 use elenchos_project::AppUrl;
-use elenchos_ui::web::{Browser, Sandbox, locate_browser};
+use elenchos_ui::web::{BasicAuth, Browser, Emulation, Sandbox, locate_browser};
 use tokio::sync::Mutex;
-use url::Url;
+use url::{Origin, Url};
 
 use crate::{TestOptions, Verifier};
 
@@ -18,6 +18,28 @@ const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720 };
 
 pub(crate) fn viewport_of(test: Option<&TestFile>) -> Viewport {
     test.and_then(|test| test.settings.viewport).unwrap_or(DEFAULT_VIEWPORT)
+}
+
+/// The test beats the settings. Credentials go only to the application's `origins`.
+pub(crate) fn emulation_of(
+    test: Option<&TestFile>,
+    options: &TestOptions,
+    origins: Vec<Origin>,
+) -> Result<Emulation, Problem> {
+    let own = test.map(|test| test.settings.browser.clone()).unwrap_or_default();
+    let BrowserSettings { timezone, locale, permissions, http_credentials } =
+        own.or(options.verification.browser_settings());
+    let variables = test.and_then(|test| Some(test.steps.first()?.variables.clone())).unwrap_or_default();
+    let expand = |text: &str| expand_variables(&variables, text, &mut |_| None);
+    let basic_auth = match http_credentials {
+        Some(HttpCredentials { username, password }) => {
+            let credentials = HttpCredentials { username: expand(&username)?, password: expand(&password)? };
+            Some(BasicAuth { credentials, origins })
+        }
+        None => None,
+    };
+    let (timezone, locale) = (timezone.unwrap_or_default(), locale.unwrap_or_default());
+    Ok(Emulation { timezone, locale, permissions: permissions.unwrap_or_default(), basic_auth })
 }
 
 /// The address of a running browser, in its `http` form.

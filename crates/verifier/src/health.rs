@@ -25,7 +25,7 @@ impl Tolerance {
         let texts = test.iter().flat_map(|test| &test.settings.allowed_errors).chain(of_settings);
         let mut tolerance = Self { texts: texts.map(|text| text.to_lowercase()).collect(), ..Self::default() };
         for (_, sentence) in test.into_iter().flat_map(all_sentences) {
-            let (Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check))) = sentence else { continue };
+            let (Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _))) = sentence else { continue };
             match check.clone() {
                 Check::Page(PageCheck::Request { method, url, status }) => {
                     tolerance.requests.push((method, url, status))

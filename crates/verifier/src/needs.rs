@@ -42,7 +42,7 @@ impl Needs {
     pub(crate) fn of_sentence(sentence: &Sentence) -> Self {
         let nothing = Self::default();
         match sentence {
-            Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check)) => Self::of_check(check),
+            Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _)) => Self::of_check(check),
             Sentence::Action(Action::Page(_) | Action::Store { .. } | Action::If { .. }) => {
                 Self { browser: true, application: true, address: true, ..nothing }
             }

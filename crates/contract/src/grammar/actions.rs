@@ -1,11 +1,9 @@
 //! The shapes of sentences that do something.
 
-use std::time::Duration;
-
 use elenchos_base::text::straighten_quotes;
 
-use super::checks::claims;
-use super::claims::presence_check;
+use super::claims::{presence_check, within};
+use super::editing;
 use super::entry::{self, field, value};
 use super::goals;
 use super::keys::{self, keys};
@@ -13,42 +11,45 @@ use super::names::{self, is_definite, is_identified, name_length};
 use super::parser::{Parser, Rule, whole_number};
 use super::quantities::{address, is_figure, readable, request};
 use super::targets::{control, target};
+use super::time::{pause, wait_until};
 use super::tokens::Kind;
-use super::words::{CLICKS, MILLISECONDS, STATES, Word};
+use super::words::{CLICKS, SIDES, STATES, Word};
 use crate::placeholders;
 use crate::sentence::{
     Action, Check, ClickKind, Comparison, DialogAnswer, Edge, HttpCall, Name, Operator, PageAction, PageCheck,
     Presence, Quantity, Role, Sentence, TabChoice, Target,
 };
 
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+const MOST_REPEATS: usize = 100;
 
 #[rustfmt::skip]
 const ON_THE_PAGE: &[Rule<PageAction>] = &[
-    go_to, history, click, press, press_button, hover, clear, tick, upload, drag, scroll, dialog, switch_tab,
+    go_to, history, click_outside, click, press, press_button, hover, clear, tick, upload, drag, scroll, dialog, close,
+    expand, switch_tab,
 ];
 const ELSEWHERE: &[Rule<Action>] = &[pause, store, read, locate, leave, call, run, restart, start_afresh];
 
 pub(super) fn action(p: &mut Parser) -> Option<Vec<Sentence>> {
     let actions = (on_the_page(p).map(|actions| actions.into_iter().map(Action::Page).collect()))
         .or_else(|| ELSEWHERE.iter().find_map(|rule| p.whole(rule)).map(|action| vec![action]))
-        .or_else(|| Some(p.whole(wait_until)?.into_iter().map(Action::WaitUntil).collect()))?;
+        .or_else(|| p.whole(wait_until))?;
     Some(actions.into_iter().map(Sentence::Action).collect())
 }
 
 pub(super) fn on_the_page(p: &mut Parser) -> Option<Vec<PageAction>> {
     let single = |rule: &Rule<PageAction>| p.whole(|p| rule(p).map(|action| with_tail(p, vec![action])));
     ON_THE_PAGE.iter().find_map(single).or_else(|| {
-        let mut rules = entry::RULES.iter().chain(goals::RULES);
+        let mut rules = editing::RULES.iter().chain(entry::RULES).chain(goals::RULES);
         rules.find_map(|rule| p.whole(|p| rule(p).map(|actions| with_tail(p, actions))))
     })
 }
 
-/// `again`, `twice`, `to open the menu`.
+/// `again`, `twice`, `4 times`, `to open the menu`.
 fn with_tail(p: &mut Parser, actions: Vec<PageAction>) -> Vec<PageAction> {
-    let actions = match actions.as_slice() {
-        [action @ (PageAction::Click(..) | PageAction::Press { .. })] if p.eat(Word::Twice) => vec![action.clone(); 2],
-        _ => {
+    let is_repeatable = matches!(actions.as_slice(), [PageAction::Click(..) | PageAction::Press { .. }]);
+    let actions = match p.attempt(|p| times(p).filter(|_| is_repeatable)) {
+        Some(times) => vec![actions; times].concat(),
+        None => {
             p.eat(Word::Again);
             actions
         }
@@ -58,6 +59,13 @@ fn with_tail(p: &mut Parser, actions: Vec<PageAction>) -> Vec<PageAction> {
         p.attempt(purpose);
     }
     actions
+}
+
+fn times(p: &mut Parser) -> Option<usize> {
+    if p.eat(Word::Twice) {
+        return Some(2);
+    }
+    whole_number(p).filter(|times| (1..=MOST_REPEATS).contains(times) && p.eat(Word::Times))
 }
 
 /// A few words that say why, with nothing in them that could be expected of the page.
@@ -157,40 +165,76 @@ fn tick(p: &mut Parser) -> Option<PageAction> {
         target.role = Some(Role::Checkbox);
     }
     // `Check the "Cart" section` asks for a look, and must not be taken for an action.
-    matches!(target.role, None | Some(Role::Checkbox | Role::Radio))
+    matches!(target.role, None | Some(Role::Checkbox | Role::Radio | Role::Switch))
         .then_some(PageAction::SetChecked { target, checked })
 }
 
 fn upload(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Upload)?;
-    p.eat(Word::File);
-    let path = p.name().or_else(|| address(p))?;
-    p.expect(Word::Into)?;
-    Some(PageAction::Upload { path, target: target(p)? })
+    p.eat(Word::Files);
+    let paths = p.series(|p| p.name().or_else(|| address(p)))?;
+    Some(PageAction::Upload { paths, target: if p.eat(Word::To) || p.eat(Word::In) { Some(target(p)?) } else { None } })
 }
 
 fn drag(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Drag)?;
-    let from = target(p)?;
-    p.expect(Word::To)?;
-    Some(PageAction::Drag { from, to: target(p)? })
+    let from = target(p).filter(|from| from.role != Some(Role::Slider))?;
+    let side = p.choose(SIDES);
+    (side.is_some() || p.eat(Word::To)).then_some(())?;
+    Some(PageAction::Drag { from, to: target(p)?, side })
 }
 
 fn scroll(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Scroll)?;
-    let edge = |p: &mut Parser| p.expect(Word::To).and_then(|()| p.either(Word::Top, Word::Bottom));
-    if let Some(is_top) = p.whole(edge) {
-        return Some(PageAction::ScrollToEdge(if is_top { Edge::Top } else { Edge::Bottom }));
-    }
-    let (is_to, is_until) = (p.eat(Word::To), p.eat(Word::Until));
-    let target = target(p)
-        .filter(|it| is_identified(it) || names::label(it).is_some_and(|name| name.starts_with(char::is_uppercase)))?;
-    let is_whole = match (is_to, is_until) {
-        (true, until) => !until,
-        (false, true) => p.eat(Word::Appears) || (p.eat(Word::Is) && p.eat(Word::Visible)),
-        (false, false) => p.eat(Word::IntoView),
+    let part = |p: &mut Parser| {
+        let part = target(p).filter(|part| is_definite(part) && !p.at(Word::IntoView))?;
+        p.eat(Word::Down);
+        Some(part)
     };
-    is_whole.then_some(PageAction::ScrollTo(target))
+    let part = p.attempt(part);
+    p.whole(|p| scroll_to_edge(p, part.clone())).or_else(|| {
+        let (is_to, is_until) = (p.eat(Word::To), p.eat(Word::Until));
+        let is_seen = is_until && p.eat(Word::Sees);
+        let is_a_name = |it: &Target| names::label(it).is_some_and(|name| name.starts_with(char::is_uppercase));
+        let target = target(p).filter(|it| is_identified(it) || is_a_name(it))?;
+        let is_whole = match (is_to, is_until) {
+            (true, until) => !until,
+            (false, true) => is_seen || p.eat(Word::Appears) || (p.eat(Word::Is) && p.eat(Word::Visible)),
+            (false, false) => p.eat(Word::IntoView),
+        };
+        is_whole.then(|| PageAction::ScrollTo(within(&target, part.as_ref())))
+    })
+}
+
+/// `to the bottom`, `to the top of the "People" list`.
+fn scroll_to_edge(p: &mut Parser, mut part: Option<Target>) -> Option<PageAction> {
+    p.expect(Word::To)?;
+    let edge = if p.either(Word::Top, Word::Bottom)? { Edge::Top } else { Edge::Bottom };
+    if part.is_none() && p.eat(Word::Of) && p.whole(|p| p.expect(Word::Page)).is_none() {
+        part = Some(target(p).filter(is_identified)?);
+    }
+    Some(PageAction::ScrollToEdge(edge, part))
+}
+
+fn click_outside(p: &mut Parser) -> Option<PageAction> {
+    p.choose(CLICKS).filter(|kind| *kind == ClickKind::Single)?;
+    p.expect(Word::Outside)?;
+    target(p).filter(is_identified).map(PageAction::ClickOutside)
+}
+
+/// `Close the issue` is the application's business.
+fn close(p: &mut Parser) -> Option<PageAction> {
+    use Role::*;
+    let is_closing = p.eat(Word::Close);
+    (is_closing || (p.eat(Word::Dismiss) && p.has_taken("dismiss"))).then_some(())?;
+    let closes = |it: &Target| matches!(it.role, Some(Dialog | Menu | Dropdown | Toast | Tooltip | Alert | Sidebar));
+    target(p).filter(closes).map(PageAction::Close)
+}
+
+fn expand(p: &mut Parser) -> Option<PageAction> {
+    let expanded = p.either(Word::Expand, Word::Collapse)?;
+    let is_a_name = |it: &Target| names::label(it).is_some_and(|name| name.starts_with(char::is_uppercase));
+    Some(PageAction::SetExpanded { target: target(p).filter(|it| is_identified(it) || is_a_name(it))?, expanded })
 }
 
 fn dialog(p: &mut Parser) -> Option<PageAction> {
@@ -210,47 +254,6 @@ fn switch_tab(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Switch)?;
     let is_new = p.either(Word::NewTab, Word::PreviousTab)?;
     Some(PageAction::SwitchTab(if is_new { TabChoice::New } else { TabChoice::Previous }))
-}
-
-fn pause(p: &mut Parser) -> Option<Action> {
-    (p.eat(Word::Wait) || p.eat(Word::Pause)).then_some(())?;
-    p.eat(Word::For);
-    let milliseconds = p.attempt(run_together).or_else(|| {
-        let amount = whole_number(p)
-            .map(|number| number as f64)
-            .or_else(|| p.take(Kind::Word, |token| token.text.parse().ok()))
-            .or_else(|| p.eat(Word::Article).then_some(1.0))?;
-        Some(amount * f64::from(p.choose(MILLISECONDS)?))
-    })?;
-    let in_range = (0.0..=LONGEST_WAIT.as_millis() as f64).contains(&milliseconds);
-    in_range.then(|| Action::Wait(Duration::from_millis(milliseconds.round() as u64)))
-}
-
-/// `500ms` or `2s`, in milliseconds.
-fn run_together(p: &mut Parser) -> Option<f64> {
-    p.take(Kind::Word, |token| match token.folded.strip_suffix("ms") {
-        Some(amount) => amount.parse().ok(),
-        None => Some(token.folded.strip_suffix('s')?.parse::<f64>().ok()? * 1000.0),
-    })
-}
-
-fn wait_until(p: &mut Parser) -> Option<Vec<Check>> {
-    p.expect(Word::Wait)?;
-    let may_name_a_thing = p.at(Word::For);
-    p.expect(Word::Until)?;
-    // What is waited for may have gone before anyone looked.
-    let gone = |mut check| {
-        if let Check::Page(PageCheck::Text { presence, .. } | PageCheck::Element { presence, .. }) = &mut check
-            && *presence == Presence::NoLongerVisible
-        {
-            *presence = Presence::NotVisible;
-        }
-        check
-    };
-    p.whole(claims).map(|checks| checks.into_iter().map(gone).collect()).or_else(|| {
-        let target = target(p).filter(|_| may_name_a_thing)?;
-        Some(vec![Check::Page(presence_check(target, Presence::Visible)?)])
-    })
 }
 
 fn store(p: &mut Parser) -> Option<Action> {
@@ -273,7 +276,7 @@ fn read(p: &mut Parser) -> Option<Action> {
 fn locate(p: &mut Parser) -> Option<Action> {
     p.expect(Word::Locate)?;
     let target = target(p).filter(|target| is_definite(target) || !p.has_taken("find"))?;
-    Some(Action::WaitUntil(Check::Page(presence_check(target, Presence::Visible)?)))
+    Some(Action::WaitUntil(Check::Page(presence_check(target, Presence::Visible)?), None))
 }
 
 /// `Leave the "Name" field empty` touches nothing, and goes on only if it is so.
@@ -288,7 +291,7 @@ fn leave(p: &mut Parser) -> Option<Action> {
             PageCheck::Compare { quantity: Quantity::Value(Target { role: Some(Role::Field), ..target }), comparison }
         }
     };
-    Some(Action::WaitUntil(Check::Page(check)))
+    Some(Action::WaitUntil(Check::Page(check), None))
 }
 
 fn call(p: &mut Parser) -> Option<Action> {

@@ -30,8 +30,20 @@ pub(super) fn within(subject: &Target, place: Option<&Target>) -> Target {
 /// A quote by itself is text on the page; with more to it, it is an element.
 pub(super) fn presence_check(target: Target, presence: Presence) -> Option<PageCheck> {
     let absent = presence.polarity().rests_on_absence();
-    let in_a_field = |scope: &Target| matches!(scope.role, Some(Role::Field | Role::Dropdown));
+    let in_a_field = |scope: &Target| scope.role.is_some_and(Role::holds_a_value);
     match target {
+        Target {
+            name: Some(Name::Quoted(value)),
+            role: None,
+            position: None,
+            containing: None,
+            scope: Some(scope),
+        } if scope.role == Some(Role::Editor) => {
+            let operator = if absent { Operator::Lacks } else { Operator::Contains };
+            let comparison = Comparison { operator, value, bare: false };
+            (presence != Presence::NoLongerVisible)
+                .then(|| PageCheck::Compare { quantity: Quantity::Value(*scope), comparison })
+        }
         // A field's value is not visible text, so that its absence would always hold.
         Target { scope: Some(scope), role: None, .. } if in_a_field(&scope) => None,
         Target { name: Some(Name::Quoted(text)), role: None, position: None, containing: None, scope } => {

@@ -29,7 +29,7 @@ pub(super) fn every(p: &mut Parser) -> Option<Vec<PageCheck>> {
     p.expect(Word::Every)?;
     let target = counted(p)?;
     (p.eat(Word::Shows) || p.eat(Word::Contains) || p.eat(Word::AllShow)).then_some(())?;
-    let is_text = !matches!(target.role, Some(Role::Field | Role::Dropdown));
+    let is_text = !target.role.is_some_and(Role::holds_a_value);
     let texts = p.series(|p| text(p).filter(|_| is_text && p.at_end_of_claim()))?;
     Some(texts.into_iter().map(|text| PageCheck::Every { target: target.clone(), text }).collect())
 }
@@ -42,6 +42,7 @@ pub(super) fn contents(p: &mut Parser, container: Option<&Target>) -> Option<Vec
     let affirmed = (p.either(Word::Shows, Word::ShowsNot))
         .or_else(|| p.either(Word::Contains, Word::ContainsNot))
         .or_else(|| p.either(Word::Has, Word::HasNot))
+        .or_else(|| (container.is_some_and(speaks) && p.eat(Word::Says)).then_some(true))
         .or_else(|| {
             (p.has_taken_any(&[Word::Visible, Word::Appears, Word::Opens]) && p.eat(Word::With)).then_some(true)
         })?;
@@ -50,6 +51,11 @@ pub(super) fn contents(p: &mut Parser, container: Option<&Target>) -> Option<Vec
         return exhaustive(p, container?).filter(|_| presence == Presence::Visible);
     }
     listed(p, container, presence)
+}
+
+/// Whether it has a title, an icon or buttons beside what it says, so that "says" is not about all of its text.
+pub(super) fn speaks(target: &Target) -> bool {
+    target.role.is_some_and(|role| role.is_notice() || role == Role::Dialog)
 }
 
 /// `only "Tea" and "Milk"`: an item for each, and no other.

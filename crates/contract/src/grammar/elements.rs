@@ -1,7 +1,7 @@
 //! Claims whose subject is an element: that it is there, what state it is in, and what it reads.
 
 use super::claims::{count_of, presence, presence_check, record_role, unambiguous, within};
-use super::contents::contents;
+use super::contents::{contents, speaks};
 use super::memory::It;
 use super::names::{is_definite, is_identified, label, named};
 use super::parser::Parser;
@@ -161,7 +161,7 @@ fn presence_verb(p: &mut Parser, subject: &Target) -> Option<Presence> {
 fn adjective(p: &mut Parser, subject: &Target, affirmed: bool, remains: bool) -> Option<Condition> {
     let time = if remains { Some(true) } else { p.either(Word::Still, Word::NoLonger) };
     (affirmed || time.is_none()).then_some(())?;
-    if let Some((state, holds)) = p.choose(STATES) {
+    if let Some((state, holds)) = p.choose(STATES).or_else(|| p.attempt(|p| switched(p, subject))) {
         // "No longer" claims an earlier state, which nothing has recorded.
         return (time != Some(false)).then_some(Condition::State((state, holds == affirmed)));
     }
@@ -176,6 +176,13 @@ fn adjective(p: &mut Parser, subject: &Target, affirmed: bool, remains: bool) ->
             (has_verb && (p.at(Word::OnPage) || (p.at(Word::In) && scope(&mut p.clone()).is_some()))).then_some(true)
         })?;
     presence(time, visible == affirmed).map(Condition::Presence)
+}
+
+/// `is on`, as against `is on the page`.
+fn switched(p: &mut Parser, subject: &Target) -> Option<(State, bool)> {
+    let is_on = p.either(Word::SwitchedOn, Word::SwitchedOff)?;
+    let may_be_switched = matches!(subject.role, None | Some(Role::Switch | Role::Checkbox | Role::Button));
+    (may_be_switched && (p.at_end_of_claim() || p.at(Word::In))).then_some((State::Checked, is_on))
 }
 
 /// `on the page`, which is no scope, or `in the list`.
@@ -225,7 +232,7 @@ fn has_attribute(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
 
 /// `has value "Tea"`, `reads exactly "Cart"`, `starts with "A"`, and of a label `shows $66.00, not $60.00`.
 fn has_content(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
-    let is_control = matches!(subject.role, Some(Role::Field | Role::Dropdown));
+    let is_control = subject.role.is_some_and(Role::holds_a_value);
     let still = p.eat(Word::Still);
     if p.attempt(|p| p.expect(Word::Has).and_then(|()| p.expect(Word::Value))).is_some() {
         p.eat(Word::Of);
@@ -235,13 +242,23 @@ fn has_content(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
     let shows_whole = |p: &mut Parser| {
         p.expect(Word::Shows)?;
         let is_amount = label(subject).is_some() && bounded_value(&mut p.clone()).is_some_and(|value| value.bare);
-        (is_control || is_amount || p.at(Word::Exactly)).then_some(())
+        ((is_control && subject.role != Some(Role::Editor)) || is_amount || p.at(Word::Exactly)).then_some(())
     };
-    let whole = p.attempt(shows_whole).is_some() || p.eat(Word::Reads);
+    let reads_whole = |p: &mut Parser| {
+        let is_part = speaks(subject) && p.at(Word::Says);
+        p.expect(Word::Reads).filter(|()| !is_part || p.at(Word::Exactly))
+    };
+    let is_at =
+        |p: &mut Parser| p.expect(Word::IsAt).filter(|()| is_control && bounded_value(&mut p.clone()).is_some());
+    let is_bound =
+        comparison(&mut p.clone()).is_some_and(|it| matches!(it.operator, Operator::AtLeast | Operator::AtMost));
+    let whole = p.attempt(shows_whole).or_else(|| p.attempt(reads_whole)).is_some()
+        || (!is_bound && p.attempt(is_at).is_some());
     let comparison = if whole { bounded_value(p)? } else { comparison(p)? };
     // Elsewhere "contains" is about visible text, and in a dropdown it may be about the options.
     let is_partial = matches!(comparison.operator, Operator::Contains | Operator::Lacks);
-    if (is_partial && subject.role != Some(Role::Field)) || (still && is_partial && !is_control) {
+    if (is_partial && !matches!(subject.role, Some(Role::Field | Role::Editor))) || (still && is_partial && !is_control)
+    {
         return None;
     }
     let quantity = match subject.role {

@@ -5,9 +5,10 @@ use super::parser::{Parser, Rule};
 use super::quantities::is_figure;
 use super::targets::{control, plain_target, target};
 use super::words::Word;
-use crate::sentence::{ClickKind, PageAction, Role, Target};
+use crate::sentence::{ClickKind, Name, PageAction, Role, Target};
 
-pub(super) const RULES: &[Rule<Vec<PageAction>>] = &[type_into, fill, set, select, select_by_label];
+pub(super) const RULES: &[Rule<Vec<PageAction>>] =
+    &[type_into, fill, set, slide, select_suggestion, select, select_by_label];
 
 /// `Type "Ada" into Name and "Oslo" into City`.
 fn type_into(p: &mut Parser) -> Option<Vec<PageAction>> {
@@ -74,9 +75,26 @@ fn set(p: &mut Parser) -> Option<Vec<PageAction>> {
     })
 }
 
+/// `Drag the "Volume" slider to 70`.
+fn slide(p: &mut Parser) -> Option<Vec<PageAction>> {
+    (p.eat(Word::Move) || p.eat(Word::Drag)).then_some(())?;
+    let target = target(p).filter(|target| target.role == Some(Role::Slider))?;
+    p.expect(Word::To)?;
+    Some(vec![put(value(p)?, target)])
+}
+
+/// `Choose "Germany" from the suggestions`.
+fn select_suggestion(p: &mut Parser) -> Option<Vec<PageAction>> {
+    p.expect(Word::Select)?;
+    let name = Some(Name::Quoted(value(p)?));
+    p.expect(Word::From)?;
+    p.expect(Word::Suggestions)?;
+    Some(vec![PageAction::Click(ClickKind::Single, Target { name, role: Some(Role::Option), ..Target::default() })])
+}
+
 fn put(text: String, target: Target) -> PageAction {
     match target.role {
-        Some(Role::Dropdown) => PageAction::Select { option: text, target },
+        Some(Role::Dropdown) => PageAction::Select { options: vec![text], target },
         _ => PageAction::Type { text, target: Some(target) },
     }
 }
@@ -85,15 +103,15 @@ fn select(p: &mut Parser) -> Option<Vec<PageAction>> {
     p.expect(Word::Select)?;
     let from_a_list = |p: &mut Parser| {
         let _ = p.eat(Word::Option) || p.eat(Word::Article);
-        let option = value(p)?;
+        let options = p.attempt(|p| p.series(Parser::name)).or_else(|| Some(vec![value(p)?]))?;
         p.eat(Word::Option);
         (p.eat(Word::From) || p.eat(Word::As) || p.eat(Word::For)).then_some(())?;
-        Some(PageAction::Select { option, target: target(p).filter(takes_options)? })
+        Some(PageAction::Select { options, target: target(p).filter(takes_options)? })
     };
     p.attempt(|p| p.series(from_a_list)).or_else(|| {
         let target = control(p).filter(is_identified)?;
         Some(vec![match target.role {
-            Some(Role::Radio | Role::Checkbox) => PageAction::SetChecked { target, checked: true },
+            Some(Role::Radio | Role::Checkbox | Role::Switch) => PageAction::SetChecked { target, checked: true },
             // `Select the text "Tea"` marks it.
             _ if p.has_taken("text") || target.scope.as_deref().is_some_and(takes_options) => return None,
             _ => PageAction::Click(ClickKind::Single, target),
@@ -107,7 +125,7 @@ fn select_by_label(p: &mut Parser) -> Option<Vec<PageAction>> {
     p.series(|p| {
         let target = plain_target(p).filter(|target| takes_options(target) && !names::ends_in(target, Word::Record))?;
         p.eat(Word::Assigned);
-        Some(PageAction::Select { option: p.name()?, target })
+        Some(PageAction::Select { options: vec![p.name()?], target })
     })
 }
 
@@ -143,7 +161,7 @@ pub(super) fn value(p: &mut Parser) -> Option<String> {
 }
 
 pub(super) fn field(p: &mut Parser) -> Option<Target> {
-    let is_field = |target: &Target| matches!(target.role, None | Some(Role::Field | Role::Dropdown | Role::Cell));
+    let is_field = |target: &Target| target.role.is_none_or(|role| role == Role::Cell || role.holds_a_value());
     p.attempt(|p| target(p).filter(|target| target.role.is_some()).filter(is_field))
         .or_else(|| plain_target(p).filter(is_field))
 }

@@ -109,8 +109,8 @@ fn values_of(token: &Token) -> Vec<String> {
 fn is_allowed(sentence: &Sentence, is_claim: bool, clause: &str) -> bool {
     let Sentence::Action(action) = sentence else { return is_claim };
     match action {
-        Action::WaitUntil(_) | Action::Store { .. } => true,
-        Action::Page(PageAction::Hover(_) | PageAction::ScrollTo(_) | PageAction::ScrollToEdge(_)) => true,
+        Action::WaitUntil(_, _) | Action::Store { .. } => true,
+        Action::Page(PageAction::Hover(_) | PageAction::ScrollTo(_) | PageAction::ScrollToEdge(..)) => true,
         _ if is_claim => false,
         Action::Run { command } => clause.contains(command.as_str()),
         Action::Call(call) => clause.contains(call.url.as_str()),

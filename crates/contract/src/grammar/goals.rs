@@ -92,7 +92,7 @@ fn switch(p: &mut Parser) -> Option<Target> {
     if is_record(&target) {
         return Some(checkbox_in(target));
     }
-    matches!(target.role, None | Some(Role::Checkbox)).then_some(target)
+    matches!(target.role, None | Some(Role::Checkbox | Role::Switch)).then_some(target)
 }
 
 fn checkbox_in(record: Target) -> Target {
@@ -129,13 +129,13 @@ fn search(p: &mut Parser) -> Option<Vec<PageAction>> {
         role: Some(Role::Field),
         ..Target::default()
     });
-    let enter = Keys { modifiers: Vec::new(), key: "Enter".into() };
+    let enter = Keys::plain("Enter");
     Some(vec![PageAction::Type { text, target: Some(field) }, PageAction::Press { keys: enter, target: None }])
 }
 
 /// `Go to the Settings page`, `Open the "Account" menu`: a click on what has that name.
 fn open(p: &mut Parser) -> Option<Vec<PageAction>> {
-    (p.eat(Word::GoTo) || p.eat(Word::Switch) || p.eat(Word::Expand)).then_some(())?;
+    (p.eat(Word::GoTo) || p.eat(Word::Switch)).then_some(())?;
     let mut target = target(p)?;
     let is_page = match &mut target.name {
         Some(Name::Bare(name)) if target.role.is_none() => {

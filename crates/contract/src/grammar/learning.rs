@@ -77,7 +77,7 @@ fn submits(action: &PageAction) -> bool {
 fn topic(sentence: &Sentence) -> Option<It> {
     use PageAction::*;
     match sentence {
-        Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check))) => {
+        Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check), _)) => {
             subject(check).map(It::Seen)
         }
         Sentence::Action(Action::Store { quantity, name }) => {
@@ -93,6 +93,8 @@ fn topic(sentence: &Sentence) -> Option<It> {
             | Toggle(target)
             | SetChecked { target, .. }
             | Select { target, .. }
+            | SetExpanded { target, .. }
+            | Edit { target: Some(target), .. }
             | Type { target: Some(target), .. } => target.scope.is_none().then(|| It::Used(target.clone())),
             _ => None,
         },

@@ -9,6 +9,7 @@ mod claims;
 mod clauses;
 mod conditions;
 mod contents;
+mod editing;
 mod elements;
 mod entry;
 mod faithful;
@@ -25,6 +26,7 @@ mod qualifiers;
 mod quantities;
 mod suggestions;
 mod targets;
+mod time;
 mod tokenizer;
 mod tokens;
 mod words;
@@ -132,8 +134,10 @@ impl Reader {
         for sentence in sentences {
             let applies = match sentence {
                 Sentence::Action(Action::Page(
-                    PageAction::Type { target: target @ None, .. } | PageAction::Press { target: target @ None, .. },
-                )) if scope.role == Some(Role::Field) => {
+                    PageAction::Type { target: target @ None, .. }
+                    | PageAction::Edit { target: target @ None, .. }
+                    | PageAction::Press { target: target @ None, .. },
+                )) if matches!(scope.role, Some(Role::Field | Role::Editor)) => {
                     *target = Some(scope.clone());
                     true
                 }
@@ -142,12 +146,12 @@ impl Reader {
                     else {
                         return Err(format!("only an option can be chosen in {scope}"));
                     };
-                    *action = PageAction::Select { option: option.clone(), target: scope.clone() };
+                    *action = PageAction::Select { options: vec![option.clone()], target: scope.clone() };
                     true
                 }
                 _ => sentence.narrow_to(scope),
             };
-            let is_check = matches!(sentence, Sentence::Check(_) | Sentence::Action(Action::WaitUntil(_)));
+            let is_check = matches!(sentence, Sentence::Check(_) | Sentence::Action(Action::WaitUntil(..)));
             if !applies && !inherited {
                 return Err(format!("nothing in it can be looked for in {scope}"));
             }
@@ -167,7 +171,10 @@ fn parse(p: &mut Parser) -> Option<(Option<Target>, Vec<Sentence>)> {
         p.eat(Word::Comma);
     }
     let scope = p.attempt(targets::leading_scope);
-    let sentences = checks::verification(p).or_else(|| actions::action(p)).or_else(|| conditions::conditional(p))?;
+    let sentences = (time::with_limit(p, checks::verification))
+        .or_else(|| checks::verification(p))
+        .or_else(|| actions::action(p))
+        .or_else(|| conditions::conditional(p))?;
     Some((scope, sentences))
 }
 

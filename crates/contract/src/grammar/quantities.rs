@@ -7,7 +7,7 @@ use super::targets::{counted, owner, scope, target};
 use super::words::{BOUNDS, METHODS, STATES, STORAGE, Word};
 use crate::matching::pattern;
 use crate::placeholders;
-use crate::sentence::{Comparison, Operator, Quantity, Role, Target};
+use crate::sentence::{Comparison, Operator, Quantity, Target};
 
 pub(super) fn quantity(p: &mut Parser) -> Option<Quantity> {
     [next_to, labelled_value, content, attribute, count, stored, page_property].iter().find_map(|rule| p.attempt(rule))
@@ -23,7 +23,7 @@ pub(super) fn readable(p: &mut Parser) -> Option<Quantity> {
         let target = target(p)?;
         let has_text = p.eat(Word::Text);
         match target.role {
-            Some(Role::Field | Role::Dropdown) => Some(Quantity::Value(target)),
+            Some(role) if role.holds_a_value() => Some(Quantity::Value(target)),
             _ if is_definite(&target) => Some(Quantity::Text(target)),
             // `Store "Tea" as drink` may mean those very letters.
             _ => next_to_label(&target).filter(|_| !is_quote && !has_text && !p.has_taken("it")),
@@ -110,6 +110,9 @@ fn stored(p: &mut Parser) -> Option<Quantity> {
 }
 
 fn page_property(p: &mut Parser) -> Option<Quantity> {
+    if p.eat(Word::Clipboard) {
+        return Some(Quantity::Clipboard);
+    }
     Some(if p.either(Word::Url, Word::Title)? { Quantity::Url } else { Quantity::Title })
 }
 

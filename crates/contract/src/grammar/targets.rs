@@ -110,7 +110,7 @@ fn finish(p: &mut Parser, mut target: Target) -> Option<Target> {
         let is_unnamed_record = is_record(&target) && target.name.is_none();
         let introduced = p.eat(Word::Containing)
             || (is_unnamed_record && (p.eat(Word::For) || p.eat(Word::With)))
-            || (matches!(target.role, Some(Role::Alert | Role::Dialog)) && p.eat(Word::Saying));
+            || (matches!(target.role, Some(Role::Alert | Role::Dialog | Role::Tooltip)) && p.eat(Word::Saying));
         introduced.then(|| p.name().or_else(|| p.word(crate::placeholders::is_one)))?
     });
     let part_of =
@@ -121,7 +121,19 @@ fn finish(p: &mut Parser, mut target: Target) -> Option<Target> {
 
 /// `in the "Cart" section`, `in the cart`, `on the "Tea" card`.
 pub(super) fn scope(p: &mut Parser) -> Option<Target> {
-    p.attempt(|p| scope_after(p, Word::In)).or_else(|| scope_after(p, Word::Upon).filter(|scope| scope.role.is_some()))
+    (p.attempt(|p| scope_after(p, Word::In)))
+        .or_else(|| p.attempt(under))
+        .or_else(|| scope_after(p, Word::Upon).filter(|scope| scope.role.is_some()))
+}
+
+/// `under "Notebook"`, `under the "Notebook" heading`: the part that it names. Under a field or a button is no part of it.
+fn under(p: &mut Parser) -> Option<Target> {
+    let part = scope_after(p, Word::Under).filter(|part| matches!(part.name, Some(Name::Quoted(_))))?;
+    match part.role {
+        Some(Role::Heading) => Some(Target { role: Some(Role::Section), ..part }),
+        None | Some(Role::Section | Role::Item | Role::Menu) => Some(part),
+        Some(_) => None,
+    }
 }
 
 pub(super) fn scope_after(p: &mut Parser, joint: Word) -> Option<Target> {
@@ -194,7 +206,7 @@ fn written_as_markup(p: &mut Parser) -> Option<String> {
 
 fn name_then_role(p: &mut Parser) -> Option<Target> {
     let name = p.name()?;
-    let role = p.choose(ROLES).or_else(|| p.eat(Word::Record).then_some(Role::Item));
+    let role = role_beside_quote(p);
     let role = role.or_else(|| p.eat(Word::Window).then_some(Role::Section));
     if role.is_none() && !p.at(Word::Article) {
         let _ = p.eat(Word::Element) || p.eat(Word::Caption);
@@ -202,12 +214,19 @@ fn name_then_role(p: &mut Parser) -> Option<Target> {
     Some(Target { role, ..named(name) })
 }
 
+/// In `the "Closed" badge` and `the toast "Saved"`, the quote is a text, wherever it is shown.
+fn role_beside_quote(p: &mut Parser) -> Option<Role> {
+    let is_caption = p.at(Word::Caption);
+    let role = p.attempt(|p| p.choose(ROLES).filter(|role| !(is_caption && role.is_notice())));
+    role.or_else(|| p.eat(Word::Record).then_some(Role::Item))
+}
+
 /// `button labelled "Close"`, `heading "Cart"`, `text "Saved"`.
 fn role_then_name(p: &mut Parser) -> Option<Target> {
     if p.eat(Word::Element) && p.at(Word::Containing) {
         return Some(Target::default());
     }
-    let role = p.choose(ROLES).or_else(|| p.eat(Word::Record).then_some(Role::Item));
+    let role = role_beside_quote(p);
     if role == Some(Role::Item) && p.at(Word::Containing) {
         return Some(Target { role, ..Target::default() });
     }
@@ -249,8 +268,13 @@ fn unquoted(p: &mut Parser, has_article: bool) -> Option<Target> {
         {
             (Some(bare(words).filter(|_| !matches!(role, Role::Link | Role::Tab))?), None)
         }
+        // By itself, `the message` is any text.
+        Some(([word], Role::Field)) if word.folded == "message" => {
+            (Some(Name::Bare(word.text.clone())), Some(Role::Field))
+        }
+        // `The cart badge` is found by its id.
+        Some((_, Role::Toast | Role::Badge)) | None => (Some(bare(words)?), None),
         Some((name, role)) => (Some(bare(name)?), Some(role)),
-        None => (Some(bare(words)?), None),
     };
     Some(Target { name, role, ..Target::default() })
 }

@@ -1,6 +1,6 @@
 //! Every word that the grammar knows. `|` separates phrases, and `the` stands for any article or none.
 
-use crate::sentence::{ClickKind, Modifier, Operator, Role, State, StorageArea};
+use crate::sentence::{ClickKind, Modifier, Operator, Role, Side, State, StorageArea};
 
 macro_rules! words {
     ($($(#[$doc:meta])* $name:ident = $phrases:expr;)*) => {
@@ -34,7 +34,7 @@ pub(super) fn table_lists() -> impl Iterator<Item = &'static str> {
         table.iter().map(|(phrases, _)| *phrases)
     }
     let tables = of(CLICKS).chain(of(ROLES)).chain(of(STATES)).chain(of(BOUNDS)).chain(of(STORAGE));
-    tables.chain(of(MILLISECONDS))
+    tables.chain(of(MILLISECONDS)).chain(of(SIDES))
 }
 
 words! {
@@ -50,6 +50,9 @@ words! {
     That = "that";
     Or = "or|nor|either";
     In = "in|inside|inside of|within";
+    Under = "under|underneath|beneath";
+    Within = "within|in at most|in no more than";
+    UpTo = "up to|at most|for up to|for at most|no more than";
     ScopeFirst = "in|inside|within|for|on";
     Into = "into|in|in to|to";
     From = "from|in";
@@ -94,7 +97,14 @@ words! {
     TurnOff = "turn off|switch off|disable|toggle off";
     Mark = "mark";
     Search = "search for";
-    Expand = "expand";
+    Expand = "expand|unfold";
+    Collapse = "collapse";
+    Close = "close";
+    Append = "append";
+    Paste = "paste";
+    Replace = "replace";
+    Highlight = "highlight";
+    Move = "move|slide|adjust";
     Read = "read|get";
     Locate = "locate|find|look for|look at|inspect";
     Leave = "leave|keep";
@@ -116,7 +126,7 @@ words! {
     Untick = "uncheck|untick|deselect";
     Upload = "upload|attach";
     Drag = "drag|drag and drop";
-    Scroll = "scroll|scroll down|scroll up|scroll back up|scroll the page|scroll all the way down";
+    Scroll = "scroll|scroll through|scroll down in|scroll down through|scroll in|scroll within|scroll inside|scroll down|scroll up|scroll back up|scroll the page|scroll all the way down";
     Accept = "accept|confirm";
     Dismiss = "dismiss|cancel";
     Answer = "answer";
@@ -144,14 +154,24 @@ words! {
     NewTab = "the new tab|the new window|the newly opened tab";
     PreviousTab = "the previous tab|the previous window";
     Key = "key|keys";
-    Option = "the option";
+    Option = "the option|the options";
+    Suggestions = "the suggestions|the list of suggestions|the suggestion list|the suggestions list|the options|\
+        the list of options|the autocomplete suggestions";
+    /// Before a quote, says that it is a stretch of text and no option.
+    Passage = "the word|the words|the text|the phrase|the sentence";
+    Content = "the text|the content|the contents|the value|its text|its content|its value|all the text|all text|everything";
+    AtTheEnd = "at the end of|to the end of";
+    Outside = "outside|outside of|anywhere outside|anywhere outside of|away from";
+    Files = "the file|the files";
+    Times = "times";
+    Down = "down|up";
     Body = "with the body|with the json body|with json|with the payload";
     SaveResponse = "save the response as|store the response as";
     Request = "request to|request";
     Variable = "the variable|the variable named|the variable called";
     At = "at";
-    Top = "the top|the top of the page|the very top";
-    Bottom = "the bottom|the bottom of the page|the very bottom|the end of the page";
+    Top = "the top|the very top";
+    Bottom = "the bottom|the very bottom|the end";
     IntoView = "into view";
     View = "page|screen|view";
     Cart = "the cart|the basket|the bag|the shopping cart";
@@ -161,8 +181,8 @@ words! {
     Done = "done|complete|completed";
     NotDone = "not done|incomplete|not completed|undone";
     Switched = "on|off|true|false|enabled|disabled|checked|unchecked";
-    SwitchedOn = "on";
-    SwitchedOff = "off";
+    SwitchedOn = "on|switched on|turned on|toggled on";
+    SwitchedOff = "off|switched off|turned off|toggled off";
     Again = "again|once|once more|one more time|a second time|exactly once";
     Twice = "twice|two times";
     /// What the buttons that send off a typed text are called.
@@ -188,7 +208,7 @@ words! {
     /// Beside a quote, only says that the quote is a text on the page.
     Caption = "the text|the message|the exact text|the words|the word|the phrase|the label|the error|\
         the error message|the error text|the success message|the confirmation message|the validation message|\
-        the validation error|the warning|the warning message|the notice|the notification|the toast|the toast message|\
+        the validation error|the warning|the warning message|the notice|the notification|the toast|the toast message|the snackbar|\
         the banner|the badge|the status|the status message|the status text|the hint|the empty state|\
         the empty-state message|the empty state message|the order|the order number";
     Saying = "saying|reading|that says|that reads|with the text";
@@ -199,8 +219,8 @@ words! {
     /// After the name of something that is clicked, says how it looks.
     Control = "icon|toggle|switch|filter|control|chip|pill|tile|toggle switch|title";
     /// A part of a page that has no role, and is known by its id.
-    Widget = "badge|counter|chart|graph|logo|spinner|editor|grid|toolbar|canvas|map|avatar|calendar|carousel|widget|\
-        indicator|progress bar|search bar|slider|player|drawer|preview";
+    Widget = "badge|counter|chart|graph|logo|spinner|grid|toolbar|canvas|map|avatar|calendar|carousel|widget|\
+        indicator|search bar|player|drawer|preview";
     /// Labels that a number belongs to.
     Measure = "total|subtotal|tax|price|quantity|qty|balance|amount|discount|shipping|score|stock|fee";
     Window = "window";
@@ -276,6 +296,8 @@ words! {
         must not contain|should not include";
     Reads = "reads|says|should read|to read|has the text|should have the text|should say|to say|must read|\
         to have the text|has the exact text|updates to|changes to|to change to";
+    Says = "says|should say|to say|must say|saying";
+    IsAt = "is at|should be at|stands at";
     Has = "has|have|should have|must have|to have";
     Equals = "equals|should equal|must equal|to equal|=|==";
     Matches = "matches|should match|must match|to match";
@@ -322,6 +344,7 @@ words! {
     Title = "the title|the page title|the document title|the browser title|the tab title|the title of the page|\
         the window title|the title of the window";
     Cookie = "the cookie";
+    Clipboard = "the clipboard|the clipboard text|the clipboard content|the clipboard contents";
     StorageKey = "key|item|entry";
     Background = "the page background|the background|the page's background|the background of the page";
     File = "the file";
@@ -367,6 +390,7 @@ pub(super) const VERBS: &[Word] = &[
     Word::Dismiss, Word::Answer, Word::Switch, Word::Wait, Word::Store, Word::Call, Word::Run, Word::Restart,
     Word::Verify, Word::Add, Word::Delete, Word::Submit, Word::Toggle, Word::TurnOn, Word::TurnOff, Word::Mark,
     Word::Search, Word::Expand, Word::Read, Word::Locate, Word::Leave, Word::Pause, Word::FailIf, Word::Afresh,
+    Word::Collapse, Word::Close, Word::Append, Word::Paste, Word::Highlight, Word::Move,
 ];
 
 #[rustfmt::skip]
@@ -391,6 +415,18 @@ pub(super) const CLICKS: Table<ClickKind> = &[
     ("click|click on|tap|tap on|left-click|click into", ClickKind::Single),
     ("double-click|double click|double-click on|double click on|doubleclick", ClickKind::Double),
     ("right-click|right click|right-click on|right click on", ClickKind::Right),
+    ("shift-click|shift click|shift+click|shift-click on|shift click on", ClickKind::Holding(Modifier::Shift)),
+    (
+        "control-click|control click|control+click|ctrl-click|ctrl click|ctrl+click|control-click on|ctrl-click on",
+        ClickKind::Holding(Modifier::Control),
+    ),
+    ("alt-click|alt click|alt+click|option-click|alt-click on", ClickKind::Holding(Modifier::Alt)),
+    ("meta-click|cmd-click|cmd click|cmd+click|command-click|cmd-click on", ClickKind::Holding(Modifier::Meta)),
+];
+
+pub(super) const SIDES: Table<Side> = &[
+    ("above|before|in front of|to the left of|just above|to just above|up above", Side::Before),
+    ("below|after|to the right of|just below|to just below|down below", Side::After),
 ];
 
 pub(super) const ROLES: Table<Role> = &[
@@ -398,29 +434,29 @@ pub(super) const ROLES: Table<Role> = &[
     ("link|hyperlink|nav link|navigation link|filter link", Role::Link),
     (
         "field|input|box|textbox|textarea|text box|text field|text area|text input|input field|input box|number input|\
-        number field",
+        number field|spin button|spinbutton|date picker|datepicker|time picker|file input|file field",
         Role::Field,
     ),
     ("checkbox|check box", Role::Checkbox),
     ("radio button|radio", Role::Radio),
     (
         "dropdown|drop-down|dropdown menu|dropdown list|select box|combobox|drop down|selector|\
-        select menu",
+        select menu|combo box|listbox|list box|multi-select|multiselect|autocomplete",
         Role::Dropdown,
     ),
-    ("option", Role::Option),
+    ("option|suggestion", Role::Option),
     ("tab", Role::Tab),
     ("heading|main heading|page heading|headline", Role::Heading),
     ("dialog|modal|dialog box|modal dialog|popup|pop-up", Role::Dialog),
-    ("list", Role::List),
-    ("item|list item", Role::Item),
-    ("table", Role::Table),
+    ("list|tree|tree view", Role::List),
+    ("item|list item|tree item|tree node", Role::Item),
+    ("table|data grid|tree grid|treegrid", Role::Table),
     ("row|table row", Role::Row),
     ("cell", Role::Cell),
     ("card", Role::Card),
     ("section|region|panel|area|pane", Role::Section),
     ("form", Role::Form),
-    ("menu", Role::Menu),
+    ("menu|submenu|sub-menu|context menu", Role::Menu),
     ("menu item", Role::MenuItem),
     ("image", Role::Image),
     ("alert", Role::Alert),
@@ -432,6 +468,14 @@ pub(super) const ROLES: Table<Role> = &[
         Role::Navigation,
     ),
     ("sidebar", Role::Sidebar),
+    ("editor|code editor|text editor|rich text editor|rich-text editor", Role::Editor),
+    ("slider|range slider", Role::Slider),
+    ("switch|toggle|toggle switch", Role::Switch),
+    ("progress bar|progressbar|meter", Role::Meter),
+    ("column header|column heading|column title", Role::ColumnHeader),
+    ("toast|toast message|toast notification|snackbar", Role::Toast),
+    ("tooltip|tool tip", Role::Tooltip),
+    ("badge", Role::Badge),
 ];
 
 pub(super) const STATES: Table<(State, bool)> = &[
@@ -444,6 +488,18 @@ pub(super) const STATES: Table<(State, bool)> = &[
     ("focused|focussed", (State::Focused, true)),
     ("expanded", (State::Expanded, true)),
     ("collapsed", (State::Expanded, false)),
+    ("pressed", (State::Pressed, true)),
+    ("unpressed", (State::Pressed, false)),
+    (
+        "partly checked|partially checked|half checked|half-checked|partly ticked|half-ticked|indeterminate",
+        (State::PartlyChecked, true),
+    ),
+    ("invalid|marked invalid|marked as invalid", (State::Invalid, true)),
+    ("valid", (State::Invalid, false)),
+    ("required|mandatory|marked required|marked as required", (State::Required, true)),
+    ("optional", (State::Required, false)),
+    ("read-only|readonly|read only", (State::ReadOnly, true)),
+    ("editable", (State::ReadOnly, false)),
 ];
 
 /// What may stand between "is" or "has" and a value.
@@ -509,7 +565,7 @@ pub(super) const CLAIMING: (&str, &str) = (
 );
 pub(super) const SUBORDINATING: &str = "that|which|whichever|whatever|whose|who|where|if|when|once|until|while|unless";
 pub(super) const NEGATING: &str = "not|no|never|none|nothing|neither|nor|without|cannot|gone|hidden|absent|missing|removed|\
-    deleted|disappears|disappeared|closed|closes|empty|disabled|unchecked|unticked|collapsed|greyed|grayed|off|only|\
+    deleted|disappears|disappeared|closed|closes|empty|disabled|unchecked|unticked|collapsed|unpressed|valid|optional|editable|greyed|grayed|off|only|\
     different|differs|changed|changes|unchanged|instead|fail";
 pub(super) const BOUNDING: &str = "least|most|more|less|fewer|greater|higher|lower|above|below|over|under|than|between|\
     exceeds|exceed|within|positive|negative|increased|increases|decreased|decreases|several|multiple|some";

@@ -2,15 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::str::FromStr;
 use std::time::Duration;
 
 use elenchos_base::{Code, Problem, text};
 
 use super::Definitions;
 use super::yaml::{Node, Value};
-use crate::{TestSettings, TestTarget, Variable, Viewport};
+use crate::{HttpCredentials, TestSettings, TestTarget, Variable, Viewport};
 
-const FILE_KEYS: &[&str] = &["url", "tags", "headless", "viewport", "target", "cdp_endpoint", "allowErrors"];
+#[rustfmt::skip]
+const FILE_KEYS: &[&str] = &[
+    "url", "tags", "headless", "viewport", "timezone", "locale", "permissions", "httpCredentials", "target",
+    "cdp_endpoint", "allowErrors",
+];
 const SHARED_KEYS: &[&str] = &["wait", "timeout", "variables"];
 #[rustfmt::skip]
 const KANE_FILE_KEYS: &[&str] = &[
@@ -66,6 +71,14 @@ impl Keys {
             "allowErrors" => self.settings.allowed_errors = entry.texts()?,
             "headless" => self.settings.headless = Some(entry.flag()?),
             "viewport" => self.settings.viewport = Some(entry.viewport()?),
+            "timezone" => self.settings.browser.timezone = Some(entry.parsed(entry.text()?)?),
+            "locale" => self.settings.browser.locale = Some(entry.parsed(entry.text()?)?),
+            "permissions" => {
+                let names = entry.texts()?.join(",");
+                let names = names.split(',').map(str::trim).filter(|name| !name.is_empty());
+                self.settings.browser.permissions = Some(names.map(|it| entry.parsed(it)).collect::<Result<_, _>>()?);
+            }
+            "httpCredentials" => self.settings.browser.http_credentials = Some(entry.credentials()?),
             "wait" => self.wait = Some(entry.seconds()?),
             "timeout" => self.timeout = Some(entry.seconds()?).filter(|limit| !limit.is_zero()),
             "variables" => {
@@ -164,6 +177,19 @@ impl Entry<'_> {
         };
         let text = |item: &Node| Some(item.text()?.trim().to_owned()).filter(|text| !text.is_empty());
         items.into_iter().map(text).collect::<Option<_>>().ok_or_else(|| self.must_be("a text, or a list of texts"))
+    }
+
+    fn parsed<T: FromStr<Err = String>>(&self, text: &str) -> Result<T, Problem> {
+        text.parse().map_err(|expected: String| self.must_be(&expected))
+    }
+
+    fn credentials(&self) -> Result<HttpCredentials, Problem> {
+        let malformed =
+            || self.must_be(r#"a `username` and a `password`, as in {username: kim, password: "{{password}}"}"#);
+        let given = entries(self.value, "`httpCredentials`", self.file).map_err(|_| malformed())?;
+        let part = |key| Some(given.iter().find(|it| it.key == key)?.value.text()?.to_owned());
+        let parts = part("username").zip(part("password")).filter(|_| given.len() == 2);
+        parts.map(|(username, password)| HttpCredentials { username, password }).ok_or_else(malformed)
     }
 
     fn flag(&self) -> Result<bool, Problem> {

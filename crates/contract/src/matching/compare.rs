@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use elenchos_base::Truth;
 
 use super::number::{Amount, Notation};
-use super::{Claim, fold, fold_case, occurrences, occurs, pattern};
+use super::{Claim, fold, letters, occurrences, occurs, pattern};
 use crate::sentence::{Comparison, Operator};
 
 const NEARLY_THE_SAME: Truth = Truth::Unknown("differs only in letter case, punctuation or unit");
@@ -71,7 +71,6 @@ impl Comparison {
 
 /// Whether two texts that are not equal differ in more than the way in which they are written.
 fn differs_in_substance(actual: &str, wanted: &str, notation: Notation, is_number: bool) -> Truth {
-    let letters = |text: &str| fold_case(text).replace(|it: char| !it.is_alphanumeric(), "");
     let is_amount = |it: &Amount| it.unit.chars().filter(|it| it.is_alphabetic()).count() <= 3;
     match (Amount::read(actual, notation), Amount::read(wanted, notation)) {
         (Some(a), Some(b)) if a.number != b.number => Truth::True,

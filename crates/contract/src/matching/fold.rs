@@ -51,3 +51,8 @@ pub fn is_word_character(character: char) -> bool {
         | '\u{20000}'..='\u{3ffff}');
     !unspaced && (character.is_alphanumeric() || character == '_' || is_combining_mark(character))
 }
+
+/// Only the letters and digits, in one case.
+pub fn letters(text: &str) -> String {
+    fold_case(text).replace(|it: char| !it.is_alphanumeric(), "")
+}

@@ -6,6 +6,6 @@ mod number;
 pub(crate) mod pattern;
 mod search;
 
-pub use fold::{fold, fold_case, fold_characters, is_word_character};
+pub use fold::{fold, fold_case, fold_characters, is_word_character, letters};
 pub use number::Notation;
 pub use search::{Claim, is_currency, occurrences, occurs};

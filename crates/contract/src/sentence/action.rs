@@ -8,7 +8,8 @@ use super::{Check, PageCheck, Quantity, Target};
 pub enum Action {
     Page(PageAction),
     Wait(Duration),
-    WaitUntil(Check),
+    /// With a limit, it fails if the check holds only later.
+    WaitUntil(Check, Option<Duration>),
     Store {
         quantity: Quantity,
         name: String,
@@ -36,10 +37,24 @@ pub enum PageAction {
     Forward,
     Click(ClickKind, Target),
     Hover(Target),
-    /// Replaces the content of a field; with no target, of the focused one.
+    ClickOutside(Target),
+    /// Closes a dialog, a menu or a message in the way that it offers.
+    Close(Target),
+    /// Replaces the content of a field. With no target it is the focused one, where it may go on at the caret.
     Type {
         text: String,
         target: Option<Target>,
+    },
+    /// The other ways to put text into a field; with no target, into the focused one.
+    Edit {
+        edit: Edit,
+        text: String,
+        target: Option<Target>,
+    },
+    /// Marks a text, as dragging over it would.
+    SelectText {
+        text: String,
+        scope: Option<Target>,
     },
     Clear(Target),
     /// With a target, that element is focused first.
@@ -48,23 +63,31 @@ pub enum PageAction {
         target: Option<Target>,
     },
     Select {
-        option: String,
+        options: Vec<String>,
         target: Target,
     },
     SetChecked {
         target: Target,
         checked: bool,
     },
-    Upload {
-        path: String,
+    SetExpanded {
         target: Target,
+        expanded: bool,
+    },
+    /// With no target, to the page's only place for files.
+    Upload {
+        paths: Vec<String>,
+        target: Option<Target>,
     },
     Drag {
         from: Target,
         to: Target,
+        /// With none, it is dropped onto `to`.
+        side: Option<Side>,
     },
     ScrollTo(Target),
-    ScrollToEdge(Edge),
+    /// Of a part of the page, or of the whole.
+    ScrollToEdge(Edge, Option<Target>),
     /// `Add a task named "Tea"`: needs exactly one field that fits the noun, and at most one control that submits it.
     Add {
         noun: String,
@@ -91,6 +114,21 @@ pub enum ClickKind {
     Single,
     Double,
     Right,
+    Holding(Modifier),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edit {
+    Append,
+    Paste,
+    Replace,
+}
+
+/// In the order of a list, whichever way that runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
 }
 
 /// A key with the modifiers held down for it.
@@ -133,7 +171,46 @@ pub struct HttpCall {
     pub save_as: Option<String>,
 }
 
+impl Keys {
+    /// A key with no modifier.
+    pub fn plain(key: &str) -> Self {
+        Self { modifiers: Vec::new(), key: key.to_owned() }
+    }
+}
+
 impl PageAction {
+    /// What it acts on.
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Click(_, target)
+            | Self::ClickOutside(target)
+            | Self::Close(target)
+            | Self::Hover(target)
+            | Self::Clear(target)
+            | Self::ScrollTo(target)
+            | Self::Remove(target)
+            | Self::Toggle(target)
+            | Self::Select { target, .. }
+            | Self::SetChecked { target, .. }
+            | Self::SetExpanded { target, .. }
+            | Self::Drag { from: target, .. } => Some(target),
+            Self::Submit(target)
+            | Self::ScrollToEdge(_, target)
+            | Self::Type { target, .. }
+            | Self::Edit { target, .. }
+            | Self::Press { target, .. }
+            | Self::Upload { target, .. }
+            | Self::SelectText { scope: target, .. } => target.as_ref(),
+            Self::GoTo(_)
+            | Self::Reload
+            | Self::Back
+            | Self::Forward
+            | Self::Add { .. }
+            | Self::Dialog(_)
+            | Self::SwitchTab(_) => None,
+        }
+    }
+
     /// Whether it leaves the page, whatever the page is doing.
     pub fn is_navigation(&self) -> bool {
         matches!(self, Self::GoTo(_) | Self::Reload | Self::Back | Self::Forward)

@@ -112,6 +112,11 @@ pub enum State {
     Selected,
     Focused,
     Expanded,
+    Pressed,
+    PartlyChecked,
+    Invalid,
+    Required,
+    ReadOnly,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -138,6 +143,8 @@ pub enum Quantity {
     Count(Target),
     Url,
     Title,
+    /// What the page has copied during this test.
+    Clipboard,
     Cookie(String),
     Storage(StorageArea, String),
 }

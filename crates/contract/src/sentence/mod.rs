@@ -10,7 +10,7 @@ mod polarity;
 mod print;
 mod target;
 
-pub use action::{Action, ClickKind, DialogAnswer, Edge, HttpCall, Keys, Modifier, PageAction, TabChoice};
+pub use action::{Action, ClickKind, DialogAnswer, Edge, Edit, HttpCall, Keys, Modifier, PageAction, Side, TabChoice};
 pub use check::{
     Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Presence, Qualifier, Quantity, Shade, State,
     StorageArea,

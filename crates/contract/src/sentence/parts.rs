@@ -64,7 +64,7 @@ impl Sentence {
 
     fn parts(&mut self) -> Vec<Part<'_>> {
         match self {
-            Self::Check(check) | Self::Action(Action::WaitUntil(check)) => check_parts(check),
+            Self::Check(check) | Self::Action(Action::WaitUntil(check, _)) => check_parts(check),
             Self::Action(Action::Page(action)) => page_action_parts(action),
             Self::Action(Action::Store { quantity, .. }) => quantity_parts(quantity),
             Self::Action(Action::Call(HttpCall { url, body, .. })) => {
@@ -76,6 +76,18 @@ impl Sentence {
             }
             Self::Action(Action::Wait(_) | Action::Restart | Action::StartAfresh) => Vec::new(),
         }
+    }
+}
+
+impl PageAction {
+    /// The same action on something else.
+    #[must_use]
+    pub fn aimed_at(mut self, other: Target) -> Self {
+        let own = |part| if let Part::Target(target) = part { Some(target) } else { None };
+        if let Some(target) = page_action_parts(&mut self).into_iter().find_map(own) {
+            *target = other;
+        }
+        self
     }
 }
 
@@ -105,10 +117,12 @@ impl Target {
 fn page_action_parts(action: &mut PageAction) -> Vec<Part<'_>> {
     use PageAction::*;
     match action {
-        GoTo(text) | Add { text, .. } | Dialog(DialogAnswer::Text(text)) | Type { text, target: None } => {
-            vec![Part::Text(text)]
-        }
+        GoTo(text) | Add { text, .. } | Dialog(DialogAnswer::Text(text)) => vec![Part::Text(text)],
         Click(_, target)
+        | ClickOutside(target)
+        | Close(target)
+        | SetExpanded { target, .. }
+        | ScrollToEdge(_, Some(target))
         | Hover(target)
         | Clear(target)
         | ScrollTo(target)
@@ -117,14 +131,17 @@ fn page_action_parts(action: &mut PageAction) -> Vec<Part<'_>> {
         | Toggle(target)
         | SetChecked { target, .. }
         | Press { target: Some(target), .. } => vec![Part::Target(target)],
-        Type { text, target: Some(target) } | Select { option: text, target } | Upload { path: text, target } => {
-            vec![Part::Text(text), Part::Target(target)]
+        Type { text, target } | Edit { text, target, .. } => {
+            std::iter::once(Part::Text(text)).chain(target.as_mut().map(Part::Target)).collect()
         }
-        Drag { from, to } => vec![Part::Target(from), Part::Target(to)],
+        SelectText { text, scope } => vec![Part::Text(text), Part::Scope(scope)],
+        Select { options, target } => options.iter_mut().map(Part::Text).chain([Part::Target(target)]).collect(),
+        Upload { paths, target } => paths.iter_mut().map(Part::Text).chain(target.as_mut().map(Part::Target)).collect(),
+        Drag { from, to, .. } => vec![Part::Target(from), Part::Target(to)],
         Reload
         | Back
         | Forward
-        | ScrollToEdge(_)
+        | ScrollToEdge(_, None)
         | Submit(None)
         | Press { target: None, .. }
         | Dialog(_)
@@ -176,6 +193,6 @@ fn quantity_parts(quantity: &mut Quantity) -> Vec<Part<'_>> {
         NextTo { label, scope } => vec![Part::Text(label), Part::Scope(scope)],
         Attribute { name, target } => vec![Part::Text(name), Part::Target(target)],
         Cookie(name) | Storage(_, name) => vec![Part::Text(name)],
-        Url | Title => Vec::new(),
+        Url | Title | Clipboard => Vec::new(),
     }
 }

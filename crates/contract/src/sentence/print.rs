@@ -1,10 +1,12 @@
 //! Prints the core sentence for a meaning. What is printed reads back as the same meaning.
 
 use std::fmt::{Display, Formatter, Result};
+use std::time::Duration;
 
 use super::{
-    Action, Check, ClickKind, Comparison, DialogAnswer, Edge, EffectCheck, FileTest, HttpCall, Keys, Name, Operator,
-    PageAction, PageCheck, Position, Qualifier, Quantity, Role, Sentence, Shade, State, StorageArea, TabChoice, Target,
+    Action, Check, ClickKind, Comparison, DialogAnswer, Edge, Edit, EffectCheck, FileTest, HttpCall, Keys, Name,
+    Operator, PageAction, PageCheck, Position, Qualifier, Quantity, Role, Sentence, Shade, Side, State, StorageArea,
+    TabChoice, Target,
 };
 use crate::grammar::json_length;
 use crate::placeholders;
@@ -27,6 +29,22 @@ fn address(text: &str) -> String {
     let breaks = |c: char| c.is_whitespace() || "\"'`“”‘’„«»*".contains(c);
     let is_word = !text.contains(breaks) && !text.ends_with(['.', ',', ';', ':', '!', '?']) && !text.starts_with('[');
     if is_word { text.to_owned() } else { quote(text) }
+}
+
+fn quotes(texts: &[String]) -> String {
+    texts.iter().map(|text| quote(text)).collect::<Vec<_>>().join(" and ")
+}
+
+fn seconds(time: Duration) -> String {
+    match time.as_millis() {
+        1000 => "1 second".to_owned(),
+        milliseconds => format!("{} seconds", milliseconds as f64 / 1000.0),
+    }
+}
+
+/// A target that may be left out, with the word before it.
+fn after(joint: &str, target: Option<&Target>) -> String {
+    target.map(|target| format!(" {joint} {target}")).unwrap_or_default()
 }
 
 fn within(scope: Option<&Target>) -> String {
@@ -53,9 +71,9 @@ impl Display for Action {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
             Self::Page(action) => action.fmt(f),
-            Self::Wait(time) if time.as_millis() == 1000 => f.write_str("Wait 1 second"),
-            Self::Wait(time) => write!(f, "Wait {} seconds", time.as_millis() as f64 / 1000.0),
-            Self::WaitUntil(check) => write!(f, "Wait until {check}"),
+            Self::Wait(time) => write!(f, "Wait {}", seconds(*time)),
+            Self::WaitUntil(check, None) => write!(f, "Wait until {check}"),
+            Self::WaitUntil(check, Some(limit)) => write!(f, "Wait up to {} until {check}", seconds(*limit)),
             Self::Store { quantity, name } => write!(f, "Store {quantity} as {name}"),
             Self::Call(HttpCall { method, url, body, save_as }) => {
                 write!(f, "Call {method} {}", address(url))?;
@@ -89,9 +107,20 @@ impl Display for PageAction {
             Self::Click(ClickKind::Single, target) => write!(f, "Click {target}"),
             Self::Click(ClickKind::Double, target) => write!(f, "Double-click {target}"),
             Self::Click(ClickKind::Right, target) => write!(f, "Right-click {target}"),
+            Self::Click(ClickKind::Holding(modifier), target) => write!(f, "{modifier:?}-click {target}"),
+            Self::ClickOutside(target) => write!(f, "Click outside {target}"),
+            Self::Close(target) => write!(f, "Close {target}"),
             Self::Hover(target) => write!(f, "Hover over {target}"),
-            Self::Type { text, target: None } => write!(f, "Type {}", quote(text)),
-            Self::Type { text, target: Some(target) } => write!(f, "Type {} into {target}", quote(text)),
+            Self::Type { text, target: Some(target) } if target.role == Some(Role::Slider) => {
+                write!(f, "Set {target} to {}", quote(text))
+            }
+            Self::Type { text, target } => write!(f, "Type {}{}", quote(text), after("into", target.as_ref())),
+            Self::Edit { edit, text, target } => match (edit, quote(text), target.as_ref()) {
+                (Edit::Append, text, target) => write!(f, "Append {text}{}", after("to", target)),
+                (Edit::Paste, text, target) => write!(f, "Paste {text}{}", after("into", target)),
+                (Edit::Replace, text, target) => write!(f, "Replace the text{} with {text}", after("in", target)),
+            },
+            Self::SelectText { text, scope } => write!(f, "Select the text {}{}", quote(text), within(scope.as_ref())),
             Self::Clear(target) => write!(f, "Clear {target}"),
             Self::Press { keys, target } if keys.key.chars().all(char::is_alphanumeric) => {
                 write!(f, "Press {keys}{}", within(target.as_ref()))
@@ -99,15 +128,22 @@ impl Display for PageAction {
             Self::Press { keys, target } => {
                 write!(f, "Press the {} key{}", quote(&keys.to_string()), within(target.as_ref()))
             }
-            Self::Select { option, target } => write!(f, "Select {} from {target}", quote(option)),
+            Self::Select { options, target } => write!(f, "Select {} from {target}", quotes(options)),
             Self::SetChecked { target, checked } => {
                 write!(f, "{} {target}", if *checked { "Check" } else { "Uncheck" })
             }
-            Self::Upload { path, target } => write!(f, "Upload {} to {target}", quote(path)),
-            Self::Drag { from, to } => write!(f, "Drag {from} to {to}"),
+            Self::SetExpanded { target, expanded } => {
+                write!(f, "{} {target}", if *expanded { "Expand" } else { "Collapse" })
+            }
+            Self::Upload { paths, target } => write!(f, "Upload {}{}", quotes(paths), after("to", target.as_ref())),
+            Self::Drag { from, to, side: None } => write!(f, "Drag {from} to {to}"),
+            Self::Drag { from, to, side: Some(Side::Before) } => write!(f, "Drag {from} above {to}"),
+            Self::Drag { from, to, side: Some(Side::After) } => write!(f, "Drag {from} below {to}"),
             Self::ScrollTo(target) => write!(f, "Scroll to {target}"),
-            Self::ScrollToEdge(Edge::Top) => f.write_str("Scroll to the top of the page"),
-            Self::ScrollToEdge(Edge::Bottom) => f.write_str("Scroll to the bottom of the page"),
+            Self::ScrollToEdge(edge, part) => {
+                let part = part.as_ref().map_or_else(|| "the page".to_owned(), ToString::to_string);
+                write!(f, "Scroll to the {} of {part}", if *edge == Edge::Top { "top" } else { "bottom" })
+            }
             Self::Add { noun, text } => write!(f, "Add a {noun} named {}", quote(text)),
             Self::Submit(None) => f.write_str("Submit the form"),
             Self::Submit(Some(form)) => write!(f, "Submit {form}"),
@@ -212,7 +248,7 @@ fn compare(f: &mut Formatter<'_>, quantity: &Quantity, comparison: &Comparison) 
             write!(f, "{target} is empty")
         }
         Quantity::Value(target) if is_equality => write!(f, "{target} has value {}", comparison.amount()),
-        Quantity::Text(target) if is_equality && !matches!(target.role, None | Some(Role::Field | Role::Dropdown)) => {
+        Quantity::Text(target) if is_equality && target.role.is_some_and(|role| !role.holds_a_value()) => {
             write!(f, "{target} reads exactly {}", comparison.amount())
         }
         _ => write!(f, "{quantity} {comparison}"),
@@ -253,6 +289,11 @@ impl State {
             Self::Selected => ("selected", "not selected"),
             Self::Focused => ("focused", "not focused"),
             Self::Expanded => ("expanded", "collapsed"),
+            Self::Pressed => ("pressed", "not pressed"),
+            Self::PartlyChecked => ("partly checked", "not partly checked"),
+            Self::Invalid => ("invalid", "valid"),
+            Self::Required => ("required", "optional"),
+            Self::ReadOnly => ("read-only", "editable"),
         };
         if holds { yes } else { no }
     }
@@ -268,6 +309,7 @@ impl Display for Quantity {
             Self::Count(target) => write!(f, "the number of {}", target.noun(true)),
             Self::Url => f.write_str("the URL"),
             Self::Title => f.write_str("the title"),
+            Self::Clipboard => f.write_str("the clipboard"),
             Self::Cookie(name) => write!(f, "the cookie {}", quote(name)),
             Self::Storage(StorageArea::Local, key) => write!(f, "localStorage {}", quote(key)),
             Self::Storage(StorageArea::Session, key) => write!(f, "sessionStorage {}", quote(key)),

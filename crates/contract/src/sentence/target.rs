@@ -59,4 +59,26 @@ pub enum Role {
     Footer,
     Navigation,
     Sidebar,
+    Editor,
+    Slider,
+    Switch,
+    #[strum(to_string = "progress bar")]
+    Meter,
+    #[strum(to_string = "column header")]
+    ColumnHeader,
+    Toast,
+    Tooltip,
+    Badge,
+}
+
+impl Role {
+    /// Whether it has a value in place of a text.
+    pub fn holds_a_value(self) -> bool {
+        matches!(self, Self::Field | Self::Dropdown | Self::Editor | Self::Slider | Self::Meter)
+    }
+
+    /// Whether it is there to say something. A sentence about "the toast" is about any that is shown.
+    pub fn is_notice(self) -> bool {
+        matches!(self, Self::Toast | Self::Tooltip | Self::Badge)
+    }
 }

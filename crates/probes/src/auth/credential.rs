@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use elenchos_evidence::{REDACTED, Redactor};
 use elenchos_host::UrlPrefix;
-use reqwest::header::{COOKIE, HeaderName, HeaderValue};
+use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
@@ -32,6 +33,12 @@ impl Credential {
         let (spellings, redactor) = (spellings(&header, secret), Redactor::default());
         redactor.add(&spellings);
         Some(Self { header, value, endpoint, spellings, redactor })
+    }
+
+    /// For Basic authentication at the server of `url`.
+    pub fn basic(username: &str, password: &str, url: &Url) -> Option<Self> {
+        let secret = format!("Basic {}", BASE64_STANDARD.encode(format!("{username}:{password}")));
+        Self::new(AUTHORIZATION, &secret, UrlPrefix::origin_of(url)?)
     }
 
     /// For [`Redactor::add`]: the secret with and without a scheme such as `Bearer`.

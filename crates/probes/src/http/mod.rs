@@ -69,7 +69,8 @@ fn request(
     route: Option<&Route>,
     credential: Option<&Credential>,
 ) -> Result<RequestBuilder, String> {
-    let mut client = elenchos_host::http::builder();
+    // A development server signs its own certificate, and nobody can come between us and this machine.
+    let mut client = elenchos_host::http::builder().tls_danger_accept_invalid_certs(is_loopback(url));
     match (route, url.domain()) {
         (Some(route), _) if route.url != *url => return Err("the route was checked for another address".to_owned()),
         (_, Some(name)) if is_loopback(url) => client = client.resolve_to_addrs(name, &LOCALHOST),

@@ -7,6 +7,7 @@ mod section;
 
 mod agent;
 mod application;
+mod browser;
 mod isolation;
 mod layers;
 mod mcp;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use elenchos_base::{Json, Problem};
+use elenchos_contract::{BrowserSettings, HttpCredentials, Locale, Permission, TimeZone};
 use serde_json::{Value, json};
 
 use super::MAX_OUTPUT_BYTES;
@@ -33,6 +34,14 @@ section! {
         "timeoutSeconds" approved pub timeout: Duration as Seconds = Duration::from_secs(150),
         /// false shows the browser's window.
         "headless" free pub headless: bool = true,
+        /// The browser's time zone, such as Europe/Oslo. Without this key, UTC.
+        "timezone" approved pub timezone: Option<TimeZone>,
+        /// The browser's language, such as de-DE. Without this key, en-US.
+        "locale" approved pub locale: Option<Locale>,
+        /// What pages may do without asking.
+        "permissions" approved pub permissions: Vec<Permission> as OneOrMore,
+        /// For an application behind Basic authentication.
+        "httpCredentials" free pub http_credentials: Option<HttpCredentials>,
         /// Where the system denies the browser its sandbox, starts it without.
         "allowUnsandboxedBrowser" free pub allow_unsandboxed_browser: bool,
         /// Keeps the worktree after the run.
@@ -61,6 +70,17 @@ section! {
         "maxOutputBytes" free pub max_output_bytes: usize = MAX_OUTPUT_BYTES,
         /// The limit on each call that writes or resolves a test.
         "authoringTimeoutMs" free pub authoring_timeout: Duration as Milliseconds = Duration::from_secs(180),
+    }
+}
+
+impl VerificationSettings {
+    pub fn browser_settings(&self) -> BrowserSettings {
+        BrowserSettings {
+            timezone: self.timezone,
+            locale: self.locale.clone(),
+            permissions: Some(self.permissions.clone()),
+            http_credentials: self.http_credentials.clone(),
+        }
     }
 }
 

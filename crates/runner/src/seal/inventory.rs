@@ -100,9 +100,9 @@ fn companions(test: &TestFile) -> Vec<PathBuf> {
             _ => &[],
         };
         for action in on_page {
-            let PageAction::Upload { path, .. } = action else { continue };
-            let file = step.place.file.with_file_name(filled(step, path));
-            found.extend(resolve(&file).ok().filter(|file| file.exists() || !may_make_files));
+            let PageAction::Upload { paths, .. } = action else { continue };
+            let files = paths.iter().flat_map(|path| resolve(&step.place.file.with_file_name(filled(step, path))));
+            found.extend(files.filter(|file| file.exists() || !may_make_files));
         }
     }
     found

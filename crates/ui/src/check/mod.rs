@@ -7,13 +7,14 @@ mod order;
 mod presence;
 mod quantity;
 mod series;
+mod state;
 mod subject;
 pub mod wording;
 
 use std::sync::Arc;
 
 pub use condition::{has_sign, signs_of_work};
-use elenchos_contract::sentence::{Comparison, Operator, PageCheck, Qualifier, Shade, State, Target};
+use elenchos_contract::sentence::{Comparison, Operator, PageCheck, Qualifier, Shade};
 use elenchos_evidence::Outcome;
 pub use history::latest_exchange;
 pub use presence::{expectation, is_flash_of, sighting};
@@ -21,9 +22,9 @@ pub use quantity::{declared_count, read_quantity};
 pub use series::{Length, undrawn_series};
 pub use subject::Subject;
 
-use crate::find::find_one;
 use crate::surface::History;
-use crate::view::{Deadness, Handle, Kind, Sight, View};
+use crate::view::{Handle, Kind, Sight, View};
+use crate::widget::editor;
 
 /// All that a check may look at.
 #[derive(Clone, Copy)]
@@ -44,14 +45,14 @@ pub struct Typed {
 }
 
 pub fn evaluate(check: &PageCheck, observed: Observed<'_>) -> Outcome {
-    let window = within_window(check, observed.view);
+    let window = as_judged(check, observed.view, observed.typed);
     let observed = Observed { view: window.as_ref().unwrap_or(observed.view), ..observed };
     let Observed { view, history, .. } = observed;
     let decided = match check.plain() {
         PageCheck::Text { presence, .. } | PageCheck::Element { presence, .. } => {
             presence::decide(check, *presence, observed)
         }
-        PageCheck::State { target, state, holds } => has_state(view, target, *state, *holds),
+        PageCheck::State { target, state, holds } => state::has_state(view, target, *state, *holds),
         PageCheck::Compare { quantity, comparison } => quantity::compare(view, quantity, comparison),
         PageCheck::Exists { quantity, exists } => quantity::exists(view, quantity, *exists),
         PageCheck::Order { first, second, scope } => {
@@ -69,6 +70,12 @@ pub fn evaluate(check: &PageCheck, observed: Observed<'_>) -> Outcome {
         PageCheck::Qualified(_, check) => evaluate(check, observed).into_result(),
     };
     decided.into()
+}
+
+/// The view without what the check must not count, if there is any such thing.
+fn as_judged(check: &PageCheck, view: &View, typed: &[Typed]) -> Option<View> {
+    let untyped = editor::without_typing(view, typed);
+    within_window(check, untyped.as_ref().unwrap_or(view)).or(untyped)
 }
 
 /// For a check of what is on the screen, the view without what scrolling would have to bring there.
@@ -91,61 +98,6 @@ pub fn contrary_state(check: &PageCheck, observed: Observed<'_>) -> Option<Strin
         _ => return None,
     };
     evaluate(&contrary, observed).into_result().ok()
-}
-
-fn has_state(view: &View, target: &Target, state: State, wanted: bool) -> Result<String, Outcome> {
-    let found = find_one(view, target)?;
-    // A name may lead to the text of a control, or to a wrapper round one.
-    let inside: Vec<usize> = found.nodes.clone().filter(|it| view.node(*it).kind.is_control()).take(2).collect();
-    let control = view.closest(found.node, Kind::is_control).or((inside.len() == 1).then(|| inside[0]));
-    let state_of = |index: usize| {
-        let node = view.node(index);
-        let is_control = node.kind.is_control();
-        match state {
-            State::Enabled => (is_control || node.disabled).then_some(!node.disabled && node.deadness.is_none()),
-            State::Checked => node.checked,
-            State::Selected => {
-                node.selected.or(node.checked).or(matches!(node.kind, Kind::Tab | Kind::Option).then_some(false))
-            }
-            State::Focused => (is_control || node.focused).then_some(node.focused),
-            State::Expanded => node.expanded,
-        }
-    };
-    let word = |holds: bool| match (state, holds) {
-        (State::Enabled, true) => "enabled",
-        (State::Enabled, false) => "disabled",
-        (State::Checked, true) => "checked",
-        (State::Checked, false) => "unchecked",
-        (State::Selected, true) => "selected",
-        (State::Selected, false) => "not selected",
-        (State::Focused, true) => "focused",
-        (State::Focused, false) => "not focused",
-        (State::Expanded, true) => "expanded",
-        (State::Expanded, false) => "collapsed",
-    };
-    let expected = format!("{target} to be {}", word(wanted));
-    let what = view.describe(found.node);
-    if state == State::Enabled && wanted && view.node(control.unwrap_or(found.node)).read_only {
-        return Err(Outcome::violated(expected, format!("{what}, read-only")));
-    }
-    let control_node = view.node(control.unwrap_or(found.node));
-    match state {
-        State::Checked | State::Selected if control_node.mixed => {
-            return Err(Outcome::violated(expected, format!("{what}, partly checked")));
-        }
-        State::Enabled if control_node.deadness == Some(Deadness::Shielded) => {
-            return Err(Outcome::undecided(format!("{what} is behind a dialog or menu, where nothing takes input")));
-        }
-        _ => {}
-    }
-    let outcome = match state_of(found.node).or_else(|| state_of(control?)) {
-        Some(holds) => Outcome::decided(holds == wanted, expected, format!("{what}, {}", word(holds))),
-        None if wanted && state != State::Enabled => {
-            Outcome::violated(expected, format!("{what}, not marked as {}", word(true)))
-        }
-        None => Outcome::undecided(format!("{what} has no state that says whether it is {}", word(wanted))),
-    };
-    outcome.into_result()
 }
 
 fn has_background(view: &View, wanted: Shade) -> Outcome {

@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
-use elenchos_contract::matching::{Claim, fold, occurs};
-use elenchos_contract::sentence::{Name, PageCheck, Presence, Qualifier, Role, Target};
+use elenchos_contract::matching::{Claim, fold, letters, occurs};
+use elenchos_contract::sentence::{Name, PageCheck, Position, Presence, Qualifier, Role, Target};
 use elenchos_evidence::Outcome;
 
 use super::condition::{loading_notice, require_working_page};
 use super::next_to::value_next_to;
-use super::{Observed, Subject, Typed, within_window};
+use super::{Observed, Subject, Typed, as_judged};
 use crate::find::{find_all, find_scope, is_part_of_a_control, missing};
 use crate::view::{Flash, Join, Kind, Node, Occurrence, Sight, View};
+use crate::widget::notice;
+
+const MOST_NOTICES: usize = 50;
 
 /// Each with a description of what is there.
 enum Sighting {
@@ -57,7 +60,18 @@ pub fn decide(check: &PageCheck, presence: Presence, observed: Observed<'_>) -> 
     }
     let expected = expectation(check);
     require_working_page(view, &expected)?;
-    if let Sighting::Seen(seen) = look(check, view, Claim::Absent, typed)? {
+    let sighting = look(check, view, Claim::Absent, typed).or_else(|lack| match (check.plain(), &lack) {
+        // With its last row, a table may go too.
+        (PageCheck::Text { text, scope: Some(scope), .. }, Outcome::Violated { .. })
+            if matches!(scope.role, Some(Role::Table | Role::List))
+                && was_in(earlier)
+                && !is_shown_outside_notices(view, text) =>
+        {
+            Ok(Sighting::Unseen(String::new()))
+        }
+        _ => Err(lack),
+    });
+    if let Sighting::Seen(seen) = sighting? {
         return Err(Outcome::violated(expected, seen));
     }
     if let Some(notice) = loading_notice(view, Subject::of_check(check).and_then(|it| it.scope())) {
@@ -72,9 +86,14 @@ pub fn decide(check: &PageCheck, presence: Presence, observed: Observed<'_>) -> 
     Ok(format!("no {subject}"))
 }
 
+fn is_shown_outside_notices(view: &View, text: &str) -> bool {
+    let is_in_notice = |text: &usize| view.lineage(*text).skip(1).any(|it| notice::is_toast(view, it));
+    view.search(text, &view.all(), Claim::Absent).iter().any(|place| !place.nodes.iter().all(is_in_notice))
+}
+
 /// What stands against the absence of the check's subject, if anything does.
 pub fn sighting(check: &PageCheck, view: &View, typed: &[Typed]) -> Option<String> {
-    match look(check, within_window(check, view).as_ref().unwrap_or(view), Claim::Absent, typed) {
+    match look(check, as_judged(check, view, typed).as_ref().unwrap_or(view), Claim::Absent, typed) {
         Ok(Sighting::Seen(seen)) => Some(seen),
         _ => None,
     }
@@ -83,7 +102,11 @@ pub fn sighting(check: &PageCheck, view: &View, typed: &[Typed]) -> Option<Strin
 /// Whether a text that has come and gone was the check's subject.
 pub fn is_flash_of(check: &PageCheck, view: &View, flash: &Flash) -> bool {
     let Some(subject) = Subject::of_check(check) else { return false };
+    // A toast that has gone has taken the scope with it.
+    let is_in_its_kind =
+        subject.scope().is_some_and(|it| it.role == Some(Role::Toast)) && flash.kinds.contains(&Kind::Alert);
     let is_in_scope = subject.scope().is_none()
+        || is_in_its_kind
         || subject.scope_in(view).is_some_and(|mut nodes| nodes.any(|it| flash.within.contains(&view.node(it).handle)));
     let has_words = || subject.words().iter().all(|word| occurs(&flash.text, word, Claim::Absent));
     let is_it = match check.plain() {
@@ -91,7 +114,7 @@ pub fn is_flash_of(check: &PageCheck, view: &View, flash: &Flash) -> bool {
         PageCheck::Text { .. } => has_words(),
         PageCheck::Element { target, .. } => {
             let kind = match target.role {
-                Some(Role::Alert) => Kind::Alert,
+                Some(Role::Alert | Role::Toast) => Kind::Alert,
                 Some(Role::Dialog) => Kind::Dialog,
                 Some(Role::Heading) => Kind::Heading,
                 _ => return false,
@@ -125,6 +148,20 @@ fn look_for_text(
         return Err(Outcome::undecided("the text to look for is empty"));
     }
     let is_in = |whole: &str| if is_exact { fold(whole) == fold(text) } else { occurs(whole, text, claim) };
+    if let Some(notice) = scope.filter(|it| it.role.is_some_and(Role::is_notice) && it.position.is_none())
+        && let notices = find_all(view, notice, Claim::Present)?
+        && notices.len() > 1
+    {
+        let nth = |at: usize| Target { position: Some(Position::Nth(at + 1)), ..notice.clone() };
+        let mut texts = Vec::new();
+        for at in 0..notices.len().min(MOST_NOTICES) {
+            match look_for_text(view, text, Some(&nth(at)), (claim, is_exact), typed)? {
+                Sighting::Unseen(shown) => texts.push(shown),
+                seen => return Ok(seen),
+            }
+        }
+        return Ok(Sighting::Unseen(texts.join(" and ")));
+    }
     let nodes = match (find_scope(view, scope), scope.and_then(label_of)) {
         // `the Status shows "Paid"`, where "Status" is a label.
         (Err(lack), Some((label, outer))) if claim == Claim::Present => {
@@ -157,7 +194,6 @@ fn other_text<'a>(node: &'a Node, typed: &[Typed]) -> Option<&'a str> {
         None => Some(node.inscription.as_str()).filter(|text| !text.is_empty()),
         Some("") => node.placeholder.as_deref(),
         Some(value) => {
-            let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
             let (own, is_same_field) = (letters(value), |it: &Typed| it.field == node.handle && !it.text.is_empty());
             let is_typed =
                 |it: &Typed| letters(&it.text) == own || (is_same_field(it) && own.contains(&letters(&it.text)));

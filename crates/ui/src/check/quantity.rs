@@ -2,7 +2,7 @@
 
 use elenchos_base::Truth;
 use elenchos_contract::matching::Claim;
-use elenchos_contract::sentence::{Comparison, Operator, Polarity, Quantity, StorageArea, Target};
+use elenchos_contract::sentence::{Comparison, Operator, Polarity, Quantity, Role, StorageArea, Target};
 use elenchos_evidence::Outcome;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
@@ -12,6 +12,7 @@ use super::next_to::value_next_to;
 use super::series::{Length, declared_length};
 use crate::find::{find_all, find_one};
 use crate::view::{Kind, Sight, View};
+use crate::widget::dropdown;
 
 /// The value, or why the page has none.
 pub fn read_quantity(view: &View, quantity: &Quantity) -> Result<String, Outcome> {
@@ -57,6 +58,11 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
         Polarity::Denial => truths.fold(Truth::True, Truth::and),
         _ => truths.fold(Truth::False, Truth::or),
     };
+    let is_partial = |target| find_one(view, target).is_ok_and(|it| view.node(it.node).partial);
+    let is_found_in_part = comparison.operator == Operator::Contains && holds == Truth::True;
+    if matches!(quantity, Quantity::Value(target) | Quantity::Text(target) if is_partial(target) && !is_found_in_part) {
+        return Err(Outcome::undecided(format!("the editor draws only some of its lines, so {quantity} is not known")));
+    }
     // In a field, spaces at the ends are part of the value.
     let is_padded = matches!(quantity, Quantity::Value(_))
         && comparison.operator == Operator::Equals
@@ -81,6 +87,7 @@ fn look_up(view: &View, quantity: &Quantity) -> Result<Option<String>, Outcome> 
         Quantity::Count(target) => return count(view, target, Claim::Present).map(Some),
         Quantity::Url => return Ok(Some(page.url.clone())),
         Quantity::Title => return Ok(Some(page.title.clone())),
+        Quantity::Clipboard => return Ok(page.clipboard.clone()),
         Quantity::Attribute { name, target } => (Some(&view.node(find_one(view, target)?.node).attributes), name),
         Quantity::Cookie(name) => (page.cookies.as_ref(), name),
         Quantity::Storage(StorageArea::Local, key) => (page.local_storage.as_ref(), key),
@@ -106,26 +113,8 @@ fn text_of(view: &View, target: &Target) -> Result<String, Outcome> {
 
 fn value_of(view: &View, target: &Target) -> Result<String, Outcome> {
     let found = find_one(view, target)?;
-    let field = view.node(found.node);
-    if field.value.as_deref() == Some("")
-        && let Some(chips) = chips_of(view, found.node)
-    {
-        return Ok(chips);
-    }
-    if field.kind == Kind::Dropdown && field.value.as_deref() == Some("") && field.tag == "input" {
-        // A dropdown that the page draws keeps its input for searching, and shows the choice under it.
-        let holder = view.lineage(found.node).take(4).last().unwrap_or(found.node);
-        let is_under = |text: &usize| {
-            let rect = view.node(*text).rect;
-            rect.shares_line(field.rect)
-                && rect.shares_column(field.rect)
-                && view.closest(*text, |it| it == Kind::Label).is_none()
-        };
-        return Ok(view
-            .of_kind(view.subtree(holder), Kind::Text)
-            .filter(is_under)
-            .map(|text| view.text(text))
-            .collect());
+    if let Some(value) = dropdown::shown_choice(view, found.node).or_else(|| view.node(found.node).value.clone()) {
+        return Ok(value);
     }
     let mut values = found.nodes.clone().filter_map(|index| view.node(index).value.as_ref());
     match (values.next(), values.next()) {
@@ -147,28 +136,6 @@ pub fn declared_count(view: &View, target: &Target) -> Option<Length> {
     declared_length(view, first).filter(|_| holder(first) == holder(last))
 }
 
-/// The choices that a field shows as chips before its own input.
-fn chips_of(view: &View, field: usize) -> Option<String> {
-    const CHIPS: &[&str] = &["chip", "tag", "token", "pill", "multivalue", "value", "choice"];
-    let has_one_field = |it: &usize| {
-        view.subtree(*it)
-            .filter(|it| view.node(*it).kind == Kind::TextField || view.node(*it).kind == Kind::Dropdown)
-            .count()
-            == 1
-    };
-    let frame = view.lineage(field).skip(1).take(5).take_while(has_one_field).find(|it| view.node(*it).boxed)?;
-    let is_snug = view.node(frame).rect.height < 5.0 * view.node(field).rect.height;
-    let is_chip = |it: usize| {
-        let node = view.node(it);
-        let can_be_removed = node.boxed && view.subtree(it).any(|it| view.node(it).kind == Kind::Button);
-        !view.subtree(it).contains(&field) && node.kind != Kind::Label && (node.is_called(CHIPS) || can_be_removed)
-    };
-    let is_in_chip = |text: &usize| view.lineage(*text).take_while(|it| *it > frame).any(is_chip);
-    let texts = view.of_kind(frame..field, Kind::Text).filter(is_in_chip).map(|text| view.text(text));
-    let chips: Vec<&str> = texts.filter(|text| text.contains(char::is_alphanumeric)).collect();
-    (is_snug && !chips.is_empty()).then(|| chips.join(", "))
-}
-
 fn count(view: &View, target: &Target, claim: Claim) -> Result<String, Outcome> {
     if let Some(Length::Known(length)) = declared_count(view, target) {
         return Ok(length.to_string());
@@ -183,7 +150,16 @@ fn other_forms(view: &View, quantity: &Quantity, value: &str, comparison: &Compa
     match quantity {
         Quantity::Text(target) => {
             let nodes = find_one(view, target).map(|found| found.nodes).unwrap_or_default();
-            view.spellings(&nodes).skip(1).filter(|text| !text.is_empty()).map(str::to_owned).collect()
+            // The button that closes an alert is no part of what it says.
+            let button = view.of_kind(nodes.clone(), Kind::Button).next().filter(|_| target.role == Some(Role::Alert));
+            let message = button.map(|button| view.text_in(&(nodes.start..button)));
+            view.spellings(&nodes).skip(1).chain(message).filter(|text| !text.is_empty()).map(str::to_owned).collect()
+        }
+        Quantity::Value(target) => {
+            let Ok(node) = find_one(view, target).map(|found| view.node(found.node)) else { return Vec::new() };
+            let is_percent = comparison.value.ends_with('%');
+            let shown = node.shown.clone().filter(|shown| shown.ends_with('%') == is_percent);
+            shown.into_iter().chain(node.amount.filter(|_| !is_percent).map(|amount| amount.to_string())).collect()
         }
         Quantity::Url => {
             let Ok(url) = Url::parse(value) else { return Vec::new() };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use elenchos_contract::matching::{Claim, fold_case};
-use elenchos_contract::sentence::{Action, Check, Name, PageAction, PageCheck, Presence, Quantity, Sentence, Target};
+use elenchos_contract::sentence::{Action, Check, Name, PageCheck, Presence, Quantity, Sentence, Target};
 use elenchos_evidence::Located;
 
 use super::read_quantity;
@@ -19,11 +19,11 @@ pub enum Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn of(sentence: &'a Sentence) -> Option<Self> {
         match sentence {
-            Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check))) => {
+            Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check), _)) => {
                 Self::of_check(check)
             }
             Sentence::Action(Action::Store { quantity, .. }) => Self::of_quantity(quantity),
-            Sentence::Action(Action::Page(action)) => Self::of_action(action),
+            Sentence::Action(Action::Page(action)) => Some(Self::Element(action.target()?, Claim::Present)),
             _ => None,
         }
     }
@@ -49,26 +49,7 @@ impl<'a> Subject<'a> {
             | Quantity::Count(target)
             | Quantity::Attribute { target, .. } => Some(Self::Element(target, Claim::Present)),
             Quantity::NextTo { label, scope } => Some(Self::NextTo(quantity, label, scope.as_ref())),
-            Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..) => None,
-        }
-    }
-
-    fn of_action(action: &'a PageAction) -> Option<Self> {
-        match action {
-            PageAction::Click(_, target)
-            | PageAction::Hover(target)
-            | PageAction::Clear(target)
-            | PageAction::ScrollTo(target)
-            | PageAction::Remove(target)
-            | PageAction::Toggle(target)
-            | PageAction::Submit(Some(target))
-            | PageAction::Type { target: Some(target), .. }
-            | PageAction::Press { target: Some(target), .. }
-            | PageAction::Select { target, .. }
-            | PageAction::SetChecked { target, .. }
-            | PageAction::Upload { target, .. }
-            | PageAction::Drag { from: target, .. } => Some(Self::Element(target, Claim::Present)),
-            _ => None,
+            Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard => None,
         }
     }
 

@@ -41,14 +41,18 @@ fn means(input: Input<'_>, tier: Tier) -> Option<Means<'_>> {
         (Tier::A, Input::Click(ClickKind::Single, control), _) => Means::Ask(control, Request::Invoke),
         (Tier::A, Input::Click(ClickKind::Right, control), _) => Means::Ask(control, Request::ContextMenu),
         (Tier::A, Input::Type(text, field), _) => Means::Ask(field, Request::SetText(text)),
-        (Tier::A, Input::Choose { dropdown, option }, _) => Means::Ask(dropdown, Request::Choose(option)),
+        (Tier::A, Input::Choose { dropdown, option, is_added: false }, _) => {
+            Means::Ask(dropdown, Request::Choose(option))
+        }
         (Tier::A, Input::Reveal(control), _) => Means::Ask(control, Request::Reveal),
         (Tier::B, _, Some((control, strokes))) => Means::Post(control, strokes),
         (Tier::C, _, Some((control, strokes))) => Means::Inject(Gesture::Strokes(control, strokes)),
         (Tier::C, Input::Click(kind, control), _) => Means::Inject(Gesture::Click(kind, control)),
-        (Tier::C, Input::Choose { option, .. }, _) => Means::Inject(Gesture::Click(ClickKind::Single, option)),
+        (Tier::C, Input::Choose { option, is_added: false, .. }, _) => {
+            Means::Inject(Gesture::Click(ClickKind::Single, option))
+        }
         (Tier::C, Input::Hover(control), _) => Means::Inject(Gesture::Hover(control)),
-        (Tier::C, Input::Drag { from, to }, _) => Means::Inject(Gesture::Drag { from, to }),
+        (Tier::C, Input::Drag { from, to, side: None }, _) => Means::Inject(Gesture::Drag { from, to }),
         _ => return None,
     })
 }
@@ -68,7 +72,7 @@ fn effect(input: Input<'_>, tier: Tier, before: &View, after: &View) -> Effect {
             },
             None => Effect::Unknowable,
         },
-        Input::Choose { dropdown, option } => match (both(dropdown), after.by_handle(option)) {
+        Input::Choose { dropdown, option, .. } => match (both(dropdown), after.by_handle(option)) {
             (Some((then, now)), option) => {
                 seen_if(option.and_then(|it| it.selected).unwrap_or(now.value != then.value))
             }
@@ -103,6 +107,15 @@ impl Desktop {
         if matches!(input, Input::GoTo(_)) {
             return Ok(Delivery::Done);
         }
+        // A control takes a text only whole, and does not tell where its caret is.
+        let whole;
+        let input = match input {
+            Input::Insert { text, field: Some(field), is_pasted: false, .. } => {
+                whole = before.by_handle(field).and_then(|it| it.value.clone()).unwrap_or_default() + text;
+                Input::Type(&whole, field)
+            }
+            other => other,
+        };
         let fallback = if self.may_inject { Tier::C } else { Tier::B };
         let tiers = self.state().wanted_tier.map_or_else(|| vec![Tier::A, fallback], |tier| vec![tier]);
         let mut obstacles = Vec::new();

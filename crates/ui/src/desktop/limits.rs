@@ -1,11 +1,13 @@
 //! The sentences that only a browser can serve.
 
-use elenchos_contract::sentence::{Action, Check, Name, PageAction, PageCheck, Quantity, Sentence, Target};
+use elenchos_contract::sentence::{
+    Action, Check, ClickKind, Edit, Name, PageAction, PageCheck, Quantity, Sentence, Target,
+};
 
 /// Why no desktop program can serve the sentence, if none can.
 pub fn unservable(sentence: &Sentence) -> Option<&'static str> {
     let own = match sentence {
-        Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check))) => {
+        Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check), _)) => {
             of_check(check)
         }
         Sentence::Action(Action::Page(action)) => of_action(action),
@@ -32,7 +34,13 @@ fn of_action(action: &PageAction) -> Option<&'static str> {
         PageAction::SwitchTab(_) => Some("a window has no browser tabs; click the tab by its name"),
         PageAction::Dialog(_) => Some("a program's dialog is a window like any other; click one of its buttons"),
         PageAction::Upload { .. } => Some("a window takes no upload; type the path into its file dialog"),
-        PageAction::ScrollToEdge(_) => Some("a window has no page to scroll; scroll to something by its name"),
+        PageAction::Click(ClickKind::Holding(_), _) => Some("no key can be held during a click in a window"),
+        PageAction::Drag { side: Some(_), .. } => Some("in a window, drag it to something"),
+        PageAction::ClickOutside(_) => Some("only a program's own controls are clicked; close the dialog instead"),
+        PageAction::SelectText { .. } | PageAction::Edit { edit: Edit::Paste, .. } => {
+            Some("text in a window is not selected or pasted; press the keys for that")
+        }
+        PageAction::ScrollToEdge(..) => Some("a window has no page to scroll; scroll to something by its name"),
         _ => None,
     }
 }
@@ -52,6 +60,7 @@ fn of_quantity(quantity: &Quantity) -> Option<&'static str> {
     match quantity {
         Quantity::Url => Some("a window has no address"),
         Quantity::Cookie(_) | Quantity::Storage(..) => Some("a window has no cookies or storage"),
+        Quantity::Clipboard => Some("the system's clipboard is the user's own, and is not read"),
         Quantity::Attribute { .. } => Some("a control has no HTML attributes"),
         _ => None,
     }

@@ -1,27 +1,34 @@
 //! Actions: waiting until a control can take input, and seeing that it did.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use elenchos_contract::sentence::{ClickKind, DialogAnswer, PageAction, Role, Target};
+use elenchos_contract::sentence::{DialogAnswer, Name, PageAction, Role, Target};
 use elenchos_evidence::Outcome;
 use tokio::time::Instant;
 
-use super::plan::{
-    Plan, blocked, implied_field, plan_choice, plan_click, plan_drag, plan_type, plan_type_into, shown_option, usable,
-};
-use super::sweep::BEFORE_SWEEPING;
+use super::plan::{Plan, blocked, plan_click, plan_drag, usable};
+use super::sweep::{BEFORE_SWEEPING, handle_of};
 use super::timeline::LINGER_BUDGET;
-use super::{Driver, RETRY_PATIENCE, needs, settle};
-use crate::find::find_one;
+use super::{Driver, RETRY_PATIENCE, needs, settle, suggest};
 use crate::surface::{Delivery, Input, ReadRequest};
-use crate::view::{Kind, View};
+use crate::view::{Handle, Kind, Node, View};
+use crate::widget::popup::find_to_use;
+use crate::widget::upload::place_for_files;
+
+/// The plan of an input that needs nothing of its target but a place.
+fn on<'a>(target: &Target, input: impl Fn(Handle) -> Input<'a>) -> impl Fn(&View) -> Result<Plan<'a>, Outcome> {
+    move |view| Ok(Plan::on(view, find_to_use(view, target)?.node, &input))
+}
 
 impl Driver {
     /// Performs an action. A URL in it must be whole, and a path absolute.
     pub async fn act(&mut self, action: &PageAction, wait: Duration) -> Outcome {
-        self.try_act(action, wait).await.map_or_else(|stop| stop, Outcome::held)
+        match (self.try_act(action, wait).await, self.timeline.latest()) {
+            (Ok(subject), _) => Outcome::held(subject),
+            (Err(stop), Some(view)) => suggest::with_alternatives(stop, action, view),
+            (Err(stop), None) => stop,
+        }
     }
 
     async fn try_act(&mut self, action: &PageAction, wait: Duration) -> Result<String, Outcome> {
@@ -41,25 +48,23 @@ impl Driver {
             PageAction::Click(kind, target) => {
                 self.attempt([target], wait, |view| plan_click(view, *kind, target)).await
             }
-            PageAction::Hover(target) => {
-                self.attempt([target], wait, |view| Ok(Plan::on(view, find_one(view, target)?.node, Input::Hover)))
-                    .await
-            }
-            PageAction::ScrollTo(target) => {
-                self.attempt([target], wait, |view| Ok(Plan::on(view, find_one(view, target)?.node, Input::Reveal)))
-                    .await
-            }
-            PageAction::Type { text, target: Some(target) } => {
-                self.attempt([target], wait, |view| plan_type(view, text, target)).await
-            }
-            PageAction::Type { text, target: None } => {
-                self.attempt([], wait, |view| plan_type_into(view, text, implied_field(view)?)).await
-            }
-            PageAction::Clear(target) => self.attempt([target], wait, |view| plan_type(view, "", target)).await,
+            PageAction::ClickOutside(target) => self.attempt([target], wait, on(target, Input::ClickOutside)).await,
+            PageAction::Close(target) => self.close_popup(target, wait).await,
+            PageAction::Hover(target) => self.attempt([target], wait, on(target, Input::Hover)).await,
+            PageAction::ScrollTo(target) => self.attempt([target], wait, on(target, Input::Reveal)).await,
+            PageAction::Type { text, target } => self.enter_text(text, target.as_ref(), None, wait).await,
+            PageAction::Edit { edit, text, target } => self.enter_text(text, target.as_ref(), Some(*edit), wait).await,
+            PageAction::Clear(target) => self.enter_text("", Some(target), None, wait).await,
+            PageAction::SelectText { text, scope } => self.select_text(text, scope.as_ref(), wait).await,
             PageAction::Press { keys, target: None } => {
                 let recent = self.recent_view(&ReadRequest::default(), true).await;
-                self.attempt_from(recent, ReadRequest::default(), wait, plain(Input::Press(keys, None), "the page"))
-                    .await
+                self.attempt_from(
+                    recent,
+                    (ReadRequest::default(), None),
+                    wait,
+                    plain(Input::Press(keys, None), "the page"),
+                )
+                .await
             }
             PageAction::Press { keys, target: Some(target) } => {
                 let plan = |view: &View| {
@@ -67,17 +72,24 @@ impl Driver {
                 };
                 self.attempt([target], wait, plan).await
             }
-            PageAction::Upload { path, target } => {
-                let upload = |handle| Input::Upload(Path::new(path), handle);
-                self.attempt([target], wait, |view| Ok(Plan::on(view, usable(view, target, &[Role::Field])?, upload)))
-                    .await
+            PageAction::Upload { paths, target } => {
+                let plan = |view: &View| {
+                    Ok(Plan::on(view, place_for_files(view, target.as_ref())?, |it| Input::Upload(paths, it)))
+                };
+                self.attempt(target, wait, plan).await
             }
-            PageAction::Drag { from, to } => self.attempt([from, to], wait, |view| plan_drag(view, from, to)).await,
-            PageAction::Select { option, target } => self.select(option, target, wait).await,
+            PageAction::Drag { from, to, side } => {
+                self.attempt([from, to], wait, |view| plan_drag(view, from, to, *side)).await
+            }
+            PageAction::Select { options, target } => self.select(options, target, wait).await,
+            PageAction::SetExpanded { target, expanded } => self.set_expanded(target, *expanded, wait).await,
             PageAction::SetChecked { target, checked } => self.set_checked(target, Some(*checked), wait).await,
             PageAction::Toggle(target) => self.set_checked(target, None, wait).await,
-            PageAction::ScrollToEdge(edge) => {
-                self.attempt([], wait, plain(Input::ScrollToEdge(*edge), "the page")).await
+            PageAction::ScrollToEdge(edge, None) => {
+                self.attempt([], wait, plain(Input::ScrollToEdge(*edge, None), "the page")).await
+            }
+            PageAction::ScrollToEdge(edge, Some(part)) => {
+                self.attempt([part], wait, on(part, |it| Input::ScrollToEdge(*edge, Some(it)))).await
             }
             PageAction::Add { noun, text } => self.add(noun, text, wait).await,
             PageAction::Submit(form) => self.submit(form.as_ref(), wait).await,
@@ -86,21 +98,22 @@ impl Driver {
     }
 
     /// Plans on the settled page and delivers, until that works or `wait` is over.
-    pub(super) async fn attempt<'a, 't>(
+    pub(crate) async fn attempt<'a, 't>(
         &mut self,
         targets: impl IntoIterator<Item = &'t Target>,
         wait: Duration,
         plan: impl FnMut(&View) -> Result<Plan<'a>, Outcome>,
     ) -> Result<String, Outcome> {
-        let request = needs::of_targets(targets);
+        let targets: Vec<&Target> = targets.into_iter().collect();
+        let request = needs::of_targets(targets.iter().copied());
         let recent = self.recent_view(&request, false).await;
-        self.attempt_from(recent, request, wait, plan).await
+        self.attempt_from(recent, (request, targets.first().copied()), wait, plan).await
     }
 
     async fn attempt_from<'a>(
         &mut self,
         mut recent: Option<Arc<View>>,
-        mut request: ReadRequest,
+        (mut request, target): (ReadRequest, Option<&Target>),
         wait: Duration,
         mut plan: impl FnMut(&View) -> Result<Plan<'a>, Outcome>,
     ) -> Result<String, Outcome> {
@@ -119,7 +132,13 @@ impl Driver {
                 },
                 Err(Outcome::Violated { .. }) if !has_swept && (is_last || began.elapsed() >= BEFORE_SWEEPING) => {
                     has_swept = true;
-                    self.sweep(&request, (None, true), wait, |_, stop| plan(stop).ok().map(drop)).await?;
+                    self.sweep(
+                        &request,
+                        (handle_of(&view, target.and_then(|it| it.scope.as_deref())), true),
+                        wait,
+                        |_, stop| plan(stop).ok().map(drop),
+                    )
+                    .await?;
                     continue;
                 }
                 Err(unmet) => super::scope::within_view(&view, unmet, None),
@@ -128,6 +147,9 @@ impl Driver {
                 return Err(self.within_scope(unmet, None).await);
             }
             deadline.get_or_insert_with(|| Instant::now() + wait);
+            if let Some(Name::Quoted(name)) = target.and_then(|target| target.name.as_ref()) {
+                request.sought = Some(name.clone());
+            }
             request.patience = RETRY_PATIENCE;
         }
     }
@@ -142,12 +164,15 @@ impl Driver {
             Delivery::Done => {}
         }
         self.timeline.acted(&input, happenings);
+        if input.is_navigation() {
+            self.earlier_reloads = self.surface.reloads();
+        }
         self.linger_left = LINGER_BUDGET;
         self.stayed_in_scope().await?;
         Ok(None)
     }
 
-    async fn deliver_now(&mut self, input: Input<'_>, subject: &str) -> Result<String, Outcome> {
+    pub(crate) async fn deliver_now(&mut self, input: Input<'_>, subject: &str) -> Result<String, Outcome> {
         self.deliver(input).await?.map_or_else(|| Ok(subject.to_owned()), |why| Err(blocked(subject, &why)))
     }
 
@@ -160,7 +185,9 @@ impl Driver {
             if began.elapsed() >= limit {
                 let view = self.settled(&ReadRequest::default(), wait).await?;
                 let seen = match view.of_kind(view.all(), Kind::Dialog).find(|dialog| view.is_in_sight(*dialog)) {
-                    Some(_) => "only a dialog that is part of the page; click one of its buttons instead",
+                    Some(_) => {
+                        "only a dialog that is part of the page; click one of its buttons, or say `Close the dialog`"
+                    }
                     None => "none",
                 };
                 return Err(Outcome::violated("an alert, confirm or prompt dialog", seen));
@@ -170,71 +197,32 @@ impl Driver {
         self.deliver_now(Input::Answer(answer), "the dialog").await
     }
 
-    /// With no wanted state, the other one.
-    async fn set_checked(&mut self, target: &Target, wanted: Option<bool>, wait: Duration) -> Result<String, Outcome> {
-        let mut clicked = None;
-        let plan = |view: &View| {
-            let index = usable(view, target, &[Role::Checkbox, Role::Radio])?;
-            let node = view.node(index);
-            match node.checked {
-                None if wanted.is_none() => Plan::click(view, index),
-                None => Err(Outcome::violated(format!("{target} to be a checkbox"), view.describe(index))),
-                Some(checked) if Some(checked) == wanted && !node.mixed => {
-                    Ok(Plan { input: None, subject: format!("{}, already so", view.describe(index)) })
-                }
-                Some(checked) => {
-                    clicked = Some((node.handle, wanted.unwrap_or(!checked)));
-                    Plan::click(view, index)
-                }
-            }
-        };
-        let subject = self.attempt([target], wait, plan).await?;
-        let deadline = Instant::now() + wait;
-        let mut request = ReadRequest::default();
-        // A box that has left the page, or has opened a dialog, has had its effect.
-        while let Some((handle, wanted)) = clicked
-            && let Some(view) = self.peek(&request).await?
-            && view.by_handle(handle).is_some_and(|node| node.checked != Some(wanted) || node.mixed)
+    /// The page as the next input would find it.
+    pub(crate) async fn rested(&mut self, wait: Duration) -> Result<Arc<View>, Outcome> {
+        self.at_rest(&ReadRequest::default(), wait, settle::FOR_ACTIONS).await
+    }
+
+    /// Whether a control comes to be as wanted. One that has left the page, or has opened a dialog, has had its effect.
+    pub(crate) async fn sees_change(
+        &mut self,
+        control: Handle,
+        wait: Duration,
+        is_wanted: impl Fn(&Node) -> bool,
+    ) -> Result<bool, Outcome> {
+        let (deadline, mut request) = (Instant::now() + wait, ReadRequest::default());
+        while let Some(view) = self.peek(&request).await?
+            && view.by_handle(control).is_some_and(|node| !is_wanted(node))
         {
             if Instant::now() >= deadline && !self.is_saving() {
-                let state = if wanted { "checked" } else { "unchecked" };
-                return Err(Outcome::violated(
-                    format!("{subject} to become {state}"),
-                    "that the click did not change it",
-                ));
+                return Ok(false);
             }
             request.patience = RETRY_PATIENCE;
         }
-        Ok(subject)
+        Ok(true)
     }
 
-    async fn select(&mut self, option: &str, target: &Target, wait: Duration) -> Result<String, Outcome> {
-        let mut is_opened = false;
-        let mut editable = None;
-        let plan = |view: &View| {
-            let dropdown = usable(view, target, &[Role::Dropdown, Role::Section])?;
-            let holds_choices =
-                view.subtree(dropdown).any(|it| matches!(view.node(it).kind, Kind::Option | Kind::Radio));
-            is_opened = !holds_choices;
-            editable =
-                Some(view.node(dropdown)).filter(|node| node.tag == "input" && !node.read_only).map(|node| node.handle);
-            if holds_choices {
-                return plan_choice(view, dropdown, option);
-            }
-            let is_open = view.node(dropdown).expanded == Some(true);
-            let click = Plan::on(view, dropdown, |handle| Input::Click(ClickKind::Single, handle));
-            Ok(if is_open { Plan { input: None, ..click } } else { click })
-        };
-        let subject = self.attempt([target], wait, plan).await?;
-        if !is_opened {
-            return Ok(subject);
-        }
-        // A dropdown that the page draws itself shows its options once it is open, or once something is typed.
-        let view = self.at_rest(&ReadRequest::default(), wait, settle::FOR_ACTIONS).await?;
-        if let Some(field) = editable.filter(|_| shown_option(&view, option).is_err()) {
-            self.deliver_now(Input::Type(option, field), &subject).await?;
-        }
-        let click = |handle| Input::Click(ClickKind::Single, handle);
-        self.attempt([], wait, |view| Ok(Plan::on(view, shown_option(view, option)?, click))).await
+    /// The field in which typing with no target goes on at the caret.
+    pub(crate) fn caret(&self) -> Option<Handle> {
+        self.timeline.caret()
     }
 }

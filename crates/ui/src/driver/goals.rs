@@ -6,11 +6,12 @@ use elenchos_contract::sentence::{Keys, Target};
 use elenchos_evidence::Outcome;
 
 use super::Driver;
-use super::plan::{Plan, enabled, plan_type_into};
+use super::plan::{Plan, enabled};
 use crate::find::find_one;
 use crate::find::goals::{entry_field, form_to_submit, removing_control, submit_control};
 use crate::surface::Input;
 use crate::view::{Kind, View};
+use crate::widget::editor::plan_type_into;
 
 impl Driver {
     pub(super) async fn add(&mut self, noun: &str, text: &str, wait: Duration) -> Result<String, Outcome> {
@@ -25,7 +26,7 @@ impl Driver {
 
     /// Where there is no button, Enter submits.
     pub(super) async fn submit(&mut self, form: Option<&Target>, wait: Duration) -> Result<String, Outcome> {
-        let enter = Keys { modifiers: Vec::new(), key: "Enter".to_owned() };
+        let enter = Keys::plain("Enter");
         let plan = |view: &View| {
             let start = form_to_submit(view, form)?;
             if let Some(button) = submit_control(view, start)? {

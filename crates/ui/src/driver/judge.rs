@@ -14,9 +14,12 @@ use super::{Driver, RETRY_PATIENCE, Retraction, needs, scope, settle};
 use crate::check::{Subject, read_quantity};
 use crate::surface::ReadRequest;
 use crate::view::{Kind, Sight, View};
+use crate::widget::native_dialog;
 
 /// How often the screen is read while a test only waits.
 const GLANCE: Duration = Duration::from_millis(250);
+/// Reading the page takes time too.
+const LATENESS_FORGIVEN: Duration = Duration::from_millis(500);
 const MOST_PLACES_PICTURED: usize = 6;
 
 impl Driver {
@@ -47,6 +50,18 @@ impl Driver {
         self.decide(check, wait, Purpose::Wait).await
     }
 
+    /// As [`Self::wait_until`], but what comes later than `limit` is a failure, even if a request was open until then.
+    pub async fn wait_within(&mut self, check: &PageCheck, limit: Duration) -> Outcome {
+        let began = Instant::now();
+        match self.wait_until(check, limit).await {
+            Outcome::Held { .. } if began.elapsed() > limit + LATENESS_FORGIVEN => Outcome::violated(
+                format!("that {check} within {} s", limit.as_secs_f32()),
+                format!("it only after {:.1} s", began.elapsed().as_secs_f32()),
+            ),
+            outcome => outcome,
+        }
+    }
+
     async fn decide(&mut self, check: &PageCheck, wait: Duration, purpose: Purpose) -> Outcome {
         match self.try_to_decide(check, wait, purpose).await {
             Ok(outcome) => self.within_scope(outcome, Some(check)).await,
@@ -66,12 +81,19 @@ impl Driver {
             // What is to go may be there only while the action's request is open.
             self.peek(&request).await?;
         }
-        let (mut failing_since, mut has_swept) = (None::<Instant>, !needs::may_scroll(check));
+        let (began, mut failing_since, mut has_swept) = (Instant::now(), None::<Instant>, !needs::may_scroll(check));
         loop {
             // Under load a read can take long. Only one that began after the deadline may be the last.
             let failed_for = failing_since.map(|since| since.elapsed());
             let is_last = failed_for.is_some_and(|time| time >= wait);
-            let view = self.settled_with(&request, wait, patience).await?;
+            let Some(view) = self.settled_unless_asked(&request, wait, patience).await? else {
+                match self.judge_on_dialog(check) {
+                    Some(outcome) => return Ok(outcome),
+                    None if began.elapsed() > 2 * LONGEST_WORK => return Err(settle::never_settled()),
+                    None => self.dismiss_dialog().await?,
+                }
+                continue;
+            };
             let intrusion = self.timeline.intrusion(check, &view, &self.surface.history());
             if let Some(intrusion) = intrusion.filter(|_| is_proof || check.has(Qualifier::Never)) {
                 return Ok(intrusion);
@@ -107,6 +129,15 @@ impl Driver {
             failing_since.get_or_insert_with(Instant::now);
             request.patience = RETRY_PATIENCE;
         }
+    }
+
+    /// `None` if the open native dialog does not decide the check.
+    fn judge_on_dialog(&mut self, check: &PageCheck) -> Option<Outcome> {
+        let view = Arc::new(native_dialog::view_of(&self.surface.dialog()?));
+        let outcome = self.timeline.evaluate(check, &view, self.surface.history());
+        let is_seen_in_it = outcome.is_held() && needs::reads_content(check) && *check.plain() != PageCheck::Loaded;
+        let decides = native_dialog::is_subject_of(check) || (is_seen_in_it && !check.polarity().rests_on_absence());
+        decides.then(|| self.timeline.saw_dialog(view)).map(|()| outcome)
     }
 
     /// Reads the screen, settled or not, until `wait` is over or it goes against the check.
@@ -217,10 +248,15 @@ impl Driver {
     /// Sees that work through, and returns the checks that it takes back. To be called before anything else is done.
     pub async fn follow_up(&mut self, pace: Pace) -> Result<Vec<Retraction>, Outcome> {
         let request = needs::of_checks(self.timeline.standing_checks());
+        let reloads = self.surface.reloads().by_dev_server;
         let (began, wait, mut skipped, mut retractions) =
             (Instant::now(), self.timeline.horizon(), Duration::ZERO, Vec::new());
         while self.has_standing_checks() && retractions.is_empty() {
             let view: Arc<View> = self.settled(&request, wait).await?;
+            // What a development server wipes away, the action has not taken back.
+            if self.surface.reloads().by_dev_server > reloads {
+                self.timeline.drop_claims();
+            }
             let pause = self.timeline.next_pause(&view, pace, began.elapsed(), skipped);
             retractions = self.timeline.review(&view, &self.surface.history(), pause.is_none().then_some(pace));
             match pause.filter(|_| retractions.is_empty()) {

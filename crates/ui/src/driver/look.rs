@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 
 use elenchos_evidence::Outcome;
 
-use super::{Driver, settle};
+use super::Driver;
+use super::settle::Patience;
 use crate::explore::Screen;
 use crate::surface::{Input, ReadRequest, Reading};
+use crate::view::View;
 
 /// How long two reads are given to match.
 const SETTLE_LIMIT: Duration = Duration::from_secs(6);
@@ -23,14 +25,27 @@ pub enum Look {
 impl Driver {
     /// The screen as the next action would find it.
     pub async fn look(&mut self, wait: Duration) -> Result<Look, Outcome> {
-        let request = ReadRequest::default();
-        let spared = Spared::new(self);
-        let view = spared.0.at_rest(&request, wait, settle::FOR_ACTIONS).await;
-        drop(spared);
-        match self.surface.dialog() {
-            Some(message) => Ok(Look::Dialog(message)),
-            None => view.map(|view| Look::Screen(Screen(view))),
-        }
+        Ok(match self.rested_unless_asked(wait).await? {
+            Some(view) => Look::Screen(Screen(view)),
+            None => Look::Dialog(self.surface.dialog().unwrap_or_default()),
+        })
+    }
+
+    /// `None` if a native dialog is in the way, which is left open.
+    pub(crate) async fn rested_unless_asked(&mut self, wait: Duration) -> Result<Option<Arc<View>>, Outcome> {
+        let view = Spared::new(self).0.rested(wait).await;
+        if self.surface.has_dialog() { Ok(None) } else { view.map(Some) }
+    }
+
+    /// As [`Self::rested_unless_asked`], for a check.
+    pub(super) async fn settled_unless_asked(
+        &mut self,
+        request: &ReadRequest,
+        wait: Duration,
+        patience: Patience,
+    ) -> Result<Option<Arc<View>>, Outcome> {
+        let view = Spared::new(self).0.settled_with(request, wait, patience).await;
+        if view.is_err() && self.surface.has_dialog() { Ok(None) } else { view.map(Some) }
     }
 
     /// The screen, and whether two reads of it, `gap` apart, matched in time.

@@ -5,12 +5,13 @@ mod goals;
 mod judge;
 mod look;
 mod needs;
-mod plan;
+pub(crate) mod plan;
 mod recent;
 mod scope;
 mod settle;
 mod spot;
 mod standing;
+mod suggest;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,7 @@ pub use standing::Retraction;
 pub use timeline::Pace;
 use timeline::{SHORT_WORK, Timeline};
 
-use crate::surface::{Exchange, Pulse, ReadRequest, Surface};
+use crate::surface::{Exchange, Pulse, ReadRequest, Reloads, Surface};
 
 /// How long a retry waits for the page to change before it looks again anyway.
 const RETRY_PATIENCE: Duration = Duration::from_millis(100);
@@ -44,6 +45,7 @@ pub struct Driver {
     reported_happenings: usize,
     notes: Vec<String>,
     spares_dialog: bool,
+    earlier_reloads: Reloads,
 }
 
 impl Driver {
@@ -61,6 +63,7 @@ impl Driver {
             reported_happenings,
             notes,
             spares_dialog,
+            earlier_reloads: Reloads::default(),
         }
     }
 
@@ -85,6 +88,12 @@ impl Driver {
             self.surface.history().happenings.into_iter().skip(self.reported_happenings).collect();
         self.reported_happenings += fresh.len();
         fresh
+    }
+
+    /// Since the test last went to a page itself.
+    pub fn reloads(&self) -> Reloads {
+        let (all, earlier) = (self.surface.reloads(), self.earlier_reloads);
+        Reloads { by_dev_server: all.by_dev_server - earlier.by_dev_server, by_page: all.by_page - earlier.by_page }
     }
 
     /// The origins of the servers that the page has sent anything to.

@@ -19,7 +19,9 @@ pub fn of_quantity(quantity: &Quantity) -> ReadRequest {
         Quantity::Text(target) | Quantity::Value(target) | Quantity::Count(target) => of_targets([target]),
         Quantity::NextTo { scope, .. } => of_targets(scope),
         Quantity::Attribute { name, target } => ReadRequest { attributes: vec![name.clone()], ..of_targets([target]) },
-        Quantity::Cookie(_) | Quantity::Storage(..) => ReadRequest { stores: true, ..ReadRequest::default() },
+        Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard => {
+            ReadRequest { stores: true, ..ReadRequest::default() }
+        }
         Quantity::Url | Quantity::Title => ReadRequest::default(),
     }
 }
@@ -76,7 +78,10 @@ pub fn reads_content(check: &PageCheck) -> bool {
 }
 
 pub fn is_content(quantity: &Quantity) -> bool {
-    !matches!(quantity, Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..))
+    !matches!(
+        quantity,
+        Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard
+    )
 }
 
 /// Whether content that is still to come could make the check false. A state is that of one thing, which is there.
@@ -92,6 +97,6 @@ pub fn reads_text(check: &PageCheck) -> bool {
 
 /// Whether what the check is about could be in a part that is drawn only when it is scrolled to.
 pub fn may_scroll(check: &PageCheck) -> bool {
-    let is_popup = matches!(check.plain(), PageCheck::Element { target, .. } if matches!(target.role, Some(Role::Dialog | Role::Alert | Role::Menu)));
+    let is_popup = matches!(check.plain(), PageCheck::Element { target, .. } if matches!(target.role, Some(Role::Dialog | Role::Alert | Role::Menu | Role::Toast | Role::Tooltip)));
     reads_content(check) && !check.has(Qualifier::OnScreen) && !is_popup
 }

@@ -28,6 +28,10 @@ pub enum Patience {
     ForContent,
 }
 
+pub fn never_settled() -> Outcome {
+    Outcome::undecided("the page never settled: it kept loading, asking or opening dialogs")
+}
+
 impl Driver {
     /// A view during whose reading no request was open, started or ended.
     pub(super) async fn settled(&mut self, request: &ReadRequest, wait: Duration) -> Result<Arc<View>, Outcome> {
@@ -60,7 +64,7 @@ impl Driver {
                 _ => {}
             }
             if began.elapsed() > 2 * LONGEST_WORK {
-                return Err(Outcome::undecided("the page never settled: it kept loading, asking or opening dialogs"));
+                return Err(never_settled());
             }
         }
     }
@@ -97,7 +101,8 @@ impl Driver {
 
     /// `generation` is the traffic's from before the reading.
     async fn read_once(&mut self, request: &ReadRequest, generation: u64) -> Result<Option<Arc<View>>, Outcome> {
-        let Reading::View(view) = self.surface.read(request).await? else { return Ok(None) };
+        let Reading::View(mut view) = self.surface.read(request).await? else { return Ok(None) };
+        view.page.popups = self.timeline.popups_in(&view);
         let view = Arc::from(view);
         self.timeline.saw(&view);
         self.note_reading(&view, request, generation);
@@ -115,7 +120,9 @@ impl Driver {
         loop {
             let traffic = self.surface.traffic();
             let is_of_action = |work: &Work| work.since.elapsed() <= self.timeline.since_action() + SHORTEST_LONG_POLL;
-            let is_needed = |work: &Work| patience == Patience::ForContent && work.brings_content && is_of_action(work);
+            let is_needed = |work: &Work| {
+                work.is_own_code || (patience == Patience::ForContent && work.brings_content && is_of_action(work))
+            };
             let allowance =
                 |work: &Work| if work.only_reads && !is_needed(work) { long_poll } else { LONGEST_WORK.max(long_poll) };
             let left = |work: &&Work| allowance(work).saturating_sub(work.since.elapsed());

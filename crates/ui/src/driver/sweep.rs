@@ -215,7 +215,7 @@ fn part_of(check: &PageCheck, view: &View) -> Option<Handle> {
 }
 
 /// The element that holds all of a scope.
-fn handle_of(view: &View, scope: Option<&Target>) -> Option<Handle> {
+pub(super) fn handle_of(view: &View, scope: Option<&Target>) -> Option<Handle> {
     let nodes = find_scope(view, Some(scope?)).ok().filter(|nodes| !nodes.is_empty())?;
     view.lineage(nodes.start).find(|it| view.subtree(*it).end >= nodes.end).map(|it| view.node(it).handle)
 }

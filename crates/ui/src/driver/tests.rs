@@ -123,6 +123,7 @@ impl Surface for Scripted {
             only_reads: by == By::Get,
             brings_content: true,
             is_navigation: false,
+            is_own_code: false,
         });
         let ended = self.script.later.iter().take(self.progress().map_or(0, |it| it.0)).filter(|it| is_request(it.0));
         Traffic { generation: 2 * ended.count() as u64 + u64::from(work.is_some()), pending: Vec::from_iter(work) }
@@ -177,7 +178,9 @@ async fn passes(script: &Script, sentences: &str) -> (bool, Duration) {
     for clause in Clause::read(&format!("Click \"Save\". {sentences}")) {
         has_held &= match &clause.sentences()[0] {
             Sentence::Check(Check::Page(check)) => driver.check(check, WAIT).await.is_held(),
-            Sentence::Action(Action::WaitUntil(Check::Page(check))) => driver.wait_until(check, WAIT).await.is_held(),
+            Sentence::Action(Action::WaitUntil(Check::Page(check), _)) => {
+                driver.wait_until(check, WAIT).await.is_held()
+            }
             Sentence::Action(Action::Page(action)) => {
                 driver.follow_up(Pace::Real).await.unwrap().is_empty() && driver.act(action, WAIT).await.is_held()
             }

@@ -12,7 +12,8 @@ use super::settle::LONGEST_WORK;
 use super::standing::{Fate, Retraction, Standing};
 use crate::check::{self, Observed, Subject, Typed, wording};
 use crate::surface::{History, Input};
-use crate::view::{ChoreKind, Flash, Kind, View};
+use crate::view::{ChoreKind, Flash, Handle, Kind, View};
+use crate::widget::{editor, popup};
 
 /// How many views from before earlier actions are kept for "no longer", and how many since the last for "never".
 const MOST_VIEWS: usize = 30;
@@ -31,6 +32,8 @@ pub struct Timeline {
     latest: Option<Arc<View>>,
     earlier: Vec<Arc<View>>,
     typed: Vec<Typed>,
+    /// The field in which typing with no target goes on at the caret.
+    caret: Option<Handle>,
     /// Each request that a check has used, and the number of actions before that check.
     proofs: Vec<(u64, usize)>,
     checks: usize,
@@ -91,8 +94,8 @@ impl LastAction {
 
 impl Timeline {
     pub fn new() -> Self {
-        let (actions, latest, earlier, typed, proofs, checks, standing) = Default::default();
-        Self { actions, last: LastAction::new(None, 0, true), latest, earlier, typed, proofs, checks, standing }
+        let (actions, latest, earlier, typed, caret, proofs, checks, standing) = Default::default();
+        Self { actions, last: LastAction::new(None, 0, true), latest, earlier, typed, caret, proofs, checks, standing }
     }
 
     pub fn actions(&self) -> usize {
@@ -107,6 +110,20 @@ impl Timeline {
         self.latest.as_ref()
     }
 
+    pub fn caret(&self) -> Option<Handle> {
+        self.caret
+    }
+
+    /// What has been opened in a view that is about to be seen.
+    pub fn popups_in(&self, view: &View) -> Vec<Handle> {
+        popup::open_ones(view, self.latest.as_deref(), self.last.before.as_deref().filter(|_| !self.last.is_navigation))
+    }
+
+    /// A later check may say that it has gone.
+    pub fn saw_dialog(&mut self, view: Arc<View>) {
+        keep(&mut self.earlier, view);
+    }
+
     pub fn since_action(&self) -> Duration {
         self.last.at.elapsed()
     }
@@ -118,9 +135,10 @@ impl Timeline {
 
     /// `happenings` is how many there were before the input.
     pub fn acted(&mut self, input: &Input<'_>, happenings: usize) {
-        if let Input::Type(text, field) = input {
+        if let Input::Type(text, field) | Input::Insert { text, field: Some(field), .. } = input {
             self.typed.push(Typed { field: *field, text: (*text).to_owned() });
         }
+        self.caret = self.latest.as_ref().and_then(|view| editor::caret_after(input, view, self.caret));
         self.actions += 1;
         self.latest.clone().into_iter().for_each(|view| keep(&mut self.earlier, view));
         self.last = LastAction::new(self.latest.clone(), happenings, input.is_navigation());
@@ -257,6 +275,10 @@ impl Timeline {
     /// For a check that no single view can decide again.
     pub fn drop_last_claim(&mut self) {
         self.standing.pop_if(|claim| claim.number == self.checks);
+    }
+
+    pub fn drop_claims(&mut self) {
+        self.standing.clear();
     }
 
     pub fn standing_checks(&self) -> impl Iterator<Item = &PageCheck> {

@@ -11,6 +11,7 @@ pub use search::Match;
 use serde::Serialize;
 
 use crate::view::{Handle, Kind, Line, Series, View};
+pub(crate) use naming::target_of;
 
 /// In bytes. With JSON's escapes and the rest of a reply, a default view stays under 12 KB.
 const DEFAULT_BUDGET: usize = 9_000;
@@ -116,7 +117,7 @@ impl Screen {
         let view = &*self.0;
         let handle = refs.handle(reference).ok_or("no view has given that ref")?;
         let index = view.all().find(|it| view.node(*it).handle == handle && view.node(*it).kind != Kind::Text);
-        naming::target_of(view, index.ok_or("its element is no longer on the screen")?)
+        target_of(view, index.ok_or("its element is no longer on the screen")?)
             .ok_or("no sentence can tell its element from the others")
     }
 }

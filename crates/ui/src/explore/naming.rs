@@ -4,17 +4,18 @@ use elenchos_contract::matching::Claim;
 use elenchos_contract::placeholders;
 use elenchos_contract::sentence::{Name, Position, Role, Target};
 
-use crate::find::{find_all, find_one, is_marked_as};
+use crate::find::{find_all, is_marked_as};
 use crate::view::{Kind, View};
+use crate::widget::popup::find_to_use;
 
 const LONGEST_NAME: usize = 120;
 const RECORD_TEXTS_TRIED: usize = 4;
 
 #[rustfmt::skip]
-const ROLES: [Role; 26] = {
+const ROLES: [Role; 31] = {
     use Role::*;
     [
-        Button, Link, Dropdown, Field, Checkbox, Radio, Option, Tab, MenuItem, Heading, Dialog, List, Item, Table, Row,
+        Editor, Slider, Switch, Meter, Tooltip, Button, Link, Dropdown, Field, Checkbox, Radio, Option, Tab, MenuItem, Heading, Dialog, List, Item, Table, Row,
         Cell, Card, Form, Menu, Image, Alert, Header, Footer, Navigation, Sidebar, Section,
     ]
 };
@@ -37,7 +38,7 @@ pub fn target_of(view: &View, index: usize) -> Option<Target> {
         .chain(node.test_id.clone().filter(|id| is_sayable(id)).map(Name::TestId).map(by))
         .chain(record)
         .chain([named.clone()]);
-    let is_it = |target: &Target| find_one(view, target).is_ok_and(|found| is_same(view, found.node, index));
+    let is_it = |target: &Target| find_to_use(view, target).is_ok_and(|found| is_same(view, found.node, index));
     let counted = |target: Target| {
         let count = find_all(view, &target, Claim::Present).ok()?;
         let guess = count.iter().position(|found| is_same(view, found.node, index))? + 1;

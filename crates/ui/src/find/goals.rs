@@ -87,7 +87,7 @@ fn is_about(view: &View, index: usize, words: &[&str]) -> bool {
     names.flat_map(|name| words_of(name)).any(|word| words.contains(&word.as_str())) || node.is_called(words)
 }
 
-fn sole(view: &View, candidates: &[usize], what: &str) -> Result<Option<usize>, Outcome> {
+pub fn sole(view: &View, candidates: &[usize], what: &str) -> Result<Option<usize>, Outcome> {
     if candidates.len() > 1 {
         let names: Vec<String> = candidates.iter().take(4).map(|index| view.describe(*index)).collect();
         return Err(Outcome::undecided(format!(

@@ -2,30 +2,52 @@
 
 use std::ops::Range;
 
+use elenchos_contract::matching::Claim;
+
 use super::Found;
-use crate::view::{Kind, Sight, View};
+use crate::view::{Kind, Sight, View, Widget};
 
 /// Everything from a heading to the next of its rank, within the element that holds both it and its content.
 pub fn part_under(view: &View, heading: usize) -> Found {
     let level = view.node(heading).level.unwrap_or(u32::MAX);
+    let is_heading = |it: usize| {
+        let is_its_like = view.node(it).is(Widget::Title) && view.node(it).is_like(view.node(heading));
+        view.node(it).kind == Kind::Heading || is_its_like
+    };
     let mut title = heading;
     while let Some(parent) = view.node(title).parent.filter(|parent| is_title_bar(view, *parent, title)) {
         title = parent;
     }
     let ends_part = |sibling: &usize| {
-        let first_heading = view.of_kind(view.subtree(*sibling), Kind::Heading).next();
+        let first_heading = view.subtree(*sibling).find(|it| is_heading(*it));
         let is_apart = matches!(view.node(*sibling).kind, Kind::Footer | Kind::Dialog | Kind::Sidebar | Kind::Main);
         let holder_is_region = view.node(title).parent.is_some_and(|parent| is_own_region(view.node(parent).kind));
         (is_apart && !holder_is_region) || first_heading.is_some_and(|it| view.node(it).level.unwrap_or(0) <= level)
     };
     let Some(holder) = view.node(title).parent else { return Found::element(view, title) };
     let next = view.following(title).find(ends_part);
-    let is_first = view.of_kind(holder..title, Kind::Heading).next().is_none();
+    let is_first = !(holder..title).any(is_heading);
     let owns_holder = is_first && (is_own_region(view.node(holder).kind) || view.text_in(&(holder..title)).is_empty());
     match next {
         None if owns_holder => Found::element(view, holder),
         _ => Found { node: title, nodes: title..next.unwrap_or(view.subtree(holder).end) },
     }
+}
+
+/// An item of a tree with the items under it, which markup either nests in it or lists after it at a deeper level.
+pub fn branch_under(view: &View, item: usize) -> Range<usize> {
+    let level = view.node(item).level;
+    let deeper = view.following(item).take_while(|it| level.is_some() && view.node(*it).level > level);
+    item..view.subtree(deeper.last().unwrap_or(item)).end
+}
+
+/// Whether it is plain text that is set like a heading, on a line of its own.
+pub fn looks_like_heading(view: &View, index: usize) -> bool {
+    let stands_alone =
+        || view.search(view.text(index), &view.subtree(index), Claim::Present).iter().any(|it| it.is_whole_line);
+    view.node(index).is(Widget::Title)
+        && view.closest(index, |it| it.is_control() || it == Kind::Heading).is_none()
+        && stands_alone()
 }
 
 fn is_own_region(kind: Kind) -> bool {

@@ -4,34 +4,46 @@ use elenchos_contract::sentence::{Name, Target};
 use elenchos_evidence::Outcome;
 
 use super::{Found, Wanted, find_scope, role};
-use crate::view::{Kind, Sight, View};
+use crate::view::{Kind, Node, Sight, View};
 
 const MOST_NAMED: usize = 4;
+
+/// The nodes in the target's scope that are accepted, those most like it first.
+pub fn nearest(view: &View, target: &Target, accepts: impl Fn(&Node) -> bool) -> Vec<usize> {
+    ranked(view, target, |index| accepts(view.node(index)))
+}
+
+fn ranked(view: &View, target: &Target, accepts: impl Fn(usize) -> bool) -> Vec<usize> {
+    let scope = find_scope(view, target.scope.as_deref()).unwrap_or_else(|_| view.all());
+    let wanted = match &target.name {
+        Some(Name::Quoted(name) | Name::Bare(name)) => Some(Wanted::new(name, true)),
+        _ => None,
+    };
+    let score = |index: usize| {
+        let has_role = target.role.is_none_or(|role| role::is_marked_as(view, index, role));
+        wanted.as_ref().map_or(0.0, |it| it.likeness(&view.name(index))) + if has_role { 0.3 } else { 0.0 }
+    };
+    let candidates = scope.filter(|it| view.node(*it).sight > Sight::Offered && accepts(*it));
+    let mut scored: Vec<(f64, usize)> = candidates.map(|index| (score(index), index)).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|(_, index)| index).collect()
+}
 
 /// The product lacks what the contract names. Says what it has instead.
 pub fn missing(view: &View, target: &Target) -> Outcome {
     let scope = find_scope(view, target.scope.as_deref()).unwrap_or_else(|_| view.all());
-    let fits = |index: &usize| {
-        let node = view.node(*index);
-        let has_role = target.role.is_some_and(|role| role::is_marked_as(view, *index, role));
-        node.sight > Sight::Offered && (has_role || node.kind.is_control() || node.kind == Kind::Heading)
+    let fits = |index: usize| {
+        let has_role = target.role.is_some_and(|role| role::is_marked_as(view, index, role));
+        has_role || view.node(index).kind.is_control() || view.node(index).kind == Kind::Heading
     };
-    let nearest = match &target.name {
-        Some(Name::Quoted(name) | Name::Bare(name)) => {
-            let wanted = Wanted::new(name, true);
-            let score = |index: usize| {
-                let has_role = target.role.is_none_or(|role| role::is_marked_as(view, index, role));
-                wanted.likeness(&view.name(index)) + if has_role { 0.3 } else { 0.0 }
-            };
-            let mut scored: Vec<(f64, usize)> = scope.clone().filter(fits).map(|index| (score(index), index)).collect();
-            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let mut names: Vec<String> = scored.iter().take(50).map(|(_, index)| view.describe(*index)).collect();
-            names.dedup();
-            names.truncate(MOST_NAMED);
-            names
+    let mut nearest: Vec<String> = match target.name {
+        Some(Name::Quoted(_) | Name::Bare(_)) => {
+            ranked(view, target, fits).iter().take(50).map(|it| view.describe(*it)).collect()
         }
         _ => Vec::new(),
     };
+    nearest.dedup();
+    nearest.truncate(MOST_NAMED);
     let seen = if nearest.is_empty() {
         format!("no such thing, but {}", view.excerpt(&scope))
     } else {

@@ -14,12 +14,14 @@ use std::ops::Range;
 use elenchos_contract::matching::{Claim, fold_case, occurs};
 use elenchos_contract::sentence::{Name, Position, Role, Target};
 use elenchos_evidence::Outcome;
-pub use miss::missing;
+pub use miss::{missing, nearest};
 pub use name::{Tier, Wanted};
+pub use records::repeats;
 pub use role::is_marked_as;
 use search::Search;
 
-use crate::view::{Kind, Occurrence, View};
+use crate::view::{Kind, Occurrence, View, Widget};
+use crate::widget::editor;
 
 /// An element, or a stretch of siblings such as all that is under a heading.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,6 +66,13 @@ pub fn find_scope(view: &View, scope: Option<&Target>) -> Result<Range<usize>, O
         }
         _ => false,
     };
+    let item = view.closest(found.node, Kind::is_record).filter(|it| view.node(*it).is(Widget::TreeItem));
+    if let Some(item) = item.filter(|_| is_only_the_word) {
+        return Ok(headed::branch_under(view, item));
+    }
+    if scope.role == Some(Role::Editor) {
+        return Ok(view.subtree(editor::with_toolbar(view, found.node)));
+    }
     if is_only_the_word {
         return Err(Outcome::violated(
             format!("a part of the page called {scope}"),
@@ -79,6 +88,12 @@ fn only(view: &View, target: &Target, mut found: Vec<Found>) -> Result<Found, Ou
         let top = found.iter().filter_map(|it| view.node(it.node).level).min();
         found.retain(|it| view.node(it.node).level == top);
     }
+    let address = |it: &Found| view.node(view.closest(it.node, |kind| kind == Kind::Link)?).href.as_ref();
+    if found.iter().all(|it| address(it).is_some() && address(it) == address(&found[0])) {
+        // One of them may be under a dialog or a menu.
+        found.sort_by_key(|it| !view.is_in_sight(it.node));
+        found.truncate(1);
+    }
     match found.len() {
         0 => Err(missing(view, target)),
         1 => Ok(found.swap_remove(0)),
@@ -88,7 +103,11 @@ fn only(view: &View, target: &Target, mut found: Vec<Found>) -> Result<Found, Ou
 
 /// All that the target names. For a claim of absence, a doubtful match counts as one.
 pub fn find_all(view: &View, target: &Target, claim: Claim) -> Result<Vec<Found>, Outcome> {
-    let scope = find_scope(view, target.scope.as_deref())?;
+    find_among(view, target, find_scope(view, target.scope.as_deref())?, claim)
+}
+
+/// As [`find_all`], with these nodes in place of the target's scope.
+pub fn find_among(view: &View, target: &Target, scope: Range<usize>, claim: Claim) -> Result<Vec<Found>, Outcome> {
     let search = Search { view, scope, is_scoped: target.scope.is_some(), role: target.role, claim };
     let mut found = match (&target.name, &target.containing) {
         (Some(Name::TestId(id)), _) => search.elements(|index| view.node(index).test_id.as_ref() == Some(id)),
@@ -119,7 +138,7 @@ pub fn find_all(view: &View, target: &Target, claim: Claim) -> Result<Vec<Found>
 pub fn is_part_of_a_control(view: &View, occurrence: &Occurrence, needle: &str, scope: &Range<usize>) -> bool {
     let names_a_control = |index: &usize| {
         let node = view.node(*index);
-        node.kind.is_control()
+        (node.kind.is_control() && node.kind != Kind::TextField)
             || (node.kind == Kind::Label && scope.clone().any(|it| view.node(it).labels.contains(&node.handle)))
     };
     let control = occurrence.nodes.first().and_then(|text| view.lineage(*text).find(names_a_control));

@@ -1,4 +1,4 @@
-//! Whether an element goes by a name, in the three tiers of the step language.
+//! Whether an element goes by a name, in the tiers of the step language.
 
 use elenchos_contract::matching::{fold, fold_case};
 
@@ -15,6 +15,8 @@ pub enum Tier {
     Equal,
     /// Equal but for case, decorative symbols and a trailing count.
     Plain,
+    /// A field's label starts with it, and goes on with an explanation in brackets.
+    Lead,
     /// Every word occurs in the name, id or test id.
     Words,
 }
@@ -34,7 +36,8 @@ impl Wanted {
     }
 
     pub fn tiers(&self) -> &'static [Tier] {
-        if self.is_quoted { &[Tier::Equal, Tier::Plain] } else { &[Tier::Equal, Tier::Plain, Tier::Words] }
+        const ALL: &[Tier] = &[Tier::Equal, Tier::Plain, Tier::Lead, Tier::Words];
+        if self.is_quoted { &ALL[..3] } else { ALL }
     }
 
     pub fn is(&self, name: &str, tier: Tier) -> bool {
@@ -50,6 +53,10 @@ impl Wanted {
                 let core = undecorated(&self.caseless);
                 agrees && (name == self.caseless || (!core.is_empty() && undecorated(without_suffix(&name)) == core))
             }
+            Tier::Lead => {
+                name.trim_end_matches([' ', '*', ':']).ends_with(')')
+                    && name.split_once(" (").is_some_and(|(lead, _)| self.is(lead, Tier::Plain))
+            }
             Tier::Words => {
                 let words = words_of(name);
                 // `Payment not complete` has every word of `Payment complete`.
@@ -62,6 +69,9 @@ impl Wanted {
     /// By the names that markup gives the element.
     pub fn labels(&self, view: &View, index: usize, tier: Tier) -> bool {
         let node = view.node(index);
+        if tier == Tier::Lead && !node.kind.is_field() {
+            return false;
+        }
         // What a heading or an alert says matters, not what its code calls it.
         let is_a_message = matches!(node.kind, Kind::Heading | Kind::Alert) && self.words.len() > 1;
         let identifiers = [&node.id, &node.test_id, &node.field_name]
@@ -76,7 +86,8 @@ impl Wanted {
         let node = view.node(index);
         let nodes = view.subtree(index);
         let is_titled = node.kind.is_control() || matches!(node.kind, Kind::Heading | Kind::Label);
-        if (node.kind.is_field() && node.tag == "select") || (tier == Tier::Words && !is_titled) {
+        let shows_value = node.kind == Kind::TextField || (node.kind.is_field() && node.tag == "select");
+        if shows_value || tier == Tier::Lead || (tier == Tier::Words && !is_titled) {
             return false;
         }
         view.spellings(&nodes).any(|text| self.is(text, tier))

@@ -158,7 +158,7 @@ fn is_called_one(view: &View, index: usize) -> bool {
     view.node(index).kind != Kind::Text && view.node(index).is_called(&["row", "item", "entry"])
 }
 
-fn repeats(view: &View, index: usize) -> bool {
+pub fn repeats(view: &View, index: usize) -> bool {
     let node = view.node(index);
     let is_twin = |other: usize| other != index && view.node(other).is_like(node) && !view.text(other).is_empty();
     node.parent.is_some_and(|parent| view.children(parent).any(is_twin))

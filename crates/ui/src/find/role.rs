@@ -2,7 +2,9 @@
 
 use elenchos_contract::sentence::Role;
 
-use crate::view::{Kind, View};
+use super::{headed, records};
+use crate::view::{Kind, View, Widget};
+use crate::widget::{notice, popup};
 
 /// Whether markup says that the element is that.
 pub fn is_marked_as(view: &View, index: usize, role: Role) -> bool {
@@ -14,6 +16,13 @@ pub fn is_marked_as(view: &View, index: usize, role: Role) -> bool {
     match (role, node.kind) {
         (Role::Field, Kind::TextField | Kind::FileField) => true,
         (Role::Field, Kind::Dropdown) => node.tag == "input",
+        (Role::Editor, _) => node.is(Widget::Editor),
+        (Role::Slider, _) => node.is(Widget::Slider),
+        (Role::Switch, _) => node.is(Widget::Switch),
+        (Role::Meter, _) => node.is(Widget::Meter),
+        (Role::Tooltip, _) => node.is(Widget::Tooltip),
+        (Role::Toast, kind) => kind != Kind::Text && notice::is_toast(view, index),
+        (Role::Badge, _) => notice::is_badge(view, index),
         (Role::Row, Kind::Row) => !node.furniture,
         (Role::Cell, Kind::Cell | Kind::ColumnHeader) => true,
         (Role::Card, Kind::Article) => true,
@@ -23,6 +32,7 @@ pub fn is_marked_as(view: &View, index: usize, role: Role) -> bool {
         (Role::Image, Kind::Image) => !node.broken,
         (Role::Button, Kind::Button)
         | (Role::Link, Kind::Link)
+        | (Role::ColumnHeader, Kind::ColumnHeader)
         | (Role::Checkbox, Kind::Checkbox)
         | (Role::Radio, Kind::Radio)
         | (Role::Dropdown, Kind::Dropdown)
@@ -52,6 +62,7 @@ pub fn passes_for(view: &View, index: usize, role: Role) -> bool {
             .skip(1)
             .any(|above| kinds.contains(&view.node(above).kind) || view.node(above).is_called(called))
     };
+    let is_editable = |it: usize| view.node(it).is(Widget::Editor) || view.node(it).tag == "textarea";
     match role {
         _ if node.kind == Kind::Text => false,
         Role::Button => {
@@ -62,8 +73,25 @@ pub fn passes_for(view: &View, index: usize, role: Role) -> bool {
         Role::Link => node.tag == "a" || (node.kind == Kind::Button && node.is_called(&["link"])),
         Role::Field => node.kind == Kind::Dropdown,
         Role::Checkbox => node.kind == Kind::Button && node.checked.is_some(),
-        Role::Dropdown => node.kind == Kind::Button && node.expanded.is_some(),
-        Role::Option => matches!(node.kind, Kind::Radio | Kind::MenuItem) || node.is_called(&["option"]),
+        Role::Switch => matches!(node.kind, Kind::Checkbox | Kind::Button) || node.is_called(&["switch", "toggle"]),
+        Role::Editor => {
+            node.tag == "textarea" || (node.is_called(&["editor"]) && !view.subtree(index).any(is_editable))
+        }
+        Role::Slider => node.is_called(&["slider"]) && !view.subtree(index).any(|it| view.node(it).is(Widget::Slider)),
+        Role::Meter => node.is_called(&["progress", "progressbar", "meter", "bar"]),
+        Role::Tooltip => notice::looks_like_tooltip(view, index),
+        Role::Badge => notice::looks_like_badge(view, index),
+        Role::Heading => headed::looks_like_heading(view, index),
+        Role::ColumnHeader => node.kind == Kind::Cell && node.parent.is_some_and(|row| view.node(row).furniture),
+        Role::Dropdown => {
+            let opens = node.expanded.is_some() || node.has_popup;
+            (opens && matches!(node.kind, Kind::Button | Kind::TextField))
+                || (node.kind == Kind::TextField && !node.controls.is_empty())
+        }
+        Role::Option => {
+            let is_listed = || node.parent.is_some_and(|it| popup::holds(view, it)) && records::repeats(view, index);
+            matches!(node.kind, Kind::Radio | Kind::MenuItem) || node.is_called(&["option"]) || is_listed()
+        }
         Role::Tab => {
             is_pressed && (node.is_called(&["tab"]) || is_within(&[Kind::Navigation], &["tabs", "tab", "filters"]))
         }
@@ -84,7 +112,7 @@ pub fn passes_for(view: &View, index: usize, role: Role) -> bool {
         Role::Footer => node.kind == Kind::Footer || node.is_called(&["footer"]),
         Role::Navigation => node.is_called(&["nav", "navbar", "navigation"]),
         Role::Sidebar => node.is_called(&["sidebar"]),
-        Role::Radio | Role::Heading | Role::Table | Role::Row | Role::Cell | Role::Card | Role::Form | Role::Image => {
+        Role::Radio | Role::Toast | Role::Table | Role::Row | Role::Cell | Role::Card | Role::Form | Role::Image => {
             false
         }
     }
@@ -95,7 +123,9 @@ pub fn is_akin_to(kind: Kind, role: Role) -> bool {
     match role {
         // Not a menu item, which a toolbar often repeats.
         Role::Button | Role::Link | Role::Tab => matches!(kind, Kind::Button | Kind::Link | Kind::Tab | Kind::MenuItem),
-        Role::Field | Role::Dropdown | Role::Checkbox | Role::Radio => kind.is_field(),
+        Role::Field | Role::Dropdown | Role::Checkbox | Role::Radio | Role::Editor | Role::Slider | Role::Switch => {
+            kind.is_field()
+        }
         _ => false,
     }
 }

@@ -7,7 +7,7 @@ use elenchos_contract::matching::Claim;
 use elenchos_contract::sentence::Role;
 
 use super::{Found, Tier, Wanted, headed, nearby, records, role};
-use crate::view::{Kind, Occurrence, Sight, View};
+use crate::view::{Kind, Occurrence, Sight, View, Widget};
 
 pub struct Search<'a> {
     pub view: &'a View,
@@ -47,8 +47,10 @@ impl Search<'_> {
     pub fn of_role(&self) -> Option<Vec<Found>> {
         let (view, role) = (self.view, self.role?);
         if !role::is_record(role) {
-            let is_live =
-                |index: usize| view.node(index).sight > Sight::Empty || !matches!(role, Role::Alert | Role::Dialog);
+            let is_live = |index: usize| {
+                view.node(index).sight > Sight::Empty
+                    || !(role.is_notice() || matches!(role, Role::Alert | Role::Dialog))
+            };
             return Some(self.by_fit(|fit| outermost(self.elements(|index| fit(view, index, role) && is_live(index)))));
         }
         let marked = records::marked(view, &self.scope, role, self.is_scoped);
@@ -99,15 +101,14 @@ impl Search<'_> {
         let found = first_filled(by_tier);
         match self.role {
             Some(role) if found.is_empty() => {
-                let is_told_by_text = role::is_record(role) || matches!(role, Role::Alert | Role::Dialog);
+                let is_told_by_text =
+                    role::is_record(role) || role.is_notice() || matches!(role, Role::Alert | Role::Dialog);
                 if is_told_by_text || (self.claim == Claim::Absent && role == Role::Heading) {
                     return self.showing(&wanted.text);
                 }
+                let is_near = |index, tier| nearby::labels_near(self.view, index).iter().any(|it| wanted.is(it, tier));
                 first_filled(wanted.tiers().iter().map(|tier| {
-                    self.elements(|index| {
-                        role::is_marked_as(self.view, index, role)
-                            && nearby::labels_near(self.view, index).iter().any(|label| wanted.is(label, *tier))
-                    })
+                    self.by_fit(|fit| self.elements(|index| fit(self.view, index, role) && is_near(index, *tier)))
                 }))
             }
             _ => found,
@@ -129,7 +130,7 @@ impl Search<'_> {
             return innermost(controls);
         }
         let stands_alone = |index: &usize| {
-            let control = view.closest(*index, Kind::is_control);
+            let control = view.closest(*index, |kind| kind.is_control() && kind != Kind::TextField);
             let is_element = view.node(*index).kind != Kind::Text;
             let is_its_line = |control: usize| view.text(control).lines().any(|line| line == view.text(*index));
             view.node(*index).sight > Sight::Empty && control.is_none_or(|it| is_element || is_its_line(it))
@@ -140,7 +141,10 @@ impl Search<'_> {
             let parent = view.node(found.node).parent.filter(|_| view.node(found.node).kind == Kind::Text);
             parent.filter(|parent| view.children(*parent).count() == 1).unwrap_or(found.node)
         };
-        self.wrap(texts.iter().map(own_element))
+        let is_in_tree =
+            |it: &&Found| view.closest(it.node, Kind::is_record).is_some_and(|it| view.node(it).is(Widget::TreeItem));
+        let has_tree = texts.iter().any(|it| is_in_tree(&it));
+        self.wrap(texts.iter().filter(|it| !has_tree || is_in_tree(it)).map(own_element))
     }
 
     fn named_with_role(&self, wanted: &Wanted, tier: Tier, role: Role) -> Vec<Found> {
@@ -148,9 +152,9 @@ impl Search<'_> {
         let is_named =
             |index| wanted.labels(view, index, tier) || (!role::is_headed(role) && wanted.reads(view, index, tier));
         let headings: Vec<usize> = if role::is_headed(role) {
-            view.of_kind(self.scope.clone(), Kind::Heading)
-                .filter(|heading| wanted.names(view, *heading, tier))
-                .collect()
+            let named =
+                self.by_fit(|fit| self.elements(|it| fit(view, it, Role::Heading) && wanted.names(view, it, tier)));
+            named.iter().map(|heading| heading.node).collect()
         } else {
             Vec::new()
         };

@@ -1,6 +1,6 @@
 //! A view as a compact tree, for a model that has to write sentences about it.
 
-use super::{Kind, Sight, View};
+use super::{Kind, Sight, View, Widget};
 
 /// Of a long series of rows, items or options, this many are shown.
 const SERIES_SHOWN: usize = 6;
@@ -77,11 +77,11 @@ impl View {
     fn own_line(&self, index: usize) -> (Option<String>, bool) {
         let node = self.node(index);
         let test_id = node.test_id.as_ref().map(|id| format!(" [test id \"{id}\"]")).unwrap_or_default();
-        let is_plain = |it: usize| {
-            self.node(it).kind.word() == "text" || matches!(self.node(it).kind, Kind::Cell | Kind::ColumnHeader)
-        };
+        let is_plain =
+            |it: usize| self.node(it).word() == "text" || matches!(self.node(it).kind, Kind::Cell | Kind::ColumnHeader);
         let holds_control = || self.subtree(index).skip(1).any(|it| self.node(it).kind.is_control());
-        if node.kind.is_control() && node.sight > Sight::Offered || node.kind == Kind::Heading {
+        if node.kind.is_control() && node.sight > Sight::Offered || node.kind == Kind::Heading || node.is(Widget::Meter)
+        {
             let goes_on = matches!(node.kind, Kind::Heading | Kind::MenuItem | Kind::Tab) && holds_control();
             return (Some(format!("{}{test_id}", self.describe_state(index))), goes_on);
         }
@@ -92,7 +92,7 @@ impl View {
         if is_wrapper || node.kind == Kind::Image && node.names.is_empty() {
             return (None, true);
         }
-        let word = if is_plain(index) { String::new() } else { format!("{} ", node.kind.word()) };
+        let word = if is_plain(index) { String::new() } else { format!("{} ", node.word()) };
         let name = node.names.first().map(|name| format!("named \"{name}\" ")).unwrap_or_default();
         let line = match text {
             text if is_all_text && !text.is_empty() => {

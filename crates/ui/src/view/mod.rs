@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 use elenchos_contract::matching::{Claim, fold, fold_case, is_currency, occurrences};
 pub use inspect::{Line, Series};
-pub use node::{Deadness, Handle, Join, Kind, Node, Rect, Sight, words_of};
+pub use node::{Deadness, Handle, Join, Kind, Node, Rect, Sight, Widget, words_of};
 pub use page::{Chore, ChoreKind, Flash, Page};
 use prose::Prose;
 
@@ -53,7 +53,7 @@ impl View {
             *name = fold(name);
         }
         let source = Prose::new(&nodes, |node| node.text.clone());
-        let is_styled = nodes.iter().any(|node| node.shown.is_some());
+        let is_styled = nodes.iter().any(|node| node.kind == Kind::Text && node.shown.is_some());
         let shown = is_styled.then(|| Prose::new(&nodes, |node| node.shown.as_ref().unwrap_or(&node.text).clone()));
         Self { page, nodes, ends, source, shown, caseless: OnceLock::new() }
     }
@@ -123,7 +123,11 @@ impl View {
     }
 
     pub fn by_handle(&self, handle: Handle) -> Option<&Node> {
-        self.nodes.iter().find(|node| node.handle == handle && node.kind != Kind::Text)
+        self.index_of(handle).map(|index| &self.nodes[index])
+    }
+
+    pub fn index_of(&self, handle: Handle) -> Option<usize> {
+        self.nodes.iter().position(|node| node.handle == handle && node.kind != Kind::Text)
     }
 
     /// The folded text of these nodes, as in the source, with a line feed at each break.

@@ -103,6 +103,27 @@ impl Kind {
     }
 }
 
+/// What an element is, where that is more than its kind says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Widget {
+    /// A field of rich text or code, whose lines are text in it.
+    Editor,
+    Slider,
+    SpinButton,
+    /// A date or time that is typed part by part.
+    Segments,
+    Switch,
+    Meter,
+    Tooltip,
+    Listbox,
+    TreeItem,
+    /// A part whose changes are announced.
+    Live,
+    /// Plain text that is set like a heading.
+    Title,
+}
+
 /// How much of a node a person gets to see, from least to most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -209,11 +230,12 @@ pub struct Node {
     pub parent: Option<usize>,
     pub handle: Handle,
     pub kind: Kind,
+    pub widget: Option<Widget>,
     pub sight: Sight,
     pub rect: Rect,
 
     pub text: String,
-    /// The text as styling shows it, where that differs.
+    /// The text as styling shows it, or the value as the control does, where that differs.
     pub shown: Option<String>,
     pub join: Join,
     /// Styles leave it open whether this text can be seen.
@@ -245,6 +267,17 @@ pub struct Node {
     pub broken: bool,
     /// It stays in its place in the window, as a toast does.
     pub pinned: bool,
+    /// It lies over the page, as a menu does.
+    pub floats: bool,
+    pub modal: bool,
+    /// Where a link leads.
+    pub href: Option<String>,
+    /// It opens a list, a menu or a dialog.
+    pub has_popup: bool,
+    /// What it opens or steers.
+    pub controls: Vec<Handle>,
+    /// A file field is directly in it, shown or not.
+    pub holds_file_field: bool,
     pub rtl: bool,
     /// A spinner or the like.
     pub busy: bool,
@@ -252,6 +285,14 @@ pub struct Node {
     pub total: Option<i64>,
 
     pub value: Option<String>,
+    /// The value lacks the lines that are scrolled far out of an editor.
+    pub partial: bool,
+    /// The number that a slider, a spin button or a meter stands at.
+    pub amount: Option<f64>,
+    /// It takes several options or files.
+    pub multiple: bool,
+    pub required: bool,
+    pub invalid: Option<bool>,
     pub disabled: bool,
     pub deadness: Option<Deadness>,
     /// Neither checked nor unchecked.
@@ -274,6 +315,22 @@ pub struct Node {
 }
 
 impl Node {
+    pub fn is(&self, widget: Widget) -> bool {
+        self.widget == Some(widget)
+    }
+
+    /// What a person would call it.
+    pub fn word(&self) -> &'static str {
+        match self.widget {
+            Some(Widget::Editor) => "editor",
+            Some(Widget::Slider) => "slider",
+            Some(Widget::Switch) => "switch",
+            Some(Widget::Meter) => "progress bar",
+            Some(Widget::Tooltip) => "tooltip",
+            _ => self.kind.word(),
+        }
+    }
+
     /// Whether a class, id or test id calls the element one of these things: `card`, `product-card`, `Shop_card__x1`.
     pub fn is_called(&self, things: &[&str]) -> bool {
         const STYLE_PREFIXES: &[&str] = &["bg", "border", "flex", "flow", "grid", "has", "no", "table", "text", "with"];

@@ -17,7 +17,7 @@ impl View {
 
     /// `the "Save" button`, as a sentence could name it.
     pub fn describe(&self, index: usize) -> String {
-        let word = self.node(index).kind.word();
+        let word = self.node(index).word();
         match self.name(index) {
             name if name.is_empty() => format!("an unnamed {word}"),
             name if name.len() > 200 || word == "text" => format!("the {word} {}", self.excerpt(&self.subtree(index))),
@@ -63,6 +63,7 @@ impl View {
             (node.read_only, "read-only"),
             (node.checked == Some(true), "checked"),
             (node.mixed, "partly checked"),
+            (node.invalid == Some(true) && node.value.as_deref() != Some(""), "invalid"),
             (node.selected == Some(true), "selected"),
             (node.expanded == Some(true), "expanded"),
         ];

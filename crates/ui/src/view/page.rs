@@ -23,6 +23,11 @@ pub struct Page {
     pub cookies: Option<BTreeMap<String, String>>,
     pub local_storage: Option<BTreeMap<String, String>>,
     pub session_storage: Option<BTreeMap<String, String>>,
+    pub clipboard: Option<String>,
+    /// Keys would go into a field, be it one that is not shown.
+    pub focus_takes_text: bool,
+    /// The menus, lists and dialogs that have been opened, and are still there.
+    pub popups: Vec<Handle>,
     pub chores: Vec<Chore>,
     pub flashes: Vec<Flash>,
 }

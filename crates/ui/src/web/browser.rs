@@ -55,6 +55,10 @@ const FLAGS: &[&str] = &[
     "--disable-hang-monitor",
     "--disable-dev-shm-usage",
     "--force-color-profile=srgb",
+    // A development server signs its own certificate.
+    "--allow-insecure-localhost",
+    // A page that is allowed the camera or the microphone never gets the user's.
+    "--use-fake-device-for-media-stream",
 ];
 
 const HEADLESS_FLAGS: &[&str] = &[
@@ -190,6 +194,7 @@ impl Browser {
                 None => self.open_tabs(options.viewport, options.fence.clone()).await?,
             };
             tabs.set_hang_limit(options.hang_limit);
+            tabs.emulate(options.emulation).await?;
             let stores = Stores::of(&tabs);
             stores.import(storage).await?;
             if let Some(fence) = options.fence {

@@ -20,6 +20,8 @@ const READER: &str = concat!(
     "(() => {\n",
     include_str!("js/dom.js"),
     include_str!("js/semantics.js"),
+    include_str!("js/widgets.js"),
+    include_str!("js/editors.js"),
     include_str!("js/clipping.js"),
     include_str!("js/paint.js"),
     include_str!("js/setting.js"),
@@ -31,7 +33,9 @@ const READER: &str = concat!(
     include_str!("js/watch.js"),
     include_str!("js/sweep.js"),
     include_str!("js/legibility.js"),
-    include_str!("js/controls.js"),
+    include_str!("js/aim.js"),
+    include_str!("js/fields.js"),
+    include_str!("js/gestures.js"),
     include_str!("js/shown.js"),
     include_str!("js/api.js"),
     "return api; })()",
@@ -173,7 +177,7 @@ impl Tabs {
         document.ok_or_else(|| Trouble::Changed("its document has gone".to_owned()))
     }
 
-    /// Calls a function of `controls.js` about a node, with the node's id and then `value` as its arguments.
+    /// Calls a function such as those of `aim.js` about a node, with the node's id and then `value` as its arguments.
     pub(super) async fn ask<T: DeserializeOwned>(&self, name: &str, node: Handle, value: Value) -> Result<T, Trouble> {
         match self.run(&self.document_of(node)?, name, json!([local_id(node), value])).await? {
             Readiness::Ok(answer) => Ok(answer),

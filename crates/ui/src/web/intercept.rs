@@ -1,8 +1,11 @@
 //! The one place where the browser's requests are held and answered. The fence, and the import of storage, say how.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 
-use super::devtools::commands::{ContinueRequest, DisableFetch, EnableFetch, FailRequest, FulfillRequest};
+use super::devtools::commands::{
+    ContinueRequest, ContinueWithAuth, DisableFetch, EnableFetch, FailRequest, FulfillRequest,
+};
 use super::devtools::types::Header;
 use super::devtools::{CallError, Connection, Event};
 use super::state::{State, Watcher};
@@ -22,29 +25,43 @@ pub enum Answer {
 
 impl State {
     pub fn holds_requests(&self) -> bool {
-        self.is_importing || self.guard.is_some()
+        self.is_importing || self.guard.is_some() || self.emulation.basic_auth.is_some()
+    }
+
+    /// The command that holds them, if they are to be held.
+    fn interception(&self) -> Option<EnableFetch> {
+        self.holds_requests().then(|| EnableFetch { handle_auth_requests: self.emulation.basic_auth.is_some() })
     }
 }
 
 /// Holds the requests of a tab, frame or worker, or lets them go, as the state now demands.
 pub async fn update(connection: &Connection, watcher: &Watcher, session: &str) -> Result<(), CallError> {
-    let holds_requests = watcher.state().holds_requests();
-    if holds_requests {
-        connection.call(session, EnableFetch {}).await.map(drop)
-    } else {
-        connection.call(session, DisableFetch {}).await.map(drop)
+    let interception = watcher.state().interception();
+    match interception {
+        Some(enable) => connection.call(session, enable).await.map(drop),
+        None => connection.call(session, DisableFetch {}).await.map(drop),
     }
 }
 
 /// As [`update`], for a target that has just been attached and answers nothing yet.
 pub fn attach(connection: &Connection, state: &State, session: &str) {
-    if state.holds_requests() {
-        connection.tell(session, EnableFetch {});
+    if let Some(enable) = state.interception() {
+        connection.tell(session, enable);
     }
 }
 
 /// Answers a request that `session`, which belongs to `tab`, has held.
 pub fn hear(connection: &Connection, state: &mut State, session: &str, event: &Event, tab: &str) {
+    if let Event::AuthRequired { request_id, auth_challenge } = event {
+        // A request that is challenged twice has had the wrong password.
+        let is_first = state.challenged.insert(request_id.clone());
+        let auth = state.emulation.basic_auth.as_ref().filter(|auth| is_first && auth.answers(auth_challenge));
+        let auth_challenge_response = match auth.map(|auth| &auth.credentials) {
+            Some(it) => json!({ "response": "ProvideCredentials", "username": it.username, "password": it.password }),
+            None => json!({ "response": "CancelAuth" }),
+        };
+        return connection.tell(session, ContinueWithAuth { request_id: request_id.clone(), auth_challenge_response });
+    }
     let Event::RequestPaused { request_id, request, resource_type, frame_id } = event else { return };
     let answer = match &mut state.guard {
         _ if state.is_importing => Answer::EmptyPage,

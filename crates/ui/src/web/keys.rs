@@ -104,6 +104,12 @@ impl Key {
     }
 }
 
+/// The events that hold a modifier down and let it go, and its bit for the pointer's events in between.
+pub fn holding(modifier: Modifier) -> (DispatchKey, DispatchKey, u32) {
+    let (key, bit) = Key::of_modifier(modifier);
+    (key.event(true, bit), key.event(false, 0), bit)
+}
+
 /// The events that type one character.
 pub fn typing(character: char) -> [DispatchKey; 2] {
     let key = Key::of_character(character);

@@ -20,6 +20,11 @@ impl Tabs {
     pub(super) fn switch_tab(&self, choice: TabChoice) -> Result<(), Trouble> {
         let current = self.tab()?.target;
         let mut state = self.watcher.state();
+        // A pop-up that has closed itself has left the test in the previous tab already.
+        if choice == TabChoice::Previous && state.trail.last() != Some(&current) {
+            state.trail.push(current);
+            return Ok(());
+        }
         let is_open = |target: &&String| **target != current && state.tabs.iter().any(|tab| tab.target == **target);
         let previous = state.trail.iter().rfind(is_open).cloned();
         let (tab, lack) = match choice {
@@ -36,12 +41,17 @@ impl Tabs {
         Ok(())
     }
 
-    /// Marks the navigation before asking for it, so that no check can see the old document.
-    pub(super) async fn navigate<C: Command>(&self, command: C) -> Result<C::Reply, Trouble> {
+    /// Marks the navigation before asking for it, so that no check can see the old document. There is no reply while the
+    /// page warns against leaving it.
+    pub(super) async fn navigate<C: Command>(&self, command: C) -> Result<Option<C::Reply>, Trouble> {
         let tab = self.tab()?;
         self.watcher.state().network.navigate(&tab.target, &tab.target, true);
-        let stop = match timeout(NAVIGATION_LIMIT, self.connection.call(&tab.session, command)).await {
-            Ok(Ok(reply)) => return Ok(reply),
+        let replied = tokio::select! {
+            replied = timeout(NAVIGATION_LIMIT, self.connection.call(&tab.session, command)) => replied,
+            () = self.watcher.until(|state| state.dialog.as_ref()?.holds_navigation.then_some(())) => return Ok(None),
+        };
+        let stop = match replied {
+            Ok(Ok(reply)) => return Ok(Some(reply)),
             Ok(Err(CallError::Refused(why))) => Outcome::undecided(format!("the browser would not go there: {why}")),
             Ok(Err(CallError::Closed(why))) => Outcome::fault(why),
             Err(_) => Outcome::undecided(format!("the page had not arrived after {} s", NAVIGATION_LIMIT.as_secs())),
@@ -52,7 +62,7 @@ impl Tabs {
 
     pub(super) async fn go_to(&self, url: &str) -> Result<(), Trouble> {
         self.may_go_to(url)?;
-        let error = self.navigate(Navigate { url: url.into(), frame_id: None }).await?.error_text;
+        let error = self.navigate(Navigate { url: url.into(), frame_id: None }).await?.unwrap_or_default().error_text;
         // An error status with no body is still the application's answer, and a download leaves the page as it is.
         if error.is_empty() || error.contains("HTTP_RESPONSE_CODE_FAILURE") || error.contains("ABORTED") {
             return Ok(());

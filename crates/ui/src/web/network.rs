@@ -136,7 +136,7 @@ impl Network {
                     return self.failure(&habit, &url, failed);
                 }
             }
-            Event::FrameRequestedNavigation { frame_id, url, disposition }
+            Event::FrameRequestedNavigation { frame_id, url, disposition, .. }
                 if disposition == "currentTab" && url.starts_with("http") =>
             {
                 self.navigate(frame_id, tab, false);
@@ -319,6 +319,10 @@ impl Network {
         self.generation += 1;
     }
 
+    pub fn has_had_input(&self) -> bool {
+        self.has_had_input
+    }
+
     /// Whatever the next action asks for is news, however often earlier actions asked for it.
     pub fn begin_action(&mut self, is_input: bool) {
         self.has_had_input |= is_input;
@@ -390,6 +394,9 @@ impl Network {
                     only_reads: (request.method == "GET" && !request.is_document) || request.kind == "Ping",
                     brings_content: matches!(&*request.kind, "XHR" | "Fetch" | "Script") && !is_long_poll(&request.url),
                     is_navigation: request.is_document,
+                    is_own_code: request.kind == "Script"
+                        && Url::parse(&request.url).is_ok_and(|url| is_loopback(&url))
+                        && !is_long_poll(&request.url),
                 }
             });
         let is_live = |it: &Navigation| it.tab == tab && it.is_live();
@@ -400,6 +407,7 @@ impl Network {
             only_reads: false,
             brings_content: true,
             is_navigation: true,
+            is_own_code: false,
         });
         Traffic { generation: self.generation, pending: requests.chain(navigations).collect() }
     }

@@ -39,6 +39,7 @@ struct Reported {
     window: Option<Rect>,
     chores: Vec<Chore>,
     flashes: Vec<Flash>,
+    focus_takes_text: bool,
     possible_hosts: Vec<Handle>,
     local_storage: Option<Vec<(String, String)>>,
     session_storage: Option<Vec<(String, String)>>,
@@ -81,6 +82,9 @@ impl Tabs {
             window: reported.window,
             chores: [reported.chores, talk, later_talk].concat(),
             flashes: reported.flashes,
+            clipboard: Some(self.watcher.state().clipboard.clone()).filter(|_| request.stores),
+            focus_takes_text: reported.focus_takes_text,
+            popups: Vec::new(),
         };
         Ok(View::new(page, reported.nodes))
     }
@@ -125,7 +129,7 @@ impl Tabs {
         for mut node in std::mem::take(&mut reported.nodes) {
             let index = reported.nodes.len();
             node.parent = node.parent.and_then(|parent| places.get(parent).copied());
-            for handle in node.labels.iter_mut().chain([&mut node.handle]) {
+            for handle in node.labels.iter_mut().chain(&mut node.controls).chain([&mut node.handle]) {
                 *handle = document.handle(*handle);
             }
             let is_shown_frame = node.kind == Kind::Frame && node.sight >= Sight::Obscured;

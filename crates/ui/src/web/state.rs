@@ -1,6 +1,6 @@
 //! What the browser's events have told us of one context.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use elenchos_contract::Viewport;
@@ -10,22 +10,32 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::devtools::commands::{
-    AddScript, EnableLog, EnableNetwork, EnablePage, EnableRuntime, HOLD_NEW_TARGETS, HandleDialog, RunIfWaiting,
+    AddScript, EnableLog, EnableNetwork, EnablePage, EnableRuntime, HOLD_NEW_TARGETS, RunIfWaiting,
     SetAsyncCallStackDepth, SetDeviceMetrics, SetFocusEmulation, SetInterceptDrags, SetInterceptFileChooser,
 };
 use super::devtools::types::{RemoteObject, TargetInfo};
 use super::devtools::{Connection, Event, Listener};
 use super::documents::WORLD;
+use super::emulation::Emulation;
 use super::fence::{self, Guard};
 use super::intercept;
 use super::network::Network;
+use super::reloads::ReloadWatch;
 
 /// So that a page which logs without end cannot fill the journal.
 const MOST_HAPPENINGS_OF_A_KIND: usize = 100;
 
 /// What the reader cannot learn from its isolated world.
-const IN_PAGE_WORLD: &str =
-    concat!(include_str!("js/pending.js"), include_str!("js/closed-roots.js"), include_str!("js/canvas-text.js"));
+const IN_PAGE_WORLD: &str = concat!(
+    include_str!("js/pending.js"),
+    include_str!("js/closed-roots.js"),
+    include_str!("js/canvas-text.js"),
+    include_str!("js/clipboard.js"),
+    include_str!("js/file-picker.js")
+);
+
+/// Browsers do not show a page's own words here.
+const LEAVE_WARNING: &str = "Leave site? Changes you made may not be saved.";
 
 pub struct Watcher {
     connection: Arc<Connection>,
@@ -55,6 +65,15 @@ pub struct Dialog {
     pub session: String,
     pub message: String,
     pub default_answer: String,
+    /// It is the warning on leaving the page.
+    pub holds_navigation: bool,
+}
+
+/// A file field that wants files.
+pub struct FileChooser {
+    pub session: String,
+    pub field: Option<i64>,
+    pub takes_several: bool,
 }
 
 #[derive(Default)]
@@ -78,8 +97,13 @@ pub struct State {
     pub heartbeats: u64,
     /// The data of a drag that the browser has begun and handed to us.
     pub drag: Option<Value>,
-    /// The session and node of a file field that wants files.
-    pub file_chooser: Option<(String, Option<i64>)>,
+    pub file_chooser: Option<FileChooser>,
+    /// What a page has copied last.
+    pub clipboard: String,
+    pub emulation: Emulation,
+    /// The requests that have been asked for a password.
+    pub challenged: HashSet<String>,
+    pub reloads: ReloadWatch,
     /// Suggested names of the downloads under way.
     downloads: HashMap<String, String>,
     /// Frames that this context has loaded. Download events name nothing else that is ours.
@@ -160,6 +184,10 @@ impl Watcher {
             state.trail.extend(state.trail.is_empty().then(|| target.clone()));
         }
         if kind == "page" || kind == "iframe" {
+            // The first tab is opened before it is known which test will get it.
+            if !state.frames.is_empty() {
+                state.emulation.apply(connection, &session);
+            }
             connection.tell(&session, EnablePage {});
             connection.tell(&session, AddScript { source: IN_PAGE_WORLD, world_name: None });
             connection.tell(&session, AddScript { source: include_str!("js/flashes.js"), world_name: Some(WORLD) });
@@ -207,18 +235,21 @@ impl Watcher {
             Event::RequestWillBeSent { .. } if state.is_importing => None,
             _ => state.network.hear(event, tab),
         };
-        if let Some(happening) = happening {
+        state.reloads.hear(event, tab);
+        if let Some(happening) = happening.filter(|it| !state.reloads.excuses(it)) {
             state.note(happening);
         }
         intercept::hear(&self.connection, state, session, event, tab);
         fence::hear(&self.connection, state, session, event, tab);
         match event {
-            Event::DialogOpening { r#type, .. } if r#type == "beforeunload" => {
-                self.connection.tell(session, HandleDialog { accept: true, prompt_text: None });
+            Event::DialogOpening { r#type, message, default_prompt } => {
+                let holds_navigation = r#type == "beforeunload";
+                let message = if holds_navigation { LEAVE_WARNING } else { message }.to_owned();
+                let default_answer = default_prompt.clone();
+                state.dialog = Some(Dialog { session: session.to_owned(), message, default_answer, holds_navigation });
             }
-            Event::DialogOpening { message, default_prompt, .. } => {
-                let (message, default_answer) = (message.clone(), default_prompt.clone());
-                state.dialog = Some(Dialog { session: session.to_owned(), message, default_answer });
+            Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:copied") => {
+                state.clipboard = args.get(1).and_then(|text| text.value.as_str()).unwrap_or_default().to_owned();
             }
             Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:reading") => {
                 state.heartbeats += 1;
@@ -233,8 +264,9 @@ impl Watcher {
                 state.network.abandon(request_id);
             }
             Event::DialogClosed {} => state.dialog = None,
-            Event::FileChooserOpened { backend_node_id } => {
-                state.file_chooser = Some((session.into(), *backend_node_id))
+            Event::FileChooserOpened { backend_node_id: field, mode } => {
+                let takes_several = mode == "selectMultiple";
+                state.file_chooser = Some(FileChooser { session: session.into(), field: *field, takes_several });
             }
             Event::FrameNavigated { frame } => {
                 state.tabs.iter_mut().filter(|tab| tab.target == frame.id).for_each(|tab| tab.arrivals += 1);

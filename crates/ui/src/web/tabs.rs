@@ -15,12 +15,13 @@ use super::BrowserError;
 use super::devtools::commands::{CreateContext, CreateTarget, DisposeContext, GetFrameTree, SetDownloadBehavior};
 use super::devtools::{BROWSER, CallError, Command, Connection, Listener};
 use super::documents::{Documents, local_id};
+use super::emulation::Emulation;
 use super::fence::Fence;
 use super::picture::Early;
 use super::socket_gate::{OpenGate, SocketGate};
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
-use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Surface, Traffic, Work};
+use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Reloads, Surface, Traffic, Work};
 use crate::view::Handle;
 
 /// How long the browser itself, as opposed to a page, may take over anything.
@@ -34,6 +35,7 @@ pub struct TabOptions {
     pub viewport: Viewport,
     /// A page that answers nothing for this long has hung.
     pub hang_limit: Duration,
+    pub emulation: Emulation,
     /// With none, the browser may go anywhere.
     pub fence: Option<Fence>,
 }
@@ -208,6 +210,10 @@ impl Surface for Tabs {
         let state = self.watcher.state();
         let (happenings, exchanges) = (state.happenings.clone(), state.network.exchanges().to_vec());
         History { happenings, exchanges, has_forgotten: state.network.has_forgotten() }
+    }
+
+    fn reloads(&self) -> Reloads {
+        self.watcher.state().reloads.seen
     }
 
     fn servers(&self) -> Vec<String> {

@@ -61,7 +61,8 @@ async fn launch() -> Browser {
 }
 
 async fn open(browser: &Browser, fence: Option<Fence>, hang_limit: Duration, storage: &Storage) -> (Driver, Stores) {
-    let options = TabOptions { viewport: Viewport { width: 800, height: 600 }, hang_limit, fence };
+    let options =
+        TabOptions { viewport: Viewport { width: 800, height: 600 }, hang_limit, emulation: Default::default(), fence };
     let (surface, stores) = browser.open(options, storage).await.unwrap();
     (Driver::new(surface), stores)
 }

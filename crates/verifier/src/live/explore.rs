@@ -54,11 +54,11 @@ impl RefAction {
                 }
                 "select" => {
                     let option = value()?;
-                    Box::new(move |target| PageAction::Select { option: option.clone(), target })
+                    Box::new(move |target| PageAction::Select { options: vec![option.clone()], target })
                 }
                 "upload" => {
                     let path = value()?;
-                    Box::new(move |target| PageAction::Upload { path: path.clone(), target })
+                    Box::new(move |target| PageAction::Upload { paths: vec![path.clone()], target: Some(target) })
                 }
                 "press" => {
                     let written = value()?;

@@ -58,10 +58,10 @@ impl Live {
             Sentence::Action(Action::Page(PageAction::GoTo(url)) | Action::Call(HttpCall { url, .. })) => {
                 *url = on_application(url).unwrap_or_else(|| url.clone());
             }
-            Sentence::Action(Action::Page(PageAction::Upload { path, .. })) => {
-                *path = from(test.parent().unwrap_or(test), path)
+            Sentence::Action(Action::Page(PageAction::Upload { paths, .. })) => {
+                paths.iter_mut().for_each(|path| *path = from(test.parent().unwrap_or(test), path));
             }
-            Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check))) => {
+            Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check), _)) => {
                 if let EffectCheck::File { path, .. }
                 | EffectCheck::QueryValue { database: path, .. }
                 | EffectCheck::QueryRows { database: path, .. } = check

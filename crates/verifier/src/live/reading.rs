@@ -44,8 +44,8 @@ pub(super) fn checks(text: &str) -> Result<Vec<Said>, Problem> {
 
 pub(super) fn conditions(text: &str) -> Result<Vec<Said>, Problem> {
     let condition = |said: Said| match said.sentence.clone() {
-        Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check)) => {
-            let sentence = Sentence::Action(Action::WaitUntil(check));
+        Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _)) => {
+            let sentence = Sentence::Action(Action::WaitUntil(check, None));
             Ok(Said { text: sentence.to_string(), sentence })
         }
         Sentence::Action(_) => Err(wrong_tool(&said, "is no condition", "pass it to ui_act")),

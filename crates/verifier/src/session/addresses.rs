@@ -56,7 +56,7 @@ impl Session {
 
     /// Makes a whole address that the page's is compared with follow the application, as it would after `Go to`.
     pub(super) fn follow_in_check(&self, mut sentence: Sentence) -> Sentence {
-        if let Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check))) =
+        if let Sentence::Check(Check::Page(check)) | Sentence::Action(Action::WaitUntil(Check::Page(check), _)) =
             &mut sentence
             && let PageCheck::Compare { quantity: Quantity::Url, comparison } = check
             && let Some((scheme, rest)) = comparison.value.split_once("://")

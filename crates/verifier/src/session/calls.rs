@@ -2,6 +2,7 @@
 
 use elenchos_contract::sentence::HttpCall;
 use elenchos_evidence::{Happening, Outcome};
+use elenchos_probes::auth::Credential;
 use elenchos_probes::http;
 
 use super::Session;
@@ -17,7 +18,13 @@ impl Session {
                 let (route, credential) = permit.map_err(|problem| self.refuse(problem))?;
                 http::call(&method, target.url(), None, Some(&route), credential.as_ref()).await?
             }
-            None => http::call(&method, self.resolve(&url).await?.url(), body.as_deref(), None, None).await?,
+            None => {
+                let url = self.resolve(&url).await?;
+                let auth = self.plan.emulation.basic_auth.as_ref().filter(|auth| auth.is_for(url.url()));
+                let credential = auth
+                    .and_then(|it| Credential::basic(&it.credentials.username, &it.credentials.password, url.url()));
+                http::call(&method, url.url(), body.as_deref(), None, credential.as_ref()).await?
+            }
         };
         let status = reply["status"].as_u64().and_then(|status| u16::try_from(status).ok()).unwrap_or_default();
         if status >= 500 && !save_as.as_ref().is_some_and(|name| self.plan.tolerance.expects_of_call(name, status)) {

@@ -70,7 +70,7 @@ pub(crate) fn pace_before(sentence: &Sentence) -> Option<Pace> {
         Sentence::Check(_) => None,
         // The dialog is part of the work of the action before it.
         Sentence::Action(
-            Action::Wait(_) | Action::WaitUntil(_) | Action::Store { .. } | Action::Page(PageAction::Dialog(_)),
+            Action::Wait(_) | Action::WaitUntil(_, _) | Action::Store { .. } | Action::Page(PageAction::Dialog(_)),
         ) => None,
         Sentence::Action(Action::Page(action)) if action.is_navigation() => Some(Pace::Skipping),
         Sentence::Action(Action::StartAfresh) => Some(Pace::Skipping),

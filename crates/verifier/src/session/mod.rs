@@ -8,6 +8,7 @@ mod follow_up;
 mod plan;
 pub(crate) mod preparation;
 mod record;
+mod reload;
 mod values;
 
 use std::collections::HashSet;
@@ -28,6 +29,7 @@ use follow_up::OpenChecks;
 pub(crate) use follow_up::{Origin, TakenBack, pace_before};
 pub(crate) use plan::{SentenceContext, SessionPlan};
 pub(crate) use record::{Entry, Recorded};
+use reload::Done;
 use values::Values;
 
 use crate::application::no_program;
@@ -42,6 +44,8 @@ pub(crate) struct Session {
     /// The auth profile for HTTP calls.
     pub auth: Option<String>,
     state: State,
+    /// The sentences of a test that have held since it began, or began afresh.
+    done: Vec<Done>,
     /// What happened outside the open tab, and is not recorded yet.
     unrecorded: Vec<Happening>,
     symptoms: Symptoms,
@@ -70,8 +74,8 @@ struct State {
 
 impl Session {
     pub async fn begin(env: TestEnvironment, plan: SessionPlan) -> Result<Self, Outcome> {
-        let (auth, state, unrecorded, symptoms) = Default::default();
-        let mut session = Self { env, plan, auth, state, unrecorded, symptoms };
+        let (auth, state, done, unrecorded, symptoms) = Default::default();
+        let mut session = Self { env, plan, auth, state, done, unrecorded, symptoms };
         session.start_afresh().await?;
         Ok(session)
     }
@@ -90,7 +94,7 @@ impl Session {
         }
         let filled = self.plan.effect_checks.iter().flat_map(|(variables, it)| self.state.values.fill(variables, it));
         let checks = filled.filter_map(|sentence| match sentence {
-            Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check))) => {
+            Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check), _)) => {
                 Some(check)
             }
             _ => None,
@@ -182,10 +186,13 @@ impl Session {
                 }
                 Ok(seen)
             }
-            Action::WaitUntil(Check::Page(check)) => {
+            Action::WaitUntil(Check::Page(check), None) => {
                 self.page(wait).await?.wait_until(&check, wait).await.into_result()
             }
-            Action::WaitUntil(check) => self.check(&check, wait, None).await,
+            Action::WaitUntil(Check::Page(check), Some(limit)) => {
+                self.page(wait).await?.wait_within(&check, limit).await.into_result()
+            }
+            Action::WaitUntil(check, limit) => self.check(&check, limit.unwrap_or(wait), None).await,
             Action::Wait(duration) => {
                 match &mut self.state.driver {
                     Some(driver) => driver.pause(duration).await,
@@ -232,20 +239,25 @@ impl Session {
                 *address = self.resolve(address).await?.url().to_string();
                 return self.tab().await?.act(&action, context.wait).await.into_result();
             }
-            PageAction::Upload { path, .. } => {
-                let file = context.folder.join(&*path);
-                let file = match self.env.bounds {
-                    Some(_) => self.env.locate(&file).map_err(|problem| self.refuse(problem))?,
-                    None => file,
-                };
-                let found = file.canonical().ok().filter(|found| found.is_file());
-                let found = found
-                    .ok_or_else(|| Outcome::undecided(format!("there is no file {} to upload", file.display())))?;
-                *path = found.to_string_lossy().into_owned();
+            PageAction::Upload { paths, .. } => {
+                for path in paths {
+                    *path = self.file_to_upload(&context.folder.join(&*path))?;
+                }
             }
             _ => {}
         }
         self.page(context.wait).await?.act(&action, context.wait).await.into_result()
+    }
+
+    fn file_to_upload(&mut self, file: &Path) -> Result<String, Outcome> {
+        let file = match self.env.bounds {
+            Some(_) => self.env.locate(file).map_err(|problem| self.refuse(problem))?,
+            None => file.to_owned(),
+        };
+        let found = file.canonical().ok().filter(|found| found.is_file());
+        let found =
+            found.ok_or_else(|| Outcome::undecided(format!("there is no file {} to upload", file.display())))?;
+        Ok(found.to_string_lossy().into_owned())
     }
 
     /// The session's tab, which may still be blank.
@@ -258,9 +270,10 @@ impl Session {
             }
             None => {
                 let TestEnvironment { verifier, bounds, sign_in, .. } = &self.env;
+                let emulation = self.plan.emulation.clone();
                 let fence = bounds.as_ref().map(|bounds| bounds.fence(self.env.application()));
                 let browser = verifier.browsers.get(verifier, &self.plan.browser).await?;
-                let opened = browser.open(TabOptions { viewport, hang_limit, fence }, sign_in).await;
+                let opened = browser.open(TabOptions { viewport, hang_limit, emulation, fence }, sign_in).await;
                 verifier.browsers.look_ahead(&self.plan.browser, viewport, &browser);
                 let (surface, stores) = opened.map_err(|error| Outcome::fault(error.to_string()))?;
                 self.state.stores = Some(stores);

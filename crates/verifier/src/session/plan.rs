@@ -7,8 +7,9 @@ use elenchos_base::Problem;
 use elenchos_contract::sentence::{Action, Check, Sentence};
 use elenchos_contract::{Step, TestFile, TestTarget, Variables, Viewport};
 use elenchos_project::AppUrl;
+use elenchos_ui::web::Emulation;
 
-use crate::browsers::{Choice, viewport_of};
+use crate::browsers::{Choice, emulation_of, viewport_of};
 use crate::health::Tolerance;
 use crate::plan::all_sentences;
 use crate::{Application, TestEnvironment};
@@ -21,6 +22,7 @@ pub(crate) struct SessionPlan {
     pub(super) start: Option<AppUrl>,
     pub browser: Choice,
     pub(super) viewport: Viewport,
+    pub(super) emulation: Emulation,
     pub(super) hang_limit: Duration,
     /// Whether the sentences come from a file, whose writer could not know which port the application would get.
     pub(super) is_from_file: bool,
@@ -42,10 +44,12 @@ impl SessionPlan {
         let effect_checks = test.into_iter().flat_map(all_sentences).filter(|(_, sentence)| {
             matches!(
                 sentence,
-                Sentence::Check(Check::Effect(_)) | Sentence::Action(Action::WaitUntil(Check::Effect(_)))
+                Sentence::Check(Check::Effect(_)) | Sentence::Action(Action::WaitUntil(Check::Effect(_), _))
             )
         });
+        let urls = env.application().into_iter().flat_map(Application::urls).chain(&start);
         Ok(Self {
+            emulation: emulation_of(test, options, urls.map(|url| url.url().origin()).collect())?,
             start,
             browser: Choice::of(test.filter(|_| target != TestTarget::Desktop), options)?,
             target,

@@ -41,9 +41,16 @@ impl Session {
         stop: impl Future<Output = Outcome>,
     ) -> Result<Recorded, Problem> {
         let began = Instant::now();
+        let performance = async {
+            if let Entry::Planned { .. } = entry {
+                return self.carry_out_in_test(sentence, context, Origin::of(entry)).await;
+            }
+            let outcome = self.carry_out(sentence, context, Origin::of(entry)).await;
+            self.naming_reload(outcome)
+        };
         let outcome = tokio::select! {
             biased;
-            outcome = Box::pin(self.carry_out(sentence, context, Origin::of(entry))) => outcome,
+            outcome = Box::pin(performance) => outcome,
             outcome = stop => outcome,
         };
         let tier = self.state.driver.as_ref().and_then(Driver::take_tier);

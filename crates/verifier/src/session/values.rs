@@ -158,7 +158,7 @@ fn coded_texts(sentence: &mut Sentence) -> Vec<(&mut String, Syntax)> {
         Sentence::Action(Action::Call(HttpCall { url, body, .. })) => {
             [(url, Syntax::Url)].into_iter().chain(body.as_mut().map(|body| (body, Syntax::Body))).collect()
         }
-        Sentence::Check(Check::Effect(effect)) | Sentence::Action(Action::WaitUntil(Check::Effect(effect))) => {
+        Sentence::Check(Check::Effect(effect)) | Sentence::Action(Action::WaitUntil(Check::Effect(effect), _)) => {
             match effect {
                 EffectCheck::QueryValue { sql, .. } | EffectCheck::QueryRows { sql, .. } => vec![(sql, Syntax::Sql)],
                 _ => Vec::new(),

@@ -105,7 +105,7 @@ impl Atspi {
 
     async fn set_text(&self, control: &Control, text: &str) -> Result<bool, Trouble> {
         // A spin button takes up a text only when the focus leaves it.
-        if control.role == Role::SpinButton
+        if matches!(control.role, Role::SpinButton | Role::Slider)
             && let Some(number) = text.parse().ok().filter(|number: &f64| number.is_finite())
         {
             return Ok(if_offered(self.bus.set_number(&control.object, number).await)?.is_some());

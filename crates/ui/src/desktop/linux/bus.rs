@@ -53,6 +53,7 @@ pub enum State {
     Showing = 25,
     Visible = 30,
     Checkable = 41,
+    Indeterminate = 32,
     ReadOnly = 43,
 }
 

@@ -229,6 +229,7 @@ impl Atspi {
             ClickKind::Single => &[1],
             ClickKind::Double => &[1, 1],
             ClickKind::Right => &[3],
+            ClickKind::Holding(_) => return Err(Trouble::Unable("no key can be held during a click".into())),
         };
         for button in buttons {
             self.fake(BUTTON_PRESS_EVENT, *button, (0.0, 0.0))?;

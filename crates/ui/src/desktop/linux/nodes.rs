@@ -6,7 +6,7 @@ use super::super::backend::Windows;
 use super::bus::{Object, State, States, Toolkit};
 use super::role::Role;
 use super::walk::Widget;
-use crate::view::{Handle, Join, Kind, Node, Rect, Sight};
+use crate::view::{self, Handle, Join, Kind, Node, Rect, Sight};
 
 /// What input needs to know of a widget.
 #[derive(Debug, Clone)]
@@ -199,7 +199,9 @@ impl Builder<'_> {
                 Some(field) => ("combobox", field.text.clone()),
                 None => ("select", Some(chosen(widget).to_owned())),
             },
-            _ => ("", None),
+            // As on a page, an `input` is set and not moved with keys.
+            _ if widget.role == Role::Slider => ("input", widget.amount.map(|amount| amount.to_string())),
+            _ => ("", widget.amount.map(|amount| amount.to_string())),
         };
         let expanded = match kind {
             Kind::MenuItem if opens_menu(widget) => Some(!widget.children.is_empty()),
@@ -210,6 +212,12 @@ impl Builder<'_> {
             parent: Some(parent),
             handle,
             kind,
+            widget: match widget.role {
+                Role::Slider => Some(view::Widget::Slider),
+                Role::Meter => Some(view::Widget::Meter),
+                Role::Tooltip => Some(view::Widget::Tooltip),
+                _ => None,
+            },
             sight: self.sight(widget),
             rect: widget.rect,
             names,
@@ -224,6 +232,7 @@ impl Builder<'_> {
             focused: has(State::Focused),
             checked: (can_be_checked || has(State::Checkable) || has(State::Checked))
                 .then(|| has(State::Checked) || widget.role == Role::Toggle && has(State::Pressed)),
+            mixed: has(State::Indeterminate),
             selected: selected(widget),
             expanded,
             ..Node::default()
@@ -298,6 +307,9 @@ fn kind(widget: &Widget, is_window: bool, toolkit: Toolkit) -> Kind {
         Role::Table => Kind::Table,
         Role::Group
         | Role::Ignored
+        | Role::Meter
+        | Role::Slider
+        | Role::Tooltip
         | Role::Other
         | Role::Paragraph
         | Role::ScrollPane

@@ -22,6 +22,7 @@ pub enum Role {
     ListItem,
     Menu,
     MenuItem,
+    Meter,
     Notice,
     #[default]
     Other,
@@ -30,10 +31,12 @@ pub enum Role {
     Radio,
     Row,
     ScrollPane,
+    Slider,
     SpinButton,
     Tab,
     Table,
     Toggle,
+    Tooltip,
     Viewport,
     Window,
 }
@@ -61,16 +64,19 @@ impl Role {
             32 => Self::ListItem,
             33 | 41 => Self::Menu,
             35 | 59 => Self::MenuItem,
+            42 | 103 => Self::Meter,
             101 | 102 => Self::Notice,
             73 => Self::Paragraph,
             40 => Self::Password,
             44 => Self::Radio,
             90 => Self::Row,
             49 => Self::ScrollPane,
+            51 => Self::Slider,
             52 => Self::SpinButton,
             37 => Self::Tab,
             55 | 65 | 66 => Self::Table,
             62 => Self::Toggle,
+            64 => Self::Tooltip,
             68 => Self::Viewport,
             23 | 69 => Self::Window,
             _ => Self::Other,
@@ -79,6 +85,10 @@ impl Role {
 
     pub fn takes_text(self) -> bool {
         matches!(self, Self::Field | Self::Password | Self::SpinButton)
+    }
+
+    pub fn has_amount(self) -> bool {
+        matches!(self, Self::Slider | Self::Meter)
     }
 
     pub fn is_pressed(self) -> bool {

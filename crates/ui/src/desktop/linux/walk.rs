@@ -29,6 +29,7 @@ pub struct Widget {
     pub description: String,
     pub placeholder: Option<String>,
     pub text: Option<String>,
+    pub amount: Option<f64>,
     pub rect: Rect,
     pub labels: Vec<Object>,
     /// For a table's cell.
@@ -116,14 +117,15 @@ impl<'a> Walk<'a> {
             }
             let is_field = role.takes_text() || role == Role::ComboBox;
             let has_text = role.takes_text() || matches!(role, Role::Label | Role::Paragraph | Role::Cell);
-            let (name, description, attributes, text, rect, labels, (is_parent, children)) = tokio::try_join!(
+            let (name, description, attributes, text, amount, rect, labels, (is_parent, children)) = tokio::try_join!(
                 when(true, self.bus.property(&object, "Accessible", "Name")),
                 when(is_field || role.is_pressed(), self.bus.property(&object, "Accessible", "Description")),
                 when(role.takes_text(), self.bus.call(&object, "Accessible", "GetAttributes", &())),
                 when(has_text, self.bus.text(&object)),
+                when(role.has_amount(), self.bus.property(&object, "Value", "CurrentValue")),
                 when(sight != Sight::Offered, self.bus.extents(&object, self.toolkit)),
                 when(
-                    is_field || role.is_pressed() || matches!(role, Role::Table | Role::List),
+                    is_field || role.is_pressed() || role.has_amount() || matches!(role, Role::Table | Role::List),
                     self.bus.labels(&object)
                 ),
                 self.children(&object, role, states, place),
@@ -148,6 +150,7 @@ impl<'a> Walk<'a> {
                 sight,
                 index,
                 text,
+                amount,
                 is_parent,
                 children,
             }))

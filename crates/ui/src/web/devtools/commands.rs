@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::types::{
-    Argument, Cookie, DescribedNode, ExceptionDetails, FrameTree, Header, HistoryEntry, RemoteObject, StorageId,
+    Argument, Cookie, DescribedNode, EventListener, ExceptionDetails, FrameTree, Header, HistoryEntry, RemoteObject,
+    StorageId,
 };
 
 pub trait Command: Serialize {
@@ -35,18 +36,25 @@ commands! {
     "Browser.setDownloadBehavior" SetDownloadBehavior {
         behavior: Word, browser_context_id: String, download_path: String, events_enabled: bool
     };
+    "Browser.setPermission" SetPermission { permission: Value, setting: Word, browser_context_id: String };
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
     "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: Value } -> Resolved;
     "DOM.setFileInputFiles" SetFileInputFiles {
         files: Vec<String>, object_id: Option<String>, backend_node_id: Option<i64>
     };
+    "DOMDebugger.getEventListeners" GetEventListeners { object_id: String, depth: i32, pierce: bool } -> Listeners;
     "DOMStorage.getDOMStorageItems" GetStorageItems { storage_id: StorageId } -> StorageItems;
     "DOMStorage.setDOMStorageItem" SetStorageItem { storage_id: StorageId, key: String, value: String };
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
         width: u32, height: u32, device_scale_factor: u32, mobile: bool
     };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
-    "Fetch.enable" EnableFetch {};
+    "Emulation.setGeolocationOverride" SetGeolocation { latitude: f64, longitude: f64, accuracy: f64 };
+    "Emulation.setLocaleOverride" SetLocale { locale: String };
+    "Emulation.setTimezoneOverride" SetTimezone { timezone_id: Word };
+    "Emulation.setUserAgentOverride" SetUserAgent { user_agent: Word, accept_language: String };
+    "Fetch.enable" EnableFetch { handle_auth_requests: bool };
+    "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: Value };
     "Fetch.disable" DisableFetch {};
     "Fetch.continueRequest" ContinueRequest { request_id: String };
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word };
@@ -59,7 +67,7 @@ commands! {
         unmodified_text: String
     };
     "Input.dispatchMouseEvent" DispatchMouse {
-        r#type: Word, x: f64, y: f64, button: Word, buttons: u32, click_count: u32
+        r#type: Word, x: f64, y: f64, button: Word, buttons: u32, click_count: u32, modifiers: u32
     };
     "Input.insertText" InsertText { text: String };
     "Input.setInterceptDrags" SetInterceptDrags { enabled: bool };
@@ -105,6 +113,7 @@ records! {
     Described { node: DescribedNode }
     Evaluated { result: RemoteObject, exception_details: Option<ExceptionDetails> }
     Frames { frame_tree: FrameTree }
+    Listeners { listeners: Vec<EventListener> }
     Navigated { error_text: String }
     NavigationHistory { current_index: isize, entries: Vec<HistoryEntry> }
     Resolved { object: RemoteObject }

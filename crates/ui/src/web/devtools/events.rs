@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::types::{
-    ExceptionDetails, Frame, Initiator, LogEntry, RemoteObject, Request, Response, SocketFrame, TargetInfo,
+    AuthChallenge, ExceptionDetails, Frame, Initiator, LogEntry, RemoteObject, Request, Response, SocketFrame,
+    TargetInfo,
 };
 
 macro_rules! events {
@@ -34,6 +35,7 @@ macro_rules! events {
 events! {
     "Browser.downloadProgress" DownloadProgress { guid: String, state: String };
     "Browser.downloadWillBegin" DownloadWillBegin { frame_id: String, guid: String, suggested_filename: String };
+    "Fetch.authRequired" AuthRequired { request_id: String, auth_challenge: AuthChallenge };
     "Fetch.requestPaused" RequestPaused { request_id: String, request: Request, resource_type: String, frame_id: String };
     "Input.dragIntercepted" DragIntercepted { data: Value };
     "Inspector.targetCrashed" TargetCrashed {};
@@ -52,11 +54,13 @@ events! {
     "Network.webSocketFrameReceived" SocketReceived { request_id: String, response: SocketFrame };
     "Network.webSocketFrameSent" SocketSent { request_id: String, response: SocketFrame };
     "Page.downloadWillBegin" FrameDownloads { frame_id: String };
-    "Page.fileChooserOpened" FileChooserOpened { backend_node_id: Option<i64> };
+    "Page.fileChooserOpened" FileChooserOpened { backend_node_id: Option<i64>, mode: String };
     "Page.frameAttached" FrameAttached { frame_id: String };
     "Page.frameDetached" FrameDetached { frame_id: String, reason: String };
     "Page.frameNavigated" FrameNavigated { frame: Frame };
-    "Page.frameRequestedNavigation" FrameRequestedNavigation { frame_id: String, url: String, disposition: String };
+    "Page.frameRequestedNavigation" FrameRequestedNavigation {
+        frame_id: String, url: String, disposition: String, reason: String
+    };
     "Page.frameStartedLoading" FrameStartedLoading { frame_id: String };
     "Page.frameStoppedLoading" FrameStoppedLoading { frame_id: String };
     "Page.javascriptDialogClosed" DialogClosed {};

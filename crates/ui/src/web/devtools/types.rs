@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 records! {
+    AuthChallenge { source: String, origin: String }
     CallFrame { script_id: String, line_number: i64, column_number: i64 }
     DescribedNode { frame_id: Option<String>, shadow_roots: Vec<ShadowRoot> }
+    EventListener { r#type: String }
     ExceptionDetails { text: String, exception: Option<RemoteObject> }
     Frame { id: String, loader_id: String, url: String, security_origin: String }
     FrameTree { frame: Frame }

@@ -21,6 +21,27 @@ function pendingWork() {
   };
 }
 
+/** Any chore that begins later has a greater id. */
+function newestChoreId() {
+  return Math.max(0, ...pendingWork().chores.map((chore) => chore.id));
+}
+
+/**
+ * While a young page has a timer that may be what brings it to life: the nodes whose listeners would show that it is
+ * alive already, each with whether those inside it count. Links, and forms that the browser sends, need none.
+ * @param {number} id
+ */
+function possibleListeners(id) {
+  const around = lineage(nodeOf(id));
+  const isStarting =
+    performance.now() < 10000 && pendingWork().chores.some((it) => it.kind === "timer" && it.delayMs <= 3000);
+  if (!isStarting || around.some((it) => fits(it, "a[href], summary, form[action^='/'], form[method=post i]")))
+    return { ok: [] };
+  const isField = around.some((it) => fits(it, "input, select, textarea, label"));
+  const whole = isField && (around.find((it) => it.localName === "form") ?? document.body);
+  return { ok: [...around, document].map((node) => [idOf(node), node === whole]) };
+}
+
 /** @param {Animation} animation */
 function remainingMs(animation) {
   const [end, time] = [Number(animation.effect?.getComputedTiming().endTime), Number(animation.currentTime)];

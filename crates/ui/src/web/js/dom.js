@@ -152,6 +152,18 @@ function labelsOf(element) {
   return element.labels instanceof NodeList ? /** @type {HTMLLabelElement[]} */ ([...element.labels]) : [];
 }
 
+/**
+ * The elements whose ids an attribute lists.
+ * @param {Element} element
+ * @param {string} attribute
+ * @returns {Element[]}
+ */
+function referencedBy(element, attribute) {
+  const [ids, root] = [element.getAttribute(attribute), element.getRootNode()];
+  if (!ids || !(root instanceof Document || root instanceof ShadowRoot)) return [];
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
+
 const range = new Range();
 
 /**

@@ -139,6 +139,15 @@
   );
   watchJobs(window.CacheStorage?.prototype, "open match", untilSettled);
   watchJobs(window.Cache?.prototype, "match matchAll keys put", untilSettled);
+  watchJobs(window.Clipboard?.prototype, "read readText write writeText", untilSettled);
+
+  // A page may put off coming to life until the browser is idle. Later such callbacks tend to be an endless loop.
+  let idleCallbacks = 0;
+  const requestIdle = requestIdleCallback;
+  watchJobs(window, "requestIdleCallback", (id) => {
+    if (!hasHadInput && ++idleCallbacks <= 10) requestIdle(begin("job", 500));
+    return id;
+  });
 
   /** @type {WeakSet<EventTarget>} */
   const workerPorts = new WeakSet();

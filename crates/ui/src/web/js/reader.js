@@ -74,6 +74,8 @@ class Reader {
     this.joiner = new Joiner();
     this.top = documentSetting();
     this.focused = focusedElement();
+    this.activeDescendant = this.focused && referencedBy(this.focused, "aria-activedescendant")[0];
+    this.usualSize = parseFloat(getComputedStyle(document.body ?? document.documentElement).fontSize);
     this.order = 0;
     /** @type {Text | null} */
     this.unrevealed = null;
@@ -109,6 +111,7 @@ class Reader {
     const { own, inner } = enter(element, style, box, outer, ++this.order, this.top);
     const node = this.describe(element, kind, parent, box);
     const index = this.nodes.push(node) - 1;
+    if (kind === "fileField" && parent !== null) this.nodes[parent].holdsFileField = true;
     if (isUndisplayed) return;
 
     if (kind === "dialog" && fits(element, ":modal")) this.backdrop(element, box);
@@ -118,6 +121,9 @@ class Reader {
     if (this.leaving.has(element)) inner.isLeaving = true;
     if (inner.isLeaving && node.sight !== "hidden") node.sight = node.sight === "visible" ? "obscured" : "empty";
     if (kind === "frame" && node.sight === "visible") this.frames.push({ node, area: box, setting: inner, ink: null });
+    if (floats(style)) node.floats = true;
+    if (kind === "generic" && !node.widget && looksLikeHeading(element, style, this.usualSize)) node.widget = "title";
+    if ((kind === "textField" || kind === "dropdown") && this.showThroughFace(element, node, style)) return;
     if (style.direction === "rtl") node.rtl = true;
     if (inner.pinned) node.pinned = true;
     if (node.sight !== "hidden") this.survey(element, style, box, node, inner);
@@ -130,6 +136,21 @@ class Reader {
     this.joiner.cross(element, display, kind);
     this.content(element, style, box, index, inner);
     this.joiner.cross(element, display, kind);
+  }
+
+  /**
+   * Answers whether an element round the field stands for it.
+   * @param {Element} field
+   * @param {ViewNode} node
+   * @param {CSSStyleDeclaration} style
+   */
+  showThroughFace(field, node, style) {
+    const around = [];
+    for (let at = node.parent; at !== null && around.length < 4; at = this.nodes[at].parent)
+      around.push(this.nodes[at]);
+    const face = faceOf(field, node, style, around);
+    if (face) standIn(face, field, node);
+    return face !== undefined;
   }
 
   /**
@@ -169,7 +190,7 @@ class Reader {
   describe(element, kind, parent, box) {
     /** @type {ViewNode} */
     const node = { parent, kind, sight: "hidden", handle: idOf(element), rect: rectOf(box), tag: element.localName };
-    if (element === this.focused) node.focused = true;
+    if (element === this.focused || element === this.activeDescendant) node.focused = true;
     const selectors = this.request.selectors.filter((selector) => fits(element, selector));
     if (selectors.length > 0) node.selectors = selectors;
     if (kind === "generic" && !element.hasAttributes()) return node;
@@ -189,9 +210,12 @@ class Reader {
       node.labels = labelsOf(element).map(idOf);
       if (kind !== "checkbox" && kind !== "radio") node.value = heldValue(element);
     }
+    Object.assign(node, widgetFacts(element, kind));
     if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form))
       node.inputType = element.type;
     if (kind === "heading") node.level = parseInt(attribute("aria-level") ?? element.localName.slice(1)) || 2;
+    else if (fits(element, "[role=treeitem][aria-level]"))
+      node.level = Math.abs(parseInt(attribute("aria-level") ?? "")) % 1000 || 1;
     const total = parseInt(attribute("aria-rowcount") ?? attribute("aria-setsize") ?? "");
     if (Math.abs(total) < 1e9) node.total = total;
     if (kind === "row" && isTableFurniture(element)) node.furniture = true;
@@ -249,7 +273,7 @@ class Reader {
     // when it shows.
     const isOpaque =
       element.localName === "textarea" || (PICTURES.has(element.localName) && !fits(element, "svg, picture, object"));
-    if (isOpaque || isEditingHost(element) || style.contentVisibility === "hidden") return;
+    if (isOpaque || style.contentVisibility === "hidden") return;
 
     const isFolded = element instanceof HTMLDetailsElement && !showsDetails(element);
     this.pseudoElement(element, "::before", box, index, setting);
@@ -443,7 +467,8 @@ function sightOf(element, kind, style, box, area, opacity, isPainted) {
   if (hasBox && isDrawn && opacity >= FAINTEST) return "visible";
   if (CONTROL_KINDS.has(kind)) {
     if (!hasBox || style.pointerEvents === "none") return "hidden";
-    const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+    const shown = overlap(box, area);
+    const [x, y] = [(shown.left + shown.right) / 2, (shown.top + shown.bottom) / 2];
     const isBuried =
       opacity < FAINTEST && holdsPoint(viewportArea(), x, y) && !lineage(elementAt(x, y)).includes(element);
     return isBuried ? "hidden" : "transparent";

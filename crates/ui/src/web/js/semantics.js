@@ -83,7 +83,7 @@ function kindOf(element) {
   const byRole = KIND_BY_ROLE.get(element.getAttribute("role")?.trim().split(" ")[0] ?? "");
   // Whatever its role, the document in it has to be read. Only an embedded picture has none.
   if (FRAME_TAGS.has(element.localName) && !(byRole === "image" && fits(element, "object, embed"))) return "frame";
-  if (byRole) return byRole;
+  if (byRole) return segmentsOf(element).length > 0 ? "textField" : byRole;
   if (element instanceof HTMLInputElement) return KIND_BY_INPUT_TYPE.get(element.type) ?? "textField";
   if (isEditingHost(element)) return "textField";
   if (element.localName === "th") {
@@ -123,16 +123,16 @@ function contentName(node, isTop = true) {
  * @param {string} kind
  */
 function namesOf(element, kind) {
-  const root = element.getRootNode();
-  const labelledBy = (element.getAttribute("aria-labelledby") ?? "")
-    .split(/\s+/)
-    .filter(Boolean)
-    .map((id) => {
-      const label = root instanceof Document || root instanceof ShadowRoot ? root.getElementById(id) : null;
-      return label ? contentName(label) : "";
-    });
-  const names = [labelledBy.join(" "), element.getAttribute("aria-label")];
-  if (FIELD_KINDS.has(kind) || kind === "button") names.push(...labelsOf(element).map((label) => contentName(label)));
+  const labels = referencedBy(element, "aria-labelledby");
+  // A button that opens a list is labelled by its own choice too, which is no part of what people call it.
+  const others = labels.filter((label) => !element.contains(label));
+  const joined = (/** @type {Element[]} */ parts) => parts.map((label) => contentName(label)).join(" ");
+  const names = [
+    joined(others),
+    others.length < labels.length ? joined(labels) : "",
+    element.getAttribute("aria-label"),
+  ];
+  names.push(...labelsOf(element).map((label) => contentName(label)));
   if (kind === "table" || kind === "section" || kind === "image") {
     const caption = element.querySelector(":scope > :is(caption, legend, figcaption, summary, title)");
     names.push(caption && contentName(caption));
@@ -201,8 +201,25 @@ function heldValue(element) {
   if (element instanceof HTMLInputElement && element.files)
     return [...element.files].map((file) => file.name).join(", ");
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.trim();
+  if (element instanceof HTMLElement && element.isContentEditable && !fits(element, "[role=spinbutton]"))
+    return editedText(element);
+  if (segmentsOf(element).length > 0) return segmentedText(element);
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/**
+ * Validity is not known where the page says that a field is valid and the browser that it is not.
+ * @param {Element} field
+ */
+function validationOf(field) {
+  const mark = field.getAttribute("aria-invalid");
+  const isMarked =
+    (mark && mark !== "false") || fits(field, ".is-invalid, .invalid, [data-invalid]:not([data-invalid=false])");
+  const isRefused = fits(field, ":invalid");
+  return {
+    invalid: isMarked ? true : mark && isRefused ? undefined : isRefused,
+    required: fits(field, ":required, [aria-required=true]") || undefined,
+  };
 }
 
 /**
@@ -225,9 +242,12 @@ function statesOf(element, kind) {
     deadness: takesInput && !disabled ? deadnessOf(element, kind) : undefined,
     mixed:
       (isToggle ? element.indeterminate : fits(element, "[aria-checked=mixed], [aria-pressed=mixed]")) || undefined,
-    readOnly: (takesInput && fits(element, "[readonly], [aria-readonly=true]")) || undefined,
+    readOnly:
+      (takesInput && fits(element, "[readonly], [aria-readonly=true], [role=textbox][contenteditable=false]")) ||
+      undefined,
     checked: isToggle ? element.checked && !element.indeterminate : (ariaFlag(element, "aria-checked") ?? pressed),
     selected: selected ?? (takesInput && fits(element, ".selected, .active, .current") ? true : undefined),
+    ...(FIELD_KINDS.has(kind) && validationOf(element)),
     expanded: details instanceof HTMLDetailsElement ? details.open : ariaFlag(element, "aria-expanded"),
   };
 }

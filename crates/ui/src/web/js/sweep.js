@@ -78,8 +78,7 @@ function planSweep(within) {
  * @param {number} top
  */
 async function scrollLeg({ scroller, region }, top) {
-  const newest = () => Math.max(0, ...pendingWork().chores.map((chore) => chore.id));
-  const before = newest();
+  const before = newestChoreId();
   let hasChanged = false;
   const observer = new MutationObserver(() => (hasChanged = true));
   observer.observe(region, { subtree: true, childList: true, characterData: true });

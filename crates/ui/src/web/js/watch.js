@@ -114,6 +114,7 @@ async function read(request) {
     window: rectOf(viewportArea()),
     chores: allChores(request.refresh, isRedrawing),
     flashes: reportedFlashes(),
+    focusTakesText: takesText(focusedElement()),
     possibleHosts: reader.possibleHosts,
     localStorage: request.storage ? storageEntries(() => localStorage) : null,
     sessionStorage: request.storage ? storageEntries(() => sessionStorage) : null,

@@ -195,6 +195,7 @@ fn described(element: &Element, kind: Kind) -> Node {
         read_only: kind == Kind::TextField && element.is_read_only == Some(true),
         focused: element.is_focused,
         checked: if kind == Kind::Radio { element.is_selected.or(is_on) } else { is_on },
+        mixed: element.toggle == Some(Toggle::Mixed),
         selected: element.is_selected.filter(|_| kind != Kind::Radio),
         expanded: element.is_expanded,
         ..Node::default()

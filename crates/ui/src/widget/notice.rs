@@ -1,0 +1,49 @@
+//! Toasts, tooltips and badges. Pages seldom mark them as what they are, so they are also known by where and how large they are.
+
+use super::popup;
+use crate::view::{Kind, View, Widget};
+
+const TALLEST_TOAST: f64 = 200.0;
+const TALLEST_BADGE: f64 = 40.0;
+const LONGEST_BADGE: usize = 30;
+
+fn is_in_page_furniture(view: &View, index: usize) -> bool {
+    use Kind::*;
+    view.closest(index, |kind| matches!(kind, Header | Footer | Navigation | Sidebar | Dialog | Menu | Form)).is_some()
+}
+
+pub fn is_toast(view: &View, index: usize) -> bool {
+    let node = view.node(index);
+    let is_announced = node.kind == Kind::Alert || node.is(Widget::Live);
+    let has_come_over_page = || {
+        let is_small = node.rect.height < TALLEST_TOAST && node.boxed && node.pinned && !node.kind.is_control();
+        let holds_choices =
+            || view.subtree(index).any(|it| view.node(it).kind.is_field() || view.node(it).is(Widget::Tooltip));
+        is_small && popup::holds(view, index) && !is_in_page_furniture(view, index) && !holds_choices()
+    };
+    !view.text(index).is_empty()
+        && (is_announced || node.is_called(&["toast", "snackbar", "notification"]) || has_come_over_page())
+}
+
+/// A small box of plain text that has come over the page.
+pub fn looks_like_tooltip(view: &View, index: usize) -> bool {
+    let node = view.node(index);
+    let is_plain =
+        || view.subtree(index).all(|it| matches!(view.node(it).kind, Kind::Generic | Kind::Text | Kind::Image));
+    let has_come = || node.floats && node.rect.height < TALLEST_TOAST && view.page.popups.contains(&node.handle);
+    !view.text(index).is_empty() && (node.is_called(&["tooltip"]) || (has_come() && is_plain()))
+}
+
+pub fn is_badge(view: &View, index: usize) -> bool {
+    view.node(index).kind != Kind::Text && view.node(index).is_called(&["badge"])
+}
+
+/// A word or a number in a small box of its own.
+pub fn looks_like_badge(view: &View, index: usize) -> bool {
+    let node = view.node(index);
+    let is_small = node.rect.height <= TALLEST_BADGE && node.rect.width < 8.0 * node.rect.height;
+    matches!(node.kind, Kind::Generic | Kind::Alert)
+        && node.boxed
+        && is_small
+        && (1..=LONGEST_BADGE).contains(&view.text(index).len())
+}
