@@ -13,6 +13,7 @@ use super::timeline::LINGER_BUDGET;
 use super::{Driver, RETRY_PATIENCE, needs, settle, suggest};
 use crate::surface::{Delivery, Input, ReadRequest};
 use crate::view::{Handle, Kind, Node, View};
+use crate::widget::editor;
 use crate::widget::popup::find_to_use;
 use crate::widget::upload::place_for_files;
 
@@ -57,7 +58,10 @@ impl Driver {
             PageAction::Clear(target) => self.enter_text("", Some(target), None, wait).await,
             PageAction::SelectText { text, scope } => self.select_text(text, scope.as_ref(), wait).await,
             PageAction::Press { keys, target: None } => {
-                let recent = self.recent_view(&ReadRequest::default(), true).await;
+                // In a field of several lines, keys decide where later typing goes, so the focus has to be known.
+                let has_editor = |view: &Arc<View>| view.all().any(|it| editor::has_lines(view.node(it)));
+                let is_blind = !self.timeline.latest().is_some_and(has_editor);
+                let recent = self.recent_view(&ReadRequest::default(), is_blind).await;
                 self.attempt_from(
                     recent,
                     (ReadRequest::default(), None),

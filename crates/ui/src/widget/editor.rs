@@ -18,7 +18,7 @@ fn takes_text(node: &Node) -> bool {
     matches!(node.kind, Kind::TextField | Kind::Dropdown) || node.is(Widget::Slider)
 }
 
-fn has_lines(node: &Node) -> bool {
+pub fn has_lines(node: &Node) -> bool {
     node.is(Widget::Editor) || node.tag == "textarea"
 }
 

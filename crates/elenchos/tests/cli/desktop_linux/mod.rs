@@ -105,6 +105,17 @@ fn a_gtk4_form_is_read_and_driven() {
 }
 
 #[test]
+fn a_slider_is_set_and_a_text_is_appended_as_on_a_page() {
+    let append =
+        r#"Type "Zo" into the "Name" field. Append "ë" to the "Name" field. Verify the "Name" field has value "Zoë"."#;
+    let slide =
+        r#"Set the "Volume" slider to 70. Verify the "Volume" slider is at 70. Verify the progress bar has value 0.7."#;
+    for start in [GTK3, GTK4] {
+        assert_cases(&format!("{start} values"), &[("append", "PASS", append), ("slide", "PASS", slide)]);
+    }
+}
+
+#[test]
 fn a_widget_whose_text_cannot_be_read_proves_no_absence() {
     assert_cases(&format!("{GTK4} old"), &[("mute", "INCONCLUSIVE", "Verify \"Small\" is not visible.")]);
 }

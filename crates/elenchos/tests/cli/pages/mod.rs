@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use server::Server;
 
 use crate::support::Sandbox;
+use crate::support::shop::in_repository;
 
 const HEAD: &str = "<!doctype html><title>Case</title><style>body{font:16px sans-serif}</style>\
                     <script>const post = (query) => fetch('/api?' + query, { method: 'POST' })</script><body>";
@@ -49,6 +50,11 @@ impl<'a> Case<'a> {
 }
 
 fn run_cases(text: &str) {
+    run_cases_beside(text, HashMap::new());
+}
+
+/// `served` has further files, by their paths on the server.
+fn run_cases_beside(text: &str, mut served: HashMap<String, String>) {
     let only = std::env::var("CASE").unwrap_or_default();
     let cases: Vec<Case> = text
         .split("=== ")
@@ -60,7 +66,6 @@ fn run_cases(text: &str) {
         return;
     }
     let sandbox = Sandbox::new();
-    let mut served = HashMap::new();
     for case in &cases {
         sandbox.write(format!("{}/case_test.md", case.name), case.test_file());
         for (file, content) in &case.files {
@@ -119,6 +124,32 @@ fn whatever_a_person_can_read_counts_against_absence() {
 #[test]
 fn actions_have_their_effect_or_fail() {
     run_cases(include_str!("actions.cases"));
+}
+
+#[test]
+fn widgets_are_found_driven_and_read_by_their_roles() {
+    run_cases(include_str!("widgets.cases"));
+}
+
+#[test]
+fn the_widgets_of_real_libraries_work_as_a_person_would_expect() {
+    let folder = Sandbox::new();
+    let source = |name| in_repository(&format!("crates/elenchos/tests/cli/fixtures/libraries/{name}.jsx"));
+    let mut bundler = folder.program(in_repository("node_modules/.bin/esbuild").to_str().unwrap());
+    bundler.args(["monaco", "editors", "controls"].map(source));
+    bundler.args([
+        "--bundle",
+        "--minify",
+        "--jsx=automatic",
+        "--define:global=window",
+        "--loader:.ttf=dataurl",
+        "--outdir=.",
+    ]);
+    let bundled = bundler.output().unwrap();
+    assert!(bundled.status.success(), "{}", String::from_utf8_lossy(&bundled.stderr));
+    let files = ["monaco.js", "monaco.css", "editors.js", "editors.css", "controls.js"];
+    let served = files.map(|file| (format!("/libraries/{file}"), folder.read(file)));
+    run_cases_beside(include_str!("libraries.cases"), served.into());
 }
 
 #[test]

@@ -44,6 +44,7 @@ async fn answer(State(files): State<Files>, uri: Uri, Query(query): Query<HashMa
     let path = if uri.path().ends_with('/') { format!("{}index.html", uri.path()) } else { uri.path().to_owned() };
     let (media_type, body) = match files.get(&path) {
         Some(text) if path.ends_with(".js") => ("text/javascript", Body::from(text.clone())),
+        Some(text) if path.ends_with(".css") => ("text/css", Body::from(text.clone())),
         Some(text) => ("text/html; charset=utf-8", Body::from(text.clone())),
         None if path == "/api/events" => {
             let tick = |()| async {

@@ -125,8 +125,9 @@ function contentName(node, isTop = true) {
 function namesOf(element, kind) {
   const labels = referencedBy(element, "aria-labelledby");
   // A button that opens a list is labelled by its own choice too, which is no part of what people call it.
-  const others = labels.filter((label) => !element.contains(label));
-  const joined = (/** @type {Element[]} */ parts) => parts.map((label) => contentName(label)).join(" ");
+  const others = element.hasAttribute("aria-label") ? labels : labels.filter((label) => !element.contains(label));
+  const joined = (/** @type {Element[]} */ parts) =>
+    parts.map((label) => (label === element && element.ariaLabel) || contentName(label)).join(" ");
   const names = [
     joined(others),
     others.length < labels.length ? joined(labels) : "",
