@@ -61,7 +61,7 @@ impl Draft {
         let brief = task.brief();
         let sentences = self.test.steps.iter().flat_map(|step| &step.clauses).flat_map(|clause| clause.sentences());
         let commands = sentences.filter_map(|sentence| match sentence {
-            Sentence::Action(Action::Run { command }) => Some(command.as_str()),
+            Sentence::Action(Action::Run(run)) => Some(run.command.as_str()),
             _ => None,
         });
         commands.filter(|command| !brief.contains(command)).collect()

@@ -18,9 +18,10 @@ mod test_file;
 mod variables;
 
 pub use batch::{BatchEntry, read_batch};
-pub use browser::{BrowserSettings, HttpCredentials, Locale, Permission, TimeZone};
+pub use browser::{BrowserSettings, Device, HttpCredentials, Locale, Permission, TimeZone};
 pub use discover::{DESIGN_FOLDER, FoundTasks, TEST_SUFFIX, find_tasks, find_tests, is_test};
-pub use load::{DEFAULT_WAIT, LoadOptions, VariableSources};
+pub use grammar::Phrases;
+pub use load::{DEFAULT_WAIT, LoadOptions, PHRASES_SUFFIX, VariableSources};
 pub use lock::{Lock, Pin};
 pub use seal::Contract;
 pub use task::{Criterion, Task, task_schema};

@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 
 use elenchos_base::{Code, Problem};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use crate::sentence::Operation;
+
 const MAX_LENGTH: usize = 200;
 
 /// The values that are drawn afresh for each attempt.
@@ -31,6 +35,45 @@ fn find(text: &str) -> impl Iterator<Item = (usize, &str, usize)> {
 /// The names that `text` refers to.
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
     find(text).map(|(_, name, _)| name)
+}
+
+/// The terms of a placeholder such as `{{before + 1}}`, each a figure or a placeholder of its own.
+pub(crate) fn terms(name: &str) -> Option<Vec<(Operation, String)>> {
+    let words: Vec<&str> = std::iter::once("+").chain(name.split_whitespace()).collect();
+    let term = |pair: &[&str]| {
+        let [operation, word] = pair else { return None };
+        let is_name = word.starts_with(|it: char| it.is_alphabetic() || it == '_');
+        Some((operation.parse().ok()?, if is_name { format!("{{{{{word}}}}}") } else { (*word).to_owned() }))
+    };
+    words.chunks(2).map(term).collect::<Option<_>>().filter(|_| words.len() > 2)
+}
+
+/// What starts the name of a placeholder that holds its own value.
+const LITERAL: &str = "text:";
+
+/// The same text, with all that is not plain in placeholders, so that it is filled in as a variable's value would be.
+pub(crate) fn as_values(text: &str) -> String {
+    if text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
+        return text.to_owned();
+    }
+    let literal = |text: &str| -> String {
+        let characters: Vec<char> = text.chars().collect();
+        let placeholder = |part: &[char]| {
+            format!("{{{{{LITERAL}{}}}}}", utf8_percent_encode(&String::from_iter(part), NON_ALPHANUMERIC))
+        };
+        // A character takes up to twelve when it is encoded.
+        characters.chunks(MAX_LENGTH / 13).map(placeholder).collect()
+    };
+    let (mut written, mut done) = (String::new(), 0);
+    for (start, _, length) in find(text) {
+        written += &(literal(&text[done..start]) + &text[start..start + length]);
+        done = start + length;
+    }
+    written + &literal(&text[done..])
+}
+
+pub(crate) fn literal(name: &str) -> Option<String> {
+    Some(percent_decode_str(name.strip_prefix(LITERAL)?).decode_utf8_lossy().into_owned())
 }
 
 /// Fills every placeholder in one pass, so a value that looks like one stays as it is.

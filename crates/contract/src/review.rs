@@ -4,11 +4,19 @@ use std::collections::BTreeSet;
 
 use elenchos_base::{Code, Place, Problem, sha256_hex};
 
-use crate::placeholders::RANDOM;
-use crate::sentence::{Action, Check, Sentence};
+use crate::placeholders::{self, RANDOM};
+use crate::sentence::{Action, Check, HttpCall, Sentence};
 use crate::{Clause, Meaning, Step, TestFile, TestTarget, expand_variables};
 
 impl Meaning {
+    /// What to write in place of a clause with no reading.
+    pub fn advice(nearest: &[String]) -> String {
+        match nearest {
+            [] => "say it in the sentences of the step language, or define it in a *_phrases.md file".to_owned(),
+            _ => format!("the nearest sentences are `{}`", nearest.join("` and `")),
+        }
+    }
+
     /// The core sentences that the clause was taken for.
     pub fn reading(&self) -> Option<String> {
         match self {
@@ -31,10 +39,7 @@ impl Clause {
     pub fn problem(&self) -> Option<Problem> {
         let Meaning::Unread { why, nearest } = &self.meaning else { return None };
         let shown: String = self.text.chars().take(200).collect();
-        let hint = format!(
-            "the nearest sentences are `{}`; or pin a reading with `elenchos resolve`",
-            nearest.join("` and `")
-        );
+        let hint = format!("{}; or pin a reading with `elenchos resolve`", Meaning::advice(nearest));
         Some(Problem::new(Code::ClauseUnread, format!("cannot read `{shown}`: {why}"), hint).at(self.place.clone()))
     }
 }
@@ -70,6 +75,7 @@ impl<'a> Stored<'a> {
             self.0.clear();
         }
         self.0.extend(sentence.defines());
+        self.0.extend(matches!(sentence, Sentence::Action(Action::Call(_))).then_some(HttpCall::LAST_RESPONSE));
     }
 
     fn has(&self, name: &str) -> bool {
@@ -80,8 +86,9 @@ impl<'a> Stored<'a> {
     fn rehearse(&self, step: &Step, text: &str) -> Result<bool, Problem> {
         let mut observed = false;
         expand_variables(&step.variables, text, &mut |name| {
-            observed |= self.has(name);
-            (self.has(name) || RANDOM.contains(&name)).then(String::new)
+            let is_stored = self.has(name) && placeholders::terms(name).is_none();
+            observed |= is_stored;
+            (is_stored || RANDOM.contains(&name)).then(|| "1".to_owned())
         })?;
         Ok(observed)
     }
@@ -95,7 +102,11 @@ impl TestFile {
         }
         let whole_file = |code, message, hint| Problem::new(code, message, hint).at(Place::file(&self.path));
         let Some(first) = self.steps.first() else {
-            return vec![whole_file(Code::NoSteps, "the test has no steps", "start each step with a `## ` heading")];
+            return vec![whole_file(
+                Code::NoSteps,
+                "the test has no steps",
+                "write a sentence, such as `Verify \"Saved\" is visible`",
+            )];
         };
         let mut stored = Stored::default();
         let in_url = self.settings.url.as_ref().and_then(|url| stored.rehearse(first, url).err());
@@ -127,7 +138,7 @@ impl TestFile {
             let mut checks = false;
             for sentence in step.clauses.iter().flat_map(Clause::sentences) {
                 checks |= match sentence {
-                    Sentence::Check(Check::Value { .. }) => {
+                    Sentence::Check(Check::Value { .. } | Check::Json { .. }) => {
                         sentence.texts().iter().any(|text| stored.rehearse(step, text) == Ok(true))
                     }
                     Sentence::Check(_) => true,

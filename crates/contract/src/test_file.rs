@@ -13,7 +13,7 @@ pub struct TestFile {
     pub path: PathBuf,
     pub settings: TestSettings,
     pub steps: Vec<Step>,
-    /// The file itself, then everything that it imports, then its lock file.
+    /// The file itself, then everything that it imports, then its files of phrases, then its lock file.
     pub sources: Vec<Source>,
     /// Things to tell the user that change no result, such as keys that have no effect.
     pub notices: Vec<String>,
@@ -54,6 +54,13 @@ pub enum TestTarget {
 pub struct Viewport {
     pub width: u32,
     pub height: u32,
+}
+
+impl Viewport {
+    pub(crate) fn of(width: &str, height: &str) -> Option<Self> {
+        let pixels = |text: &str| text.trim().parse().ok().filter(|pixels| (100..=10_000).contains(pixels));
+        Some(Self { width: pixels(width)?, height: pixels(height)? })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use elenchos_base::{Code, Problem, text};
 
+use crate::matching::{Notation, calculate};
 use crate::placeholders::{self, RANDOM};
+use crate::sentence::{HttpCall, Operation};
 
 /// Limits on variables that refer to variables.
 const MAX_NESTING: usize = 16;
@@ -34,8 +36,21 @@ fn expand_nested(
     size: &mut usize,
 ) -> Result<String, Problem> {
     placeholders::try_expand(text, |name| {
-        if let Some(value) = at_run_time(name) {
+        if let Some(value) = at_run_time(name).or_else(|| placeholders::literal(name)) {
             return Ok(value);
+        }
+        if let Some(terms) = placeholders::terms(name).filter(|_| !variables.contains_key(name)) {
+            let fill = |(operation, term): (Operation, String)| {
+                Ok((operation, expand_nested(variables, &term, at_run_time, depth + 1, size)?))
+            };
+            let terms: Vec<_> = terms.into_iter().map(fill).collect::<Result<_, Problem>>()?;
+            return calculate(&terms, Notation::Unstated).map_err(|why| {
+                Problem::new(
+                    Code::VariableUndefined,
+                    format!("{{{{{name}}}}} cannot be worked out: {why}"),
+                    "store plain numbers",
+                )
+            });
         }
         let variable = variables.get(name).ok_or_else(|| undefined(variables, name))?;
         *size += variable.value.len() + 1;
@@ -49,6 +64,10 @@ fn expand_nested(
 
 fn undefined(variables: &Variables, name: &str) -> Problem {
     let problem = placeholders::undefined(name);
+    if name.starts_with(HttpCall::LAST_RESPONSE) {
+        let hint = "make a `Call` first; for a request of the page, write `Verify POST /api/orders returned 201`";
+        return Problem::new(problem.code, "no call has been made, so there is no response to check", hint);
+    }
     match text::nearest(name, variables.keys().map(String::as_str).chain(RANDOM)) {
         Some(meant) => Problem { hint: format!("did you mean {{{{{meant}}}}}?"), ..problem },
         None => problem,

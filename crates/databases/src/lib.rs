@@ -31,8 +31,10 @@ mod tests;
 
 use std::path::PathBuf;
 
+pub use database::{Database, Engine, Hosted};
 pub use ledger::{sweep, sweep_in};
 pub use seeds::{Copies, Seeds};
+pub use sqlite::has_header as is_sqlite;
 pub use stores::Stores;
 
 /// A larger database is not copied.
@@ -57,6 +59,23 @@ pub struct Mentions {
     pub carried_files: Vec<PathBuf>,
     /// Absolute paths of the `.env` files that git tracks. They are overridden by variables, never rewritten.
     pub tracked_env_files: Vec<PathBuf>,
+}
+
+impl Mentions {
+    /// The databases that an application with these settings uses, and that can be queried.
+    pub fn in_use(&self) -> Result<Vec<Database>, elenchos_base::Problem> {
+        let needed =
+            mention::all(&source::Sources::read(self)?).into_iter().filter(|it| it.is_needed).map(|it| it.database);
+        let known =
+            needed.filter(|it| matches!(it, Database::File(_)) || it.hosted().is_some_and(|it| it.engine().is_some()));
+        Ok(known.map(|it| (it.identity(), it)).collect::<std::collections::BTreeMap<_, _>>().into_values().collect())
+    }
+}
+
+impl Database {
+    pub fn at(address: &str) -> Option<Self> {
+        address::find(address).pop().map(|it| it.database)
+    }
 }
 
 #[derive(Clone)]

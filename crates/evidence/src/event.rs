@@ -163,11 +163,19 @@ pub struct SentenceResult {
     /// How the input reached a desktop program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tier: Option<Tier>,
+    /// The requests before this check that got a success which the test made up, such as `POST /api/pay`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made_up: Vec<String>,
+}
+
+/// What to say beside a result that rests on these made-up successes, if there are any.
+pub fn made_up_remark(requests: &[String]) -> Option<String> {
+    (!requests.is_empty()).then(|| format!("rests on a made-up reply to {}", requests.join(", ")))
 }
 
 impl From<Outcome> for SentenceResult {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, duration_ms: 0, notes: Vec::new(), tier: None }
+        Self { outcome, duration_ms: 0, notes: Vec::new(), tier: None, made_up: Vec::new() }
     }
 }
 
@@ -339,6 +347,8 @@ pub struct Artifact {
 #[serde(rename_all = "snake_case")]
 pub enum ArtifactKind {
     Screenshot,
+    /// Side by side: the picture that a check expected, the page, and what differs.
+    Difference,
     /// The page's address, text and controls when a step failed.
     PageText,
     /// All that the command of a `Run` sentence printed.

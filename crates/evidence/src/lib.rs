@@ -24,7 +24,7 @@ pub use attest::{FileDigest, PublicKey, signing_key_file};
 pub use audit::{Audit, AuditCheck, Standing, Trust};
 pub use event::{
     Artifact, ArtifactKind, CriterionPlan, Event, Happening, Outcome, SentenceKind, SentencePlan, SentenceResult,
-    StepPlan, TestPlan, Tier,
+    StepPlan, TestPlan, Tier, made_up_remark,
 };
 pub use gates::{
     Counting, Defect, GateBaseline, GateItem, GateKind, GatePlan, Observation, TestEdit, Trial, TrialResult,

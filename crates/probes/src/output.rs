@@ -3,7 +3,7 @@
 use elenchos_base::Truth;
 use elenchos_base::text::without_escapes;
 use elenchos_contract::matching::{Claim, occurs};
-use elenchos_contract::sentence::Comparison;
+use elenchos_contract::sentence::{Comparison, Operator};
 use elenchos_evidence::Outcome;
 
 const LINES_SHOWN: usize = 6;
@@ -19,7 +19,7 @@ impl Output {
     /// `subject` is what to call it, as in `the application log`.
     pub fn check(&self, subject: &str, comparison: &Comparison) -> Outcome {
         let text = without_escapes(&self.text);
-        let holds = comparison.judge(&text);
+        let holds = line_by_line(&text, comparison).unwrap_or_else(|| comparison.judge(&text));
         if self.is_cut && rests_on_absence(comparison, holds == Truth::True) {
             return Outcome::undecided(format!(
                 "{subject} is too long to be kept whole, and what was kept does not decide it"
@@ -36,6 +36,49 @@ impl Output {
         let seen = if shown.is_empty() { "nothing".to_owned() } else { format!("\"{more}{}\"", shown.join(" | ")) };
         Outcome::decided(holds, format!("{subject} to be {}", comparison.expectation()), seen)
     }
+
+    pub fn check_lines(&self, subject: &str, comparison: &Comparison) -> Outcome {
+        let count = lines(&without_escapes(&self.text)).len().to_string();
+        let holds =
+            if self.is_cut { Truth::Unknown("it is too long to be kept whole") } else { comparison.judge(&count) };
+        Outcome::decided(holds, format!("the number of lines in {subject} to be {}", comparison.expectation()), count)
+    }
+
+    /// Only the ends of lines may differ.
+    pub fn check_same_as(&self, subject: &str, name: &str, expected: &str) -> Outcome {
+        let (text, expected) = (without_escapes(&self.text), without_escapes(expected));
+        let (own, wanted) = (lines(&text), lines(&expected));
+        let shown = |line: Option<&&str>| line.map_or_else(|| "nothing".to_owned(), |it| format!("\"{it}\""));
+        match (0..own.len().max(wanted.len())).find(|at| own.get(*at) != wanted.get(*at)) {
+            _ if self.is_cut => Outcome::undecided(format!("{subject} is too long to be kept whole")),
+            None => Outcome::held(format!("the lines of \"{name}\"")),
+            Some(at) => Outcome::violated(
+                format!("line {} of {subject} to be {}, as in \"{name}\"", at + 1, shown(wanted.get(at))),
+                shown(own.get(at)),
+            ),
+        }
+    }
+}
+
+fn lines(text: &str) -> Vec<&str> {
+    text.trim_end().lines().map(str::trim_end).collect()
+}
+
+/// For a value of several lines, whose breaks count. In quotes, a break is written `\n`.
+fn line_by_line(text: &str, comparison: &Comparison) -> Option<Truth> {
+    let is_written_so = comparison.value.contains('\n') || text.contains(&comparison.value);
+    let value = if is_written_so { comparison.value.clone() } else { comparison.value.replace("\\n", "\n") };
+    let (own, wanted) = (lines(text), Some(lines(&value)).filter(|it| value.contains('\n') && !it.is_empty())?);
+    let contains = || own.windows(wanted.len()).any(|run| run == wanted);
+    Some(Truth::from(match comparison.operator {
+        Operator::Equals => own == wanted,
+        Operator::Differs => own != wanted,
+        Operator::Contains => contains(),
+        Operator::Lacks => !contains(),
+        Operator::StartsWith => own.starts_with(&wanted),
+        Operator::EndsWith => own.ends_with(&wanted),
+        _ => return None,
+    }))
 }
 
 /// Whether text that was not read could turn the result round.
@@ -45,8 +88,6 @@ pub(crate) fn rests_on_absence(comparison: &Comparison, holds: bool) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use elenchos_contract::sentence::Operator;
-
     use super::*;
 
     fn check(text: &str, is_cut: bool, operator: Operator, value: &str) -> Outcome {

@@ -8,13 +8,25 @@ use std::sync::{Arc, Mutex};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::IntoResponse;
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::Redactor;
+use elenchos_contract::sentence::HttpCall;
+use elenchos_evidence::{Outcome, Redactor};
 use elenchos_host::Launcher;
-use elenchos_probes::auth::Profiles;
+use elenchos_probes::auth::{Credential, Profiles};
 use elenchos_probes::http;
-use elenchos_probes::scope::{Endpoints, Resolver};
+use elenchos_probes::scope::{Endpoints, Resolver, Route};
 use serde_json::{Value, json};
 use url::Url;
+
+async fn get(url: &Url, route: Option<&Route>, credential: Option<&Credential>) -> Result<Value, Outcome> {
+    http::call(
+        &HttpCall { method: "GET".into(), ..HttpCall::default() },
+        url,
+        &http::Cookies::default(),
+        route,
+        credential,
+    )
+    .await
+}
 
 const TOKEN: &str = "zq7/Kx+w9";
 
@@ -133,8 +145,8 @@ async fn a_request_goes_to_the_checked_address_and_no_further() {
         assert_eq!((seen.status, seen.headers["location"].as_str()), (302, "/echo"));
     }
     assert_eq!(http::observe("POST", &route, None, &redactor).await.unwrap_err().code, Code::MethodRefused);
-    assert_eq!(http::call("GET", &away, None, Some(&route), None).await.unwrap()["status"], 302);
-    assert!(http::call("GET", &away.join("/echo").unwrap(), None, Some(&route), None).await.is_err());
+    assert_eq!(get(&away, Some(&route), None).await.unwrap()["status"], 302);
+    assert!(get(&away.join("/echo").unwrap(), Some(&route), None).await.is_err());
 }
 
 #[tokio::test]
@@ -149,7 +161,7 @@ async fn an_echoed_secret_is_masked_even_across_the_cut() {
         let seen = http::observe("GET", &route, Some(&credential), &Redactor::default()).await.unwrap();
         assert_eq!([&seen.headers["x-seen"], &seen.headers["set-cookie"]], ["[REDACTED]"; 2]);
         assert_eq!(seen.truncated, path.contains('?'));
-        let reply = http::call("GET", &url, None, Some(&route), Some(&credential)).await.unwrap();
+        let reply = get(&url, Some(&route), Some(&credential)).await.unwrap();
         let all = format!("{seen:?} {reply} {credential} {credential:?}");
         assert!(!all.contains("zq7") && !all.contains("u007a"), "{path}");
         if path == "/escaped" {
@@ -176,7 +188,7 @@ async fn a_profile_goes_only_below_its_endpoint_and_in_cleartext_only_to_loopbac
         assert!(problem.code == code && !format!("{problem:?}").contains(TOKEN), "{problem:?}");
     }
     let other = url(&format!("http://localhost:{}/api", serve().await));
-    assert!(http::call("GET", &other, None, None, Some(&credential)).await.is_err());
+    assert!(get(&other, None, Some(&credential)).await.is_err());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::{Globs, VerificationSettings};
 
-const TESTS: [&str; 16] = [
+const TESTS: [&str; 17] = [
     "test/",
     "tests/",
     "__tests__/",
@@ -19,6 +19,7 @@ const TESTS: [&str; 16] = [
     "*_test.rb",
     "*_spec.rb",
     "*_test.md",
+    "*_phrases.md",
 ];
 
 const RUNNER_SETTINGS: [&str; 5] = [

@@ -90,7 +90,11 @@ pub(crate) fn test_section(test: &TestVerdict, run_folder: &Path, cwd: &Path) ->
         lines.insert(0, paint(UNSURE, test.flakiness()));
     }
     if test.status != Status::Pass {
-        for (label, kind) in [("screenshot", ArtifactKind::Screenshot), ("page text", ArtifactKind::PageText)] {
+        for (label, kind) in [
+            ("difference", ArtifactKind::Difference),
+            ("screenshot", ArtifactKind::Screenshot),
+            ("page text", ArtifactKind::PageText),
+        ] {
             let file = test.artifact(kind).map(|path| run_folder.join(path));
             lines.extend(file.map(|file| format!("{label}: {}", plain(short_path(&file, cwd).display()))));
         }

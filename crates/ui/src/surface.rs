@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, Side, TabChoice};
+use elenchos_contract::sentence::{ClickKind, DialogAnswer, Edge, Keys, Side, Simulation, TabChoice};
 use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
+use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::view::{Handle, Rect, View};
@@ -84,6 +85,10 @@ pub trait Surface: Send + Sync {
 
     fn pulse(&self) -> Pulse;
 
+    fn gauge(&self) -> Option<&dyn Gauge> {
+        None
+    }
+
     /// Fails, once, if the surface was kept from leaving its scope. It first waits to see where the last input leads.
     async fn stayed_in_scope(&self) -> Result<(), Outcome> {
         Ok(())
@@ -104,6 +109,46 @@ pub trait Surface: Send + Sync {
 
     /// Ends whatever this surface started.
     async fn close(&self);
+}
+
+/// Measures how a surface draws things.
+#[async_trait]
+pub trait Gauge: Send + Sync {
+    async fn style_of(&self, node: Handle) -> Result<Style, Outcome>;
+
+    /// What lies over a part of it, wherever it is scrolled to.
+    async fn cover_of(&self, node: Handle) -> Result<Option<String>, Outcome>;
+
+    /// Of the documents that these nodes are in.
+    async fn pictures(&self, nodes: &[Handle]) -> Result<Pictures, Outcome>;
+
+    /// In pixels.
+    async fn sideways_overflow(&self) -> Result<f64, Outcome>;
+
+    /// A PNG of the whole page or a part, with nothing covered.
+    async fn portrait(&self, part: Option<Rect>) -> Result<Vec<u8>, Outcome>;
+}
+
+/// Colours are as they are drawn. A gradient has several, and a picture none.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Style {
+    pub ink: Vec<[u8; 3]>,
+    pub background: Vec<[u8; 3]>,
+    /// The background is its own, or that of a box which holds little else.
+    pub is_boxed: bool,
+    pub border: Vec<[u8; 3]>,
+    pub weight: f64,
+    pub is_italic: bool,
+    pub is_underlined: bool,
+    pub is_struck: bool,
+}
+
+/// The addresses of those that have not loaded.
+#[derive(Debug, Default, Deserialize)]
+pub struct Pictures {
+    pub broken: Vec<String>,
+    pub late: Vec<String>,
 }
 
 /// How a surface finds out that its application has crashed or hung. See [`Pulse::until_defect`].
@@ -191,6 +236,7 @@ pub enum Input<'a> {
     /// Dismisses a dialog that no sentence answers, and records that.
     DismissUnanswered,
     SwitchTab(TabChoice),
+    Simulate(&'a Simulation),
 }
 
 /// Where in a field a text goes.
@@ -238,6 +284,8 @@ pub struct Traffic {
     /// Changes whenever a piece of work starts or ends.
     pub generation: u64,
     pub pending: Vec<Work>,
+    /// The test has said to delay some requests.
+    pub has_delays: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -246,6 +294,8 @@ pub struct Work {
     /// Such as `POST /api/orders`.
     pub label: String,
     pub since: Instant,
+    /// How long the test keeps it from the server.
+    pub delay: Duration,
     /// It changes nothing, so if it stays open it may be a long poll.
     pub only_reads: bool,
     /// It may well bring what the page is to show, and does not look like a long poll.
@@ -262,6 +312,8 @@ pub struct History {
     pub exchanges: Vec<Exchange>,
     /// There were more requests than are kept, and the first are gone.
     pub has_forgotten: bool,
+    /// The requests that the test has said something of, and that were not made.
+    pub unmet: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -271,4 +323,6 @@ pub struct Exchange {
     pub method: String,
     pub url: String,
     pub status: Option<u16>,
+    /// The test gave the reply, and the server never saw the request.
+    pub is_made_up: bool,
 }

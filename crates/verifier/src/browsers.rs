@@ -14,10 +14,9 @@ use url::{Origin, Url};
 
 use crate::{TestOptions, Verifier};
 
-const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1280, height: 720 };
-
 pub(crate) fn viewport_of(test: Option<&TestFile>) -> Viewport {
-    test.and_then(|test| test.settings.viewport).unwrap_or(DEFAULT_VIEWPORT)
+    let of_device = || test.and_then(|test| test.settings.browser.device).unwrap_or_default().viewport();
+    test.and_then(|test| test.settings.viewport).unwrap_or_else(of_device)
 }
 
 /// The test beats the settings. Credentials go only to the application's `origins`.
@@ -27,7 +26,7 @@ pub(crate) fn emulation_of(
     origins: Vec<Origin>,
 ) -> Result<Emulation, Problem> {
     let own = test.map(|test| test.settings.browser.clone()).unwrap_or_default();
-    let BrowserSettings { timezone, locale, permissions, http_credentials } =
+    let BrowserSettings { timezone, locale, device, color_scheme, permissions, http_credentials } =
         own.or(options.verification.browser_settings());
     let variables = test.and_then(|test| Some(test.steps.first()?.variables.clone())).unwrap_or_default();
     let expand = |text: &str| expand_variables(&variables, text, &mut |_| None);
@@ -39,7 +38,16 @@ pub(crate) fn emulation_of(
         None => None,
     };
     let (timezone, locale) = (timezone.unwrap_or_default(), locale.unwrap_or_default());
-    Ok(Emulation { timezone, locale, permissions: permissions.unwrap_or_default(), basic_auth })
+    let (device, color_scheme) = (device.unwrap_or_default(), color_scheme.unwrap_or_default());
+    Ok(Emulation {
+        timezone,
+        locale,
+        device,
+        color_scheme,
+        permissions: permissions.unwrap_or_default(),
+        basic_auth,
+        ..Emulation::default()
+    })
 }
 
 /// The address of a running browser, in its `http` form.

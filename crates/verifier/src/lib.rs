@@ -10,6 +10,7 @@ mod health;
 mod kane;
 pub mod live;
 mod needs;
+mod obstacles;
 mod options;
 mod plan;
 mod rehearsal;
@@ -30,6 +31,7 @@ pub use elenchos_kane::{Generated as KaneDraft, is_output as is_verifier_output}
 pub use environment::TestEnvironment;
 pub use kane::{KaneAuthor, KaneStatus, find_kane};
 pub use needs::Needs;
+pub use obstacles::lint;
 pub use options::TestOptions;
 pub use plan::TestSet;
 pub use rehearsal::Rehearsal;

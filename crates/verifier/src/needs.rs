@@ -43,13 +43,13 @@ impl Needs {
         let nothing = Self::default();
         match sentence {
             Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _)) => Self::of_check(check),
-            Sentence::Action(Action::Page(_) | Action::Store { .. } | Action::If { .. }) => {
+            Sentence::Action(Action::Page(_) | Action::Store { .. } | Action::If { .. } | Action::Simulate(_)) => {
                 Self { browser: true, application: true, address: true, ..nothing }
             }
             Sentence::Action(Action::Call(_)) => Self { application: true, address: true, ..nothing },
             Sentence::Action(Action::Restart) => Self { application: true, solitude: true, ..nothing },
-            Sentence::Action(Action::Run { .. }) => Self { solitude: true, ..nothing },
-            Sentence::Action(Action::Wait(_) | Action::StartAfresh) => nothing,
+            Sentence::Action(Action::Run(_)) => Self { solitude: true, ..nothing },
+            Sentence::Action(Action::Wait(_) | Action::Keep { .. } | Action::StartAfresh) => nothing,
         }
     }
 
@@ -60,7 +60,7 @@ impl Needs {
             Check::Effect(effect) => {
                 Self { solitude: true, application: matches!(effect, EffectCheck::Log(_)), ..nothing }
             }
-            Check::Value { .. } => nothing,
+            Check::Value { .. } | Check::Json { .. } => nothing,
         }
     }
 }

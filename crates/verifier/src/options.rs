@@ -26,6 +26,8 @@ pub struct TestOptions {
     pub rounds: usize,
     /// Whether an uncaught exception, a 5xx reply or an error overlay fails a test.
     pub strict: bool,
+    /// Whether a picture that is missing or differs is taken anew.
+    pub update_pictures: bool,
 }
 
 impl From<&Settings> for TestOptions {
@@ -41,6 +43,7 @@ impl From<&Settings> for TestOptions {
             jobs: 1,
             rounds: 1,
             strict: false,
+            update_pictures: false,
         }
     }
 }

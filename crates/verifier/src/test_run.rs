@@ -208,10 +208,14 @@ impl TestRun<'_> {
                 let output = self.env.journal.redactor().scrub(&output);
                 self.env.journal.save_artifact(self.index, ArtifactKind::CommandOutput, &path, output.as_bytes());
             }
+            if let Some(picture) = self.session.take_difference() {
+                let path = self.artifact_path(&format!("step-{}-difference", number + 1), "png");
+                self.env.journal.save_artifact(self.index, ArtifactKind::Difference, &path, &picture);
+            }
             let is_held = recorded.is_ok_and(|recorded| recorded.result.outcome.is_held());
             self.focus = match sentence {
                 Sentence::Action(_) if is_held => None,
-                Sentence::Check(Check::Value { .. } | Check::Effect(_)) if is_held => self.focus,
+                Sentence::Check(Check::Value { .. } | Check::Json { .. } | Check::Effect(_)) if is_held => self.focus,
                 _ => Some((number, position)),
             };
             if !is_held {

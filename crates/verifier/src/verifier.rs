@@ -3,18 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use elenchos_base::{Code, Problem};
-use elenchos_contract::sentence::{Action, HttpCall, PageAction, Sentence};
-use elenchos_contract::{Step, TestFile, TestTarget, expand_variables};
+use elenchos_base::Problem;
+use elenchos_contract::{Step, TestFile};
 use elenchos_host::Launcher;
 use elenchos_project::Project;
-use elenchos_ui::desktop::{Display, unservable};
+use elenchos_ui::desktop::Display;
 use elenchos_ui::web::locate_browser;
 use tokio_util::sync::CancellationToken;
 
 use crate::browsers::{Browsers, Choice};
 use crate::kane::KaneVerifier;
-use crate::plan::all_sentences;
+use crate::obstacles::builtin_obstacles;
 use crate::{Needs, TestOptions, Visibility};
 
 /// Clones share their browsers.
@@ -126,43 +125,4 @@ impl Verifier {
     pub async fn cool_down(&self) {
         self.browsers.release().await;
     }
-}
-
-fn builtin_obstacles(test: &TestFile, options: &TestOptions) -> Vec<Problem> {
-    let mut problems = test.obstacles();
-    if test.settings.target == TestTarget::Desktop {
-        let beyond = all_sentences(test)
-            .filter_map(|(step, sentence)| Some(require_servable(sentence).err()?.at(step.place.clone())));
-        return problems.into_iter().chain(beyond).collect();
-    }
-    problems.extend(Choice::of(Some(test), options).err());
-    let start = match options.start_address(test, options.application.url.as_ref()) {
-        Ok(start) => start,
-        Err(problem) => return [problems, vec![problem]].concat(),
-    };
-    let mut is_on_a_page = false;
-    for (step, sentence) in all_sentences(test) {
-        let address = match sentence {
-            Sentence::Action(Action::Page(PageAction::GoTo(url)) | Action::Call(HttpCall { url, .. })) => url.as_str(),
-            // A test that does not begin by going somewhere begins at the start address.
-            _ if !is_on_a_page && Needs::of_sentence(sentence).browser => "",
-            _ => continue,
-        };
-        is_on_a_page |= Needs::of_sentence(sentence).browser;
-        // An address with a value that is only known later is checked then.
-        if let Ok(address) = expand_variables(&step.variables, address, &mut |_| None)
-            && let Err(problem) = options.resolve(start.as_ref(), &address)
-            && !problems.iter().any(|known| known.message == problem.message)
-        {
-            problems.push(problem.at(step.place.clone()));
-        }
-    }
-    problems
-}
-
-/// Fails for a sentence that only a browser can serve.
-pub(crate) fn require_servable(sentence: &Sentence) -> Result<(), Problem> {
-    let Some(why) = unservable(sentence) else { return Ok(()) };
-    let message = format!("a desktop program cannot serve `{sentence}`: {why}");
-    Err(Problem::new(Code::NeedsBrowser, message, "take the sentence out, or test a web page"))
 }

@@ -29,8 +29,8 @@ impl Claim {
             Check::Page(PageCheck::Compare { quantity, comparison }) => {
                 Self::compared(matches!(quantity, Quantity::Count(_)), comparison, format!("{quantity:?}"))
             }
-            Check::Effect(EffectCheck::QueryRows { comparison, .. }) => Self::compared(true, comparison, whole),
-            Check::Value { comparison, .. } | Check::Effect(EffectCheck::QueryValue { comparison, .. }) => {
+            Check::Effect(EffectCheck::QueryRows(_, comparison)) => Self::compared(true, comparison, whole),
+            Check::Value { comparison, .. } | Check::Effect(EffectCheck::QueryValue(_, comparison)) => {
                 Self::compared(false, comparison, whole)
             }
             Check::Page(PageCheck::Every { text, .. }) => Self::new("presence", "forall", text, whole),

@@ -118,7 +118,7 @@ fn as_claim(words: &str) -> String {
 
 pub fn commands(sentences: &[Sentence]) -> impl Iterator<Item = &str> {
     sentences.iter().filter_map(|sentence| match sentence {
-        Sentence::Action(Action::Run { command }) => Some(command.as_str()),
+        Sentence::Action(Action::Run(run)) => Some(run.command.as_str()),
         _ => None,
     })
 }

@@ -1,23 +1,23 @@
 //! The shapes of sentences that do something.
 
-use elenchos_base::text::straighten_quotes;
-
 use super::claims::{presence_check, within};
 use super::editing;
 use super::entry::{self, field, value};
 use super::goals;
 use super::keys::{self, keys};
 use super::names::{self, is_definite, is_identified, name_length};
+use super::outside::{call, run};
 use super::parser::{Parser, Rule, whole_number};
-use super::quantities::{address, is_figure, readable, request};
+use super::quantities::{address, is_figure, readable};
+use super::simulations::simulation;
+use super::tables::{CLICKS, SIDES, STATES};
 use super::targets::{control, target};
 use super::time::{pause, wait_until};
-use super::tokens::Kind;
-use super::words::{CLICKS, SIDES, STATES, Word};
+use super::words::Word;
 use crate::placeholders;
 use crate::sentence::{
-    Action, Check, ClickKind, Comparison, DialogAnswer, Edge, HttpCall, Name, Operator, PageAction, PageCheck,
-    Presence, Quantity, Role, Sentence, TabChoice, Target,
+    Action, Check, ClickKind, Comparison, DialogAnswer, Edge, Name, Operator, PageAction, PageCheck, Presence,
+    Quantity, Role, Sentence, TabChoice, Target,
 };
 
 const MOST_REPEATS: usize = 100;
@@ -27,7 +27,8 @@ const ON_THE_PAGE: &[Rule<PageAction>] = &[
     go_to, history, click_outside, click, press, press_button, hover, clear, tick, upload, drag, scroll, dialog, close,
     expand, switch_tab,
 ];
-const ELSEWHERE: &[Rule<Action>] = &[pause, store, read, locate, leave, call, run, restart, start_afresh];
+const ELSEWHERE: &[Rule<Action>] =
+    &[pause, keep, store, read, locate, leave, call, run, restart, start_afresh, simulation];
 
 pub(super) fn action(p: &mut Parser) -> Option<Vec<Sentence>> {
     let actions = (on_the_page(p).map(|actions| actions.into_iter().map(Action::Page).collect()))
@@ -238,6 +239,9 @@ fn expand(p: &mut Parser) -> Option<PageAction> {
 }
 
 fn dialog(p: &mut Parser) -> Option<PageAction> {
+    if p.eat(Word::Confirm) {
+        return Some(PageAction::Confirm);
+    }
     let accepted = p.either(Word::Accept, Word::Dismiss);
     if accepted.is_none() {
         p.expect(Word::Answer)?;
@@ -254,6 +258,14 @@ fn switch_tab(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Switch)?;
     let is_new = p.either(Word::NewTab, Word::PreviousTab)?;
     Some(PageAction::SwitchTab(if is_new { TabChoice::New } else { TabChoice::Previous }))
+}
+
+/// `Store {{order.response_body.id}} as id`.
+fn keep(p: &mut Parser) -> Option<Action> {
+    p.expect(Word::Store)?;
+    let value = p.word(|word| placeholders::is_one(word) && word.contains('.') && !word.contains("random."))?;
+    p.expect(Word::As)?;
+    Some(Action::Keep { value, name: variable_name(p)? })
 }
 
 fn store(p: &mut Parser) -> Option<Action> {
@@ -294,28 +306,6 @@ fn leave(p: &mut Parser) -> Option<Action> {
     Some(Action::WaitUntil(Check::Page(check), None))
 }
 
-fn call(p: &mut Parser) -> Option<Action> {
-    p.expect(Word::Call)?;
-    let (method, url) = request(p)?;
-    let body = p.attempt(|p| {
-        p.expect(Word::Body)?;
-        p.take(Kind::Json, |token| Some(token.text.clone()))
-            .or_else(|| p.quoted())
-            .or_else(|| p.word(placeholders::is_one))
-    });
-    let save_as = p.attempt(|p| {
-        let _ = p.eat(Word::Then) || p.eat(Word::And);
-        p.expect(Word::SaveResponse)?;
-        variable_name(p)
-    });
-    Some(Action::Call(HttpCall { method, url, body, save_as }))
-}
-
-fn run(p: &mut Parser) -> Option<Action> {
-    p.expect(Word::Run)?;
-    Some(Action::Run { command: straighten_quotes(&p.name()?) })
-}
-
 fn restart(p: &mut Parser) -> Option<Action> {
     p.expect(Word::Restart)?;
     p.expect(Word::Application).map(|()| Action::Restart)
@@ -329,7 +319,7 @@ fn is_container(target: &Target) -> bool {
     matches!(target.role, Some(Role::Section | Role::Form | Role::Header | Role::Footer | Role::Sidebar))
 }
 
-fn variable_name(p: &mut Parser) -> Option<String> {
+pub(super) fn variable_name(p: &mut Parser) -> Option<String> {
     let written = p.name().or_else(|| p.word(|_| true))?;
     let name = if placeholders::is_one(&written) { placeholders::names(&written).next()? } else { &written };
     (name != "random" && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')).then(|| name.to_owned())

@@ -1,25 +1,35 @@
 //! The shapes of sentences that claim something. Every part of a compound claim becomes a check of its own.
 
-use elenchos_base::text::straighten_quotes;
-
 use super::claims::within;
 use super::contents::{every, page_shows};
 use super::elements::{elements, none_of, place};
-use super::memory::It;
+use super::outside::{ABOUT_EFFECTS, variable};
 use super::parser::{Parser, Rule, whole_number};
 use super::qualifiers::qualified;
-use super::quantities::{address, bounded_value, comparison, how_many, quantity, request, stored_name};
+use super::quantities::{address, bounded_value, comparison, how_many, quantity, request};
+use super::tables::ROLES;
 use super::targets::{counted, scope};
-use super::words::{ROLES, Word};
-use crate::placeholders;
-use crate::sentence::{
-    Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Qualifier, Quantity, Sentence, Shade,
-};
+use super::words::Word;
+use super::{looks, sums};
+use crate::sentence::{Check, Comparison, Operator, PageCheck, Qualifier, Quantity, Sentence, Shade};
 
-const ABOUT_THE_BROWSER: &[Rule<PageCheck>] =
-    &[health, response, background, download, order, measured, there_are, are_visible, arrival];
-const ABOUT_EFFECTS: &[Rule<EffectCheck>] = &[file, query, process];
-const ABOUT_CONTENT: &[Rule<Vec<PageCheck>>] = &[loaded, page_shows, every, none_of, elements];
+/// The claims that are nothing but words.
+const FIXED: &[(&[Word], &[PageCheck])] = &[
+    (&[Word::NoConsoleErrors], &[PageCheck::NoConsoleErrors]),
+    (&[Word::NoFailedRequests], &[PageCheck::NoFailedRequests]),
+    (&[Word::NoBrokenImages], &[PageCheck::NoBrokenImages]),
+    (&[Word::Page, Word::Loaded], &[PageCheck::Loaded]),
+    (&[Word::Page, Word::Loaded, Word::WithoutErrors], &[PageCheck::Loaded, PageCheck::NoConsoleErrors]),
+    (&[Word::Page, Word::ScrollsSideways], &[PageCheck::ScrollsSideways(true)]),
+    (&[Word::Page, Word::ScrollsNotSideways], &[PageCheck::ScrollsSideways(false)]),
+];
+
+#[rustfmt::skip]
+const ABOUT_THE_BROWSER: &[Rule<PageCheck>] = &[
+    response, background, download, order, measured, there_are, are_visible, arrival, which_page, looks::uncovered, looks::looks_like,
+    sums::sorted,
+];
+const ABOUT_CONTENT: &[Rule<Vec<PageCheck>>] = &[fixed, page_shows, every, none_of, elements];
 
 /// A whole clause of claims. The verb may be left out: `"Saved" should be visible`.
 pub(super) fn verification(p: &mut Parser) -> Option<Vec<Sentence>> {
@@ -65,33 +75,28 @@ fn claim(p: &mut Parser) -> Option<Vec<Check>> {
 }
 
 fn unqualified_claim(p: &mut Parser) -> Option<Vec<Check>> {
-    fn first<T>(p: &mut Parser, rules: &[Rule<T>]) -> Option<T> {
-        rules.iter().find_map(|rule| p.complete(rule, Parser::at_end_of_claim))
-    }
-    let single = first(p, ABOUT_THE_BROWSER)
-        .map(Check::Page)
-        .or_else(|| first(p, ABOUT_EFFECTS).map(Check::Effect))
-        .or_else(|| first(p, &[variable]));
-    match single {
-        Some(check) => Some(vec![check]),
-        None => Some(first(p, ABOUT_CONTENT)?.into_iter().map(Check::Page).collect()),
-    }
+    claim_rules().find_map(|rule| p.complete(rule, Parser::at_end_of_claim))
 }
 
-fn health(p: &mut Parser) -> Option<PageCheck> {
-    let console = p.either(Word::NoConsoleErrors, Word::NoFailedRequests)?;
-    Some(if console { PageCheck::NoConsoleErrors } else { PageCheck::NoFailedRequests })
+type ClaimRule = Box<dyn Fn(&mut Parser) -> Option<Vec<Check>>>;
+
+/// Of those that read a whole clause, no two may read it differently. A test holds them to that.
+pub(super) fn claim_rules() -> impl Iterator<Item = ClaimRule> {
+    fn of<T: 'static>(rules: &'static [Rule<T>], wrap: fn(T) -> Vec<Check>) -> impl Iterator<Item = ClaimRule> {
+        rules.iter().map(move |rule| Box::new(move |p: &mut Parser| rule(p).map(wrap)) as ClaimRule)
+    }
+    (of(ABOUT_THE_BROWSER, |check| vec![Check::Page(check)]))
+        .chain(of(ABOUT_EFFECTS, |check| vec![Check::Effect(check)]))
+        .chain(of(&[variable], |check| vec![check]))
+        .chain(of(ABOUT_CONTENT, |checks| checks.into_iter().map(Check::Page).collect()))
+        .chain(of(&[sums::calculated], |check| vec![Check::Page(check)]))
 }
 
-fn loaded(p: &mut Parser) -> Option<Vec<PageCheck>> {
-    p.expect(Word::Page)?;
-    p.expect(Word::Loaded)?;
-    Some(
-        [PageCheck::Loaded]
-            .into_iter()
-            .chain(p.eat(Word::WithoutErrors).then_some(PageCheck::NoConsoleErrors))
-            .collect(),
-    )
+fn fixed(p: &mut Parser) -> Option<Vec<PageCheck>> {
+    let says = |p: &mut Parser, words: &[Word]| words.iter().try_for_each(|word| p.expect(*word));
+    FIXED
+        .iter()
+        .find_map(|(words, checks)| p.complete(|p| says(p, words), Parser::at_end_of_claim).map(|()| checks.to_vec()))
 }
 
 /// `the user is redirected to /login`. Equality, since `/login?next=/cart` contains `/cart`.
@@ -99,6 +104,13 @@ fn arrival(p: &mut Parser) -> Option<PageCheck> {
     p.expect(Word::Arrives)?;
     let comparison = Comparison { operator: Operator::Equals, value: address(p)?, bare: false };
     Some(PageCheck::Compare { quantity: Quantity::Url, comparison })
+}
+
+/// `this is the "Settings" page`.
+fn which_page(p: &mut Parser) -> Option<PageCheck> {
+    p.expect(Word::ThisIs)?;
+    p.eat(Word::Article);
+    p.name().filter(|_| p.eat(Word::View)).map(PageCheck::Named)
 }
 
 /// `3 rows are visible in the table`.
@@ -149,12 +161,12 @@ fn order(p: &mut Parser) -> Option<PageCheck> {
 fn measured(p: &mut Parser) -> Option<PageCheck> {
     let quantity = quantity(p)?;
     if matches!(quantity, Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Attribute { .. })
-        && let Some(exists) = p.either(Word::Exists, Word::ExistsNot)
+        && let Some(exists) = p.complete(|p| p.either(Word::Exists, Word::ExistsNot), Parser::at_end_of_claim)
     {
         return Some(PageCheck::Exists { quantity, exists });
     }
     let comparison = match quantity {
-        Quantity::Count(_) => p.expect(Word::Is).and_then(|()| how_many(p))?,
+        Quantity::Count(_) | Quantity::Things { .. } => p.expect(Word::Is).and_then(|()| how_many(p))?,
         _ if p.eat(Word::Reads) => bounded_value(p)?,
         _ => comparison(p)?,
     };
@@ -173,44 +185,21 @@ fn there_are(p: &mut Parser) -> Option<PageCheck> {
     Some(PageCheck::Compare { quantity, comparison })
 }
 
-fn file(p: &mut Parser) -> Option<EffectCheck> {
-    p.expect(Word::File)?;
-    let path = p.name()?;
-    let test = (p.either(Word::Exists, Word::ExistsNot).map(FileTest::Exists))
-        .or_else(|| p.either(Word::Changed, Word::Unchanged).map(FileTest::Changed))
-        .or_else(|| comparison(p).map(FileTest::Content))?;
-    Some(EffectCheck::File { path, test })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grammar::tokenizer::tokenize;
 
-fn query(p: &mut Parser) -> Option<EffectCheck> {
-    p.expect(Word::Query)?;
-    let sql = straighten_quotes(&p.name()?);
-    p.expect(Word::On)?;
-    let database = p.name()?;
-    p.expect(Word::Returns)?;
-    Some(match p.attempt(|p| how_many(p).filter(|_| p.eat(Word::Rows))) {
-        Some(comparison) => EffectCheck::QueryRows { sql, database, comparison },
-        None => EffectCheck::QueryValue { sql, database, comparison: bounded_value(p)? },
-    })
-}
-
-fn process(p: &mut Parser) -> Option<EffectCheck> {
-    if p.eat(Word::ExitCode) {
-        return comparison(p).map(EffectCheck::ExitCode);
+    #[test]
+    fn no_two_rules_read_one_claim_differently() {
+        let rows = include_str!("../../tests/readings.txt")
+            .lines()
+            .flat_map(|row| row.split(" => "))
+            .flat_map(|it| it.split("; "));
+        for claim in rows.filter_map(|sentence| sentence.strip_prefix("Verify ")) {
+            let tokens = tokenize(claim);
+            let readings: Vec<_> = claim_rules().filter_map(|rule| Parser::new(&tokens).whole(rule)).collect();
+            assert!(readings.windows(2).all(|pair| pair[0] == pair[1]), "{claim}: {readings:#?}");
+        }
     }
-    let is_log = p.either(Word::Log, Word::Output)?;
-    comparison(p).map(if is_log { EffectCheck::Log } else { EffectCheck::Output })
-}
-
-fn variable(p: &mut Parser) -> Option<Check> {
-    let value = match &p.memory().it {
-        Some(It::Value { name, .. }) if p.eat(Word::It) || p.eat(Word::ThatValue) => format!("{{{{{name}}}}}"),
-        _ => stored_name(p).or_else(|| {
-            p.quoted().or_else(|| p.word(|_| true)).filter(|text| placeholders::names(text).next().is_some())
-        })?,
-    };
-    // A stored value cannot change, so "still" would be a claim about the page.
-    (!p.holds(Word::Still) && !p.holds(Word::Remains)).then_some(())?;
-    let comparison = comparison(p).filter(|comparison| comparison.value != value)?;
-    Some(Check::Value { value, comparison })
 }

@@ -1,8 +1,8 @@
 //! Where one instruction ends and the next begins.
 
 use super::MAX_TOKENS;
+use super::lookup::longest;
 use super::parser::Parser;
-use super::phrases::longest;
 use super::tokens::{Kind, Token};
 use super::words::{JOINTS, Word};
 
@@ -51,10 +51,12 @@ fn joint(before: &[Token], after: &[Token]) -> Option<usize> {
 
     // A condition governs the rest of its sentence, and so may a prohibition.
     let governed = head.at_any(&[Word::Condition, Word::FailIf]) || (head.at(Word::DoNot) && !next.at(Word::Verify));
-    let only_scope = head.at(Word::ScopeFirst) && !(0..before.len()).any(|at| follows_scope(before, at));
+    let only_scope =
+        head.at_any(&[Word::ScopeFirst, Word::LeadIn]) && !(0..before.len()).any(|at| follows_scope(before, at));
     // In `Fill in Name "Ada", Type "Gift"`, Type is a label.
     let is_label = head.at(Word::Fill) && then.is_none() && first.text == "Type" && !next.holds(Word::Into);
-    if head.at_end() || is_label || governed || only_scope || next.at(Word::SaveResponse) {
+    let is_addition = head.at(Word::Run) && then.is_none() && next.at(Word::Input);
+    if head.at_end() || is_addition || is_label || governed || only_scope || next.at(Word::SaveResponse) {
         return None;
     }
     // `Click Save and Refresh` may name one button.
@@ -69,7 +71,7 @@ fn joint(before: &[Token], after: &[Token]) -> Option<usize> {
 /// Whether the instruction after `In the header` has begun at this token.
 fn follows_scope(tokens: &[Token], at: usize) -> bool {
     let token = &tokens[at];
-    token.kind == Kind::Mark
+    (token.kind == Kind::Mark && !Parser::new(&tokens[at + 1..]).at(Word::ScopeFirst))
         || (!token.is_capitalised() && token.folded != "input" && Parser::new(&tokens[at..]).at_verb())
 }
 
@@ -95,6 +97,6 @@ fn line_starts_sentence(before: &[Token], after: &[Token], is_whole: impl Fn(&[T
     // A lower-case verb may be the wrapped end of a name, as in `the Name⏎input`.
     let line = 1 + after[1..].iter().take_while(|token| !token.starts_line).count();
     looks_like_a_start
-        || (first.kind == Kind::Quoted && is_whole(&after[..line]))
+        || ((first.kind == Kind::Quoted || first.is_capitalised()) && is_whole(&after[..line]))
         || (next.at_verb() && (is_whole(&after[..line]) || !is_whole(&[before, &after[..1]].concat())))
 }

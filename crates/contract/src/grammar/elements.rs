@@ -2,13 +2,15 @@
 
 use super::claims::{count_of, presence, presence_check, record_role, unambiguous, within};
 use super::contents::{contents, speaks};
+use super::looks;
 use super::memory::It;
 use super::names::{is_definite, is_identified, label, named};
 use super::parser::Parser;
 use super::quantities::{attribute_name, bounded_value, comparison, how_many, next_to_label};
+use super::tables::STATES;
 use super::targets::{counted, is_place, scope, scope_after, target};
-use super::words::{STATES, Word};
-use crate::sentence::{Comparison, Name, Operator, PageCheck, Presence, Quantity, Role, State, Target};
+use super::words::Word;
+use crate::sentence::{Comparison, Look, Name, Operator, PageCheck, Presence, Quantity, Role, State, Target};
 
 /// `"Tea" and "Milk" are visible`, `the "Send" button is visible and enabled`.
 pub(super) fn elements(p: &mut Parser) -> Option<Vec<PageCheck>> {
@@ -88,9 +90,16 @@ fn predicates(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
 }
 
 fn predicate(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
-    let rules = [chosen, conditions, holds_items, has_attribute, has_content, |p: &mut Parser, subject: &Target| {
-        is_place(subject).then(|| contents(p, Some(subject)))?
-    }];
+    let rules = [
+        chosen,
+        conditions,
+        looks::position,
+        looks::has_colour,
+        holds_items,
+        has_attribute,
+        has_content,
+        |p: &mut Parser, subject: &Target| is_place(subject).then(|| contents(p, Some(subject)))?,
+    ];
     rules.iter().find_map(|rule| p.complete(|p| rule(p, subject), Parser::at_end_of_claim))
 }
 
@@ -108,6 +117,7 @@ fn chosen(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
 enum Condition {
     Presence(Presence),
     State((State, bool)),
+    Look(Look, bool),
 }
 
 /// `is visible and enabled in the dialog`, `appears`, `is gone from the list`.
@@ -139,6 +149,9 @@ fn conditions(p: &mut Parser, subject: &Target) -> Option<Vec<PageCheck>> {
         Condition::State((state, holds)) => {
             is_identified(&subject).then(|| PageCheck::State { target: subject.clone(), state, holds })
         }
+        Condition::Look(look, holds) => {
+            is_identified(&subject).then(|| PageCheck::Looks { target: subject.clone(), look, holds })
+        }
     };
     let mut checks: Vec<PageCheck> = found.into_iter().map(check).collect::<Option<_>>()?;
     if !is_gone && subject.role.is_some_and(|role| role != Role::Heading) && p.at(Word::With) {
@@ -164,6 +177,9 @@ fn adjective(p: &mut Parser, subject: &Target, affirmed: bool, remains: bool) ->
     if let Some((state, holds)) = p.choose(STATES).or_else(|| p.attempt(|p| switched(p, subject))) {
         // "No longer" claims an earlier state, which nothing has recorded.
         return (time != Some(false)).then_some(Condition::State((state, holds == affirmed)));
+    }
+    if let Some(look) = p.attempt(looks::look) {
+        return time.is_none().then_some(Condition::Look(look, affirmed));
     }
     if affirmed && time.is_none() && p.eat(Word::Removed) {
         return Some(Condition::Presence(Presence::NoLongerVisible));

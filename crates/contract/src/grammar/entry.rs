@@ -105,7 +105,13 @@ fn select(p: &mut Parser) -> Option<Vec<PageAction>> {
         let _ = p.eat(Word::Option) || p.eat(Word::Article);
         let options = p.attempt(|p| p.series(Parser::name)).or_else(|| Some(vec![value(p)?]))?;
         p.eat(Word::Option);
-        (p.eat(Word::From) || p.eat(Word::As) || p.eat(Word::For)).then_some(())?;
+        // In `Select Role as "Admin"`, the field comes first.
+        let is_quoted = p.taken().last().is_some_and(|last| last.kind == super::tokens::Kind::Quoted);
+        (p.eat(Word::From)
+            || (is_quoted && p.eat(Word::As))
+            || (p.at(Word::As) && p.holds(Word::Article) && p.eat(Word::As))
+            || p.eat(Word::For))
+        .then_some(())?;
         Some(PageAction::Select { options, target: target(p).filter(takes_options)? })
     };
     p.attempt(|p| p.series(from_a_list)).or_else(|| {

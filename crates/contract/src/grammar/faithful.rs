@@ -3,13 +3,14 @@
 //! This cannot prove a reading right. It rules out the ways of swapping a claim for whatever is true now.
 
 use super::parser::Parser;
+use super::tables::NUMBERS;
 use super::tokenizer::tokenize;
 use super::tokens::{Kind, Token};
-use super::words::{BOUNDING, CLAIMING, NEGATING, NUMBERS, SUBORDINATING, Word};
+use super::words::{BOUNDING, CLAIMING, NEGATING, SUBORDINATING, Word};
 use crate::matching::{Claim, is_currency, occurs};
 use crate::placeholders;
 use crate::sentence::{
-    Action, Check, Comparison, EffectCheck, FileTest, Operator, PageAction, PageCheck, Polarity, Sentence,
+    Action, Check, Comparison, JsonTest, Operator, PageAction, PageCheck, Polarity, Sentence, Simulation,
 };
 
 fn is_among(token: &Token, words: &str) -> bool {
@@ -112,25 +113,22 @@ fn is_allowed(sentence: &Sentence, is_claim: bool, clause: &str) -> bool {
         Action::WaitUntil(_, _) | Action::Store { .. } => true,
         Action::Page(PageAction::Hover(_) | PageAction::ScrollTo(_) | PageAction::ScrollToEdge(..)) => true,
         _ if is_claim => false,
-        Action::Run { command } => clause.contains(command.as_str()),
+        Action::Run(run) => {
+            clause.contains(run.command.as_str()) && run.variables.iter().all(|(name, _)| clause.contains(name))
+        }
+        // A made-up reply could make any later claim true.
+        Action::Simulate(Simulation::Answer(requests, _)) => clause.contains(requests.url.as_str()),
         Action::Call(call) => clause.contains(call.url.as_str()),
         _ => true,
     }
 }
 
 fn comparison_of(check: &Check) -> Option<&Comparison> {
-    use EffectCheck::*;
     match check {
         Check::Value { comparison, .. }
-        | Check::Page(PageCheck::Compare { comparison, .. })
-        | Check::Effect(
-            File { test: FileTest::Content(comparison), .. }
-            | QueryValue { comparison, .. }
-            | QueryRows { comparison, .. }
-            | Log(comparison)
-            | ExitCode(comparison)
-            | Output(comparison),
-        ) => Some(comparison),
+        | Check::Json { test: JsonTest::Length(comparison), .. }
+        | Check::Page(PageCheck::Compare { comparison, .. }) => Some(comparison),
+        Check::Effect(effect) => effect.comparison(),
         _ => None,
     }
 }

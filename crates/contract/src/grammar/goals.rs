@@ -3,12 +3,13 @@
 use super::names::{self, capitalised, containing, is_identified, is_record, joined, label, name_length};
 use super::parser::{Parser, Rule, whole_number};
 use super::quantities::is_figure;
+use super::tables::ORDERS;
 use super::targets::{control, scope, target};
 use super::words::Word;
 use crate::sentence::{ClickKind, Keys, Name, PageAction, Role, Target};
 
 pub(super) const RULES: &[Rule<Vec<PageAction>>] =
-    &[add, add_as, add_to_cart, remove, submit, toggle, turn, mark, search, open];
+    &[add, add_as, add_to_cart, remove, submit, toggle, turn, mark, search, open, sign_in, sort];
 
 /// `Add a task named "Tea"`, `Add two tasks: "Tea" and "Milk"`.
 fn add(p: &mut Parser) -> Option<Vec<PageAction>> {
@@ -87,6 +88,22 @@ fn submit(p: &mut Parser) -> Option<Vec<PageAction>> {
     Some(vec![PageAction::Submit(form.filter(|form| *form != any_form))])
 }
 
+fn sign_in(p: &mut Parser) -> Option<Vec<PageAction>> {
+    p.expect(Word::LogIn)?;
+    let user = p.name().or_else(|| p.word(|word| word.contains('@') || is_figure(word)))?;
+    p.expect(Word::WithPassword)?;
+    Some(vec![PageAction::SignIn { user, password: p.quoted().or_else(|| p.word(is_figure))? }])
+}
+
+fn sort(p: &mut Parser) -> Option<Vec<PageAction>> {
+    p.expect(Word::SortBy)?;
+    p.eat(Word::Article);
+    let by = p.name().or_else(|| capitalised(p)).or_else(|| p.word(|word| !Word::Vague.has(word)))?;
+    p.eat(Word::Column);
+    let _ = p.eat(Word::Comma) || p.eat(Word::Colon);
+    Some(vec![PageAction::Sort { by, order: p.choose(ORDERS) }])
+}
+
 fn switch(p: &mut Parser) -> Option<Target> {
     let target = control(p)?;
     if is_record(&target) {
@@ -146,7 +163,9 @@ fn open(p: &mut Parser) -> Option<Vec<PageAction>> {
         _ => p.eat(Word::View),
     };
     let is_named = match &target.name {
-        Some(Name::Bare(name)) if Word::New.has(name) || Word::Unseen.has(name) => return None,
+        Some(Name::Bare(name)) if Word::New.has(name) || Word::Unseen.has(name) || name.ends_with(" home") => {
+            return None;
+        }
         Some(Name::Bare(name)) => is_page || target.role.is_some() || name.starts_with(char::is_uppercase),
         name => name.is_some() || target.containing.is_some() || target.position.is_some(),
     };

@@ -1,8 +1,9 @@
 //! Key names, as in `Press Control+A`.
 
 use super::parser::Parser;
+use super::tables::{KEYS, MODIFIERS, Table};
 use super::tokens::Kind;
-use super::words::{KEYS, MODIFIERS, Table, Word};
+use super::words::Word;
 use crate::sentence::Keys;
 
 pub(super) fn keys(p: &mut Parser) -> Option<Keys> {

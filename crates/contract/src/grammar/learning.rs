@@ -1,8 +1,8 @@
 //! How a clause changes what later clauses can refer to, and how they refer to stored values.
 
+use super::lookup::longest;
 use super::memory::{It, Memory};
 use super::names::{is_record, named};
-use super::phrases::longest;
 use super::tokens::{Kind, Token};
 use super::words::Word;
 use crate::sentence::{Action, Check, Name, PageAction, PageCheck, Quantity, Sentence, Target};
@@ -11,6 +11,11 @@ impl Memory {
     /// A clause that runs nothing leaves nothing for a pronoun.
     pub(super) fn learn(&mut self, sentences: &[Sentence]) {
         self.stored.extend(sentences.iter().filter_map(Sentence::defines).map(str::to_owned));
+        for sentence in sentences {
+            if let Sentence::Action(action) = sentence {
+                self.visited = if let Action::Page(PageAction::GoTo(to)) = action { Some(to.clone()) } else { None };
+            }
+        }
         self.it = the_same(sentences.iter().map(topic)).flatten();
         let earlier = self.entered.take();
         self.entered = match sentences {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::words::{self, VERBS, Word};
+use super::tables;
+use super::words::{VERBS, Word};
 
 /// The known phrases that start with one word.
 #[derive(Debug)]
@@ -26,7 +27,7 @@ pub(super) struct Phrase {
 static BY_FIRST_WORD: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
     let mut index = HashMap::new();
     let of_words = Word::ALL.iter().map(|word| (word.phrases(), Some(*word)));
-    for (list, word) in of_words.chain(words::table_lists().map(|list| (list, None))) {
+    for (list, word) in of_words.chain(tables::table_lists().map(|list| (list, None))) {
         for phrase in list.split('|') {
             let after_article = phrase.strip_prefix("the ");
             let mut parts = after_article.unwrap_or(phrase).split(' ');

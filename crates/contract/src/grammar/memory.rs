@@ -16,8 +16,10 @@ pub(super) enum It {
     },
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Memory {
+    /// The address that was opened last, while nothing else has been done since.
+    pub visited: Option<String>,
     pub stored: BTreeSet<String>,
     pub it: Option<It>,
     /// What was typed, for as long as nothing but submitting it has happened since.
@@ -26,7 +28,8 @@ pub(super) struct Memory {
     pub record: Option<Target>,
 }
 
-pub(super) static BLANK: Memory = Memory { stored: BTreeSet::new(), it: None, entered: None, record: None };
+pub(super) static BLANK: Memory =
+    Memory { visited: None, stored: BTreeSet::new(), it: None, entered: None, record: None };
 
 impl Memory {
     pub(super) fn about(it: It) -> Self {

@@ -1,7 +1,8 @@
 //! Reads English into sentences: text to tokens, tokens to clauses, and each clause to a meaning.
 //!
-//! A clause is understood whole or not at all. To add a shape, put its words in `words`, a rule in the module
-//! for its kind of sentence, and a row in `tests/readings.txt`.
+//! A clause is understood whole or not at all. Another way to say a known sentence is a row of `paraphrases.txt`. A
+//! new kind of sentence has its words in `words`, and a rule in the module for its kind. Both get a row in
+//! `tests/readings.txt`.
 
 mod actions;
 mod checks;
@@ -17,20 +18,29 @@ mod goals;
 mod keys;
 mod learning;
 mod lexicon;
+mod looks;
+mod lookup;
 mod memory;
 mod names;
 mod notes;
+mod outside;
+mod paraphrases;
 mod parser;
 mod phrases;
 mod qualifiers;
 mod quantities;
+mod shape;
+mod simulations;
 mod suggestions;
+mod sums;
+mod tables;
 mod targets;
 mod time;
 mod tokenizer;
 mod tokens;
 mod words;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::Meaning;
@@ -40,7 +50,10 @@ use elenchos_base::text::single_spaced;
 pub(crate) use faithful::{is_claim, is_explicit_claim, objection};
 use memory::Memory;
 use parser::Parser;
-pub(crate) use tokenizer::json_length;
+pub use phrases::Phrases;
+pub(crate) use phrases::{Heading, Phrase};
+pub(crate) use tokenizer::{as_block, json_length, without_blocks};
+use tokens::Kind;
 use tokens::Token;
 use words::Word;
 
@@ -57,66 +70,159 @@ pub(crate) struct Reading {
     pub meaning: Meaning,
 }
 
+/// The most clauses that one phrase may look like.
+const LONGEST_PHRASE: usize = 6;
+
+static NO_PHRASES: Phrases = Phrases(Vec::new());
+
 /// What earlier clauses leave for later ones. One reader goes through one test.
-#[derive(Debug, Default)]
-pub(crate) struct Reader {
+#[derive(Debug, Clone)]
+pub(crate) struct Reader<'a> {
+    phrases: &'a Phrases,
+    /// The indexes of the phrases that were read.
+    pub used: BTreeSet<usize>,
     /// From `In the header, …`; lasts to the end of that sentence.
     scope: Option<Target>,
     /// Whether an action has been read since the scope was named.
     acted: bool,
+    /// The last clause, in the same sentence, opened a menu.
+    is_in_menu: bool,
     memory: Memory,
 }
 
-impl Reader {
+impl Default for Reader<'_> {
+    fn default() -> Self {
+        Self::with(&NO_PHRASES)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn with(phrases: &'a Phrases) -> Self {
+        Self { phrases, used: BTreeSet::new(), scope: None, acted: false, is_in_menu: false, memory: Memory::default() }
+    }
+
     /// Reads a paragraph or list item, whose line breaks are still in it.
     pub(crate) fn read(&mut self, paragraph: &str) -> Vec<Reading> {
         let tokens = tokenizer::tokenize(paragraph);
         let is_whole = |tokens: &[Token]| {
-            let tokens = self.memory.with_placeholders(tokens);
-            parse(&mut Parser::remembering(&tokens, &self.memory)).is_some()
+            self.is_phrase(tokens)
+                || paraphrases::read(self, &self.memory.with_placeholders(tokens)).is_some_and(|(it, _)| !it.is_empty())
         };
-        let pieces = clauses::split(&tokens, is_whole);
+        let pieces = self.with_phrases_whole(&tokens, &clauses::split(&tokens, is_whole));
         let read = |Piece { tokens, starts_sentence }| {
             if starts_sentence {
-                self.scope = None;
+                (self.scope, self.is_in_menu) = (None, false);
             }
             let (start, end) = (tokens.first()?.span.start, tokens.last()?.span.end);
-            let text = single_spaced(&paragraph[start..end]);
-            let meaning = self.meaning(tokens);
-            self.memory.learn(if let Meaning::Read(sentences) = &meaning { sentences } else { &[] });
-            Some(Reading { offset: start, text, meaning })
+            let text = without_blocks(&single_spaced(&paragraph[start..end]));
+            Some(Reading { offset: start, text, meaning: self.meaning(tokens) })
         };
         pieces.into_iter().filter_map(read).collect()
     }
 
+    /// Joins the pieces that are one phrase with an "and" or a comma in it.
+    fn with_phrases_whole<'t>(&self, tokens: &'t [Token], mut pieces: &[Piece<'t>]) -> Vec<Piece<'t>> {
+        let index = |token: &Token| tokens.partition_point(|it| it.span.start < token.span.start);
+        let mut joined = Vec::new();
+        while let [first, ..] = pieces {
+            let whole =
+                |count: usize| Some(&tokens[index(first.tokens.first()?)..=index(pieces[count - 1].tokens.last()?)]);
+            let mut longer =
+                (2..=pieces.len().min(LONGEST_PHRASE)).rev().filter_map(|count| Some((count, whole(count)?)));
+            let (count, tokens) = longer.find(|(_, tokens)| self.is_phrase(tokens)).unwrap_or((1, first.tokens));
+            joined.push(Piece { tokens, starts_sentence: first.starts_sentence });
+            pieces = &pieces[count..];
+        }
+        joined
+    }
+
+    fn is_phrase(&self, tokens: &[Token]) -> bool {
+        self.phrase(tokens).is_some()
+    }
+
+    fn phrase(&self, tokens: &[Token]) -> Option<Result<(usize, Vec<Sentence>), String>> {
+        if self.phrases.0.is_empty() || tokens.len() > MAX_TOKENS {
+            return None;
+        }
+        let tokens: Vec<Token> = tokens.iter().filter(|it| it.kind != Kind::CriterionTag).cloned().collect();
+        let mut rest = Parser::new(&tokens);
+        while rest.eat(Word::Opening) || rest.eat(Word::Comma) || rest.eat(Word::Given) {}
+        self.phrases.expand(&tokens).or_else(|| self.phrases.expand(rest.rest())).filter(|_| !is_core(&tokens))
+    }
+
     fn meaning(&mut self, tokens: &[Token]) -> Meaning {
-        if tokens.len() > MAX_TOKENS {
-            return suggestions::unread("it is too long to be one instruction".into(), &tokens[..MAX_TOKENS]);
-        }
-        if notes::is_note(tokens) {
-            return Meaning::Note;
-        }
-        let tokens = self.memory.with_placeholders(tokens);
-        let mut parser = Parser::remembering(&tokens, &self.memory);
-        let Some((scope, mut sentences)) = parse(&mut parser) else {
-            return suggestions::unread(suggestions::why(&tokens, parser.understood()), &tokens);
+        let read = match self.phrase(tokens) {
+            _ if tokens.len() > MAX_TOKENS => Err(Some("it is too long to be one instruction".to_owned())),
+            Some(Ok(_)) if self.scope.is_some() => {
+                Err(Some("a phrase cannot be confined to a part of the page".to_owned()))
+            }
+            Some(expansion) => expansion.map_err(Some).map(|(index, sentences)| {
+                self.used.insert(index);
+                self.memory.learn(&sentences);
+                sentences
+            }),
+            None if notes::is_note(tokens) => {
+                self.memory.learn(&[]);
+                Ok(Vec::new())
+            }
+            None => match paraphrases::read(self, &self.memory.with_placeholders(tokens)) {
+                Some((sentences, after)) => {
+                    *self = after;
+                    Ok(sentences)
+                }
+                None => Err(self.clone().by_the_rules(tokens).err().flatten()),
+            },
         };
-        let whole = Parser::new(&tokens);
-        if (scope.is_some() || self.scope.is_some()) && (whole.holds(Word::It) || whole.holds(Word::Its)) {
-            return suggestions::unread("`it` may be the scope or something in it; name it".into(), &tokens);
-        }
-        if let Some(name) = sentences.iter().find_map(|sentence| self.stored_name_as_text(sentence)) {
-            let why = format!("\"{name}\" may be that word or the stored value; write {{{{{name}}}}} for the value");
-            return suggestions::unread(why, &tokens);
-        }
-        match self.apply_scope(&mut sentences, scope) {
-            Ok(()) if whole.holds(Word::Still) || whole.holds(Word::Remains) => Meaning::Read(lasting(sentences)),
-            Ok(()) => Meaning::Read(sentences),
-            Err(why) => suggestions::unread(why, &tokens),
+        match read {
+            Ok(sentences) if sentences.is_empty() => Meaning::Note,
+            Ok(sentences) => Meaning::Read(sentences),
+            Err(why) => {
+                let meaning = suggestions::unread(
+                    why,
+                    &self.memory.with_placeholders(&tokens[..tokens.len().min(MAX_TOKENS)]),
+                    &self.memory,
+                );
+                self.memory.learn(&[]);
+                meaning
+            }
         }
     }
 
-    fn stored_name_as_text<'a>(&self, sentence: &'a Sentence) -> Option<&'a str> {
+    /// Reads a clause as it stands, and remembers it. The error is the reason, where a rule fitted and is not safe.
+    fn by_the_rules(&mut self, tokens: &[Token]) -> Result<Vec<Sentence>, Option<String>> {
+        let tokens = self.memory.with_placeholders(tokens);
+        let (scope, mut sentences) = parse(&mut Parser::remembering(&tokens, &self.memory)).ok_or(None)?;
+        let whole = Parser::new(&tokens);
+        if (scope.is_some() || self.scope.is_some()) && (whole.holds(Word::It) || whole.holds(Word::Its)) {
+            return Err(Some("`it` may be the scope or something in it; name it".into()));
+        }
+        if let Some(name) = sentences.iter().find_map(|sentence| self.stored_name_as_text(sentence)) {
+            return Err(Some(format!(
+                "\"{name}\" may be that word or the stored value; write {{{{{name}}}}} for the value"
+            )));
+        }
+        let is_in_menu = std::mem::take(&mut self.is_in_menu);
+        match &mut sentences[..] {
+            // A menu is often drawn far from the part that holds its button.
+            [Sentence::Action(Action::Page(PageAction::Click(_, entry)))]
+                if is_in_menu && names::label(entry).is_some() && entry.scope.is_none() =>
+            {
+                entry.role = Some(Role::MenuItem)
+            }
+            [Sentence::Action(Action::Page(PageAction::Click(..)))] => {
+                self.is_in_menu = tokens.last().is_some_and(|last| last.folded == "menu") && !whole.holds(Word::From);
+                self.apply_scope(&mut sentences, scope)?;
+            }
+            _ => self.apply_scope(&mut sentences, scope)?,
+        }
+        if whole.holds(Word::Still) || whole.holds(Word::Remains) {
+            sentences = lasting(sentences);
+        }
+        self.memory.learn(&sentences);
+        Ok(sentences)
+    }
+
+    fn stored_name_as_text<'s>(&self, sentence: &'s Sentence) -> Option<&'s str> {
         match sentence {
             Sentence::Check(Check::Page(PageCheck::Text { text, .. })) if self.memory.stored.contains(text) => {
                 Some(text)
@@ -163,6 +269,15 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// Whether a clause is a sentence as Elenchos itself writes it.
+fn is_core(tokens: &[Token]) -> bool {
+    let words = |tokens: &[Token]| tokens.iter().filter(|it| !it.is_article).map(phrases::word).collect::<Vec<_>>();
+    parse(&mut Parser::new(tokens)).is_some_and(|(_, sentences)| match &sentences[..] {
+        [sentence] => words(&tokenizer::tokenize(&sentence.to_string())) == words(tokens),
+        _ => false,
+    })
 }
 
 /// The scope that a clause starts with, and its sentences.

@@ -1,10 +1,11 @@
 //! Where a name without quotes ends, and whether it is a name at all or only a description.
 
+use super::lookup::{longest, starts_with_any};
 use super::parser::{Parser, has_stray_quote};
-use super::phrases::{longest, starts_with_any};
+use super::tables::{ROLES, STATES};
 use super::tokenizer::tokenize;
 use super::tokens::{Kind, Token};
-use super::words::{CLAIM_VERBS, JOINTS, ROLES, STATES, Word};
+use super::words::{CLAIM_VERBS, JOINTS, Word};
 use crate::placeholders;
 use crate::sentence::{Name, Role, Target};
 
@@ -60,9 +61,14 @@ pub(super) fn joined(words: &[Token]) -> String {
 
 pub(super) fn bare(words: &[Token]) -> Option<Name> {
     let text = joined(words);
-    let is_noun = |word: Word| longest(words, word) == Some(words.len());
+    let is_all = |word: Word| longest(words, word) == Some(words.len());
     let describes = |at: usize| !words[at].is_capitalised() && longest(&words[at..], Word::Vague).is_some();
-    if [Word::Page, Word::Element, Word::Text].into_iter().any(is_noun) || (0..words.len()).any(describes) {
+    if [Word::Page, Word::Element, Word::Text].into_iter().any(is_all) || (0..words.len()).any(describes) {
+        return None;
+    }
+    // In `button Add new`, the first word is no part of the name.
+    if matches!(words, [role, name, ..] if matches!(&*role.text, "button" | "link" | "tab" | "menu") && name.is_capitalised())
+    {
         return None;
     }
     // Markdown's line breaks are no part of a name.
@@ -74,6 +80,21 @@ pub(super) fn bare(words: &[Token]) -> Option<Name> {
         1..=MAX_NAME_WORDS => Some(Name::Bare(text)),
         _ => None,
     }
+}
+
+/// Whether the words say only what kind of thing something is: `recipe`, `search results`, but not `overdue tasks`.
+pub(super) fn is_noun(words: &[Token]) -> bool {
+    let [before @ .., last] = words else { return false };
+    let is_plain = last.text.chars().all(|c| c.is_lowercase() || c == '-')
+        && name_length(words) == words.len()
+        && bare(words).is_some();
+    let is_other = [Word::Unseen, Word::Uncounted, Word::Unnamed].iter().any(|it| it.has(&last.text))
+        && !Word::Thing.has(&last.text);
+    is_plain
+        && !is_other
+        && split_role(words).is_none()
+        && before.len() < 2
+        && before.iter().all(|it| Word::Thing.has(&it.text))
 }
 
 /// `New York`, `SHIPPED`: words that their capitals mark as a text.
@@ -108,10 +129,12 @@ pub(super) fn name_length(tokens: &[Token]) -> usize {
 fn ends_name(name: &[Token], rest: &[Token]) -> bool {
     let token = &rest[0];
     let is = |words: &[Word]| starts_with_any(rest, words);
-    if token.text.contains(['(', ')', '[', ']']) || matches!(&*token.text, "-" | "–" | "—" | "=") {
+    if token.text.contains(['(', ')', '[', ']'])
+        || matches!(&*token.text, "-" | "–" | "—" | "=" | ">" | "->" | "→" | "»")
+    {
         return true;
     }
-    if token.entry.is_none() || (token.is_title_case() && is(&[Word::Quantifier, Word::AlsoNoun])) {
+    if token.entry.is_none() || (token.is_title_case() && is(&[Word::Quantifier, Word::AlsoNoun, Word::Filler])) {
         return false;
     }
     let is_grammar = (is(JOINTS) && token.folded != "a")

@@ -1,9 +1,10 @@
 //! A cursor over the tokens of one clause. Rules are functions of it that return `None` when they do not fit.
 
+use super::lookup::{longest, longest_of, starts_with_any};
 use super::memory::{BLANK, Memory};
-use super::phrases::{longest, longest_of, starts_with_any};
+use super::tables::{CLICKS, NUMBERS, Table};
 use super::tokens::{Kind, Token};
-use super::words::{CLICKS, NUMBERS, Table, VERBS, Word};
+use super::words::{VERBS, Word};
 
 pub(super) type Rule<T> = fn(&mut Parser) -> Option<T>;
 

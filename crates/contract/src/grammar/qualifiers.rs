@@ -12,7 +12,7 @@ pub(super) fn qualified(words: &Parser, mut checks: Vec<Check>) -> Option<Vec<Ch
     for (_, qualifier) in all.into_iter().filter(|(word, _)| words.holds(*word)) {
         let qualify = |check| match check {
             Check::Page(check) => apply(qualifier, check).map(Check::Page),
-            Check::Value { .. } | Check::Effect(_) => None,
+            Check::Value { .. } | Check::Json { .. } | Check::Effect(_) => None,
         };
         checks = checks.into_iter().map(qualify).collect::<Option<_>>()?;
     }

@@ -1,16 +1,20 @@
 //! Things that can be read off a page, the values that they are compared with, and the comparisons.
 
 use super::memory::It;
-use super::names::{capitalised, ends_in, is_definite, is_identified, label};
+use super::names::{capitalised, ends_in, is_definite, is_identified, is_noun, joined, label, name_length};
 use super::parser::{Parser, whole_number};
+use super::sums;
+use super::tables::{BOUNDS, METHODS, STATES, STORAGE};
 use super::targets::{counted, owner, scope, target};
-use super::words::{BOUNDS, METHODS, STATES, STORAGE, Word};
+use super::words::Word;
 use crate::matching::pattern;
 use crate::placeholders;
 use crate::sentence::{Comparison, Operator, Quantity, Target};
 
 pub(super) fn quantity(p: &mut Parser) -> Option<Quantity> {
-    [next_to, labelled_value, content, attribute, count, stored, page_property].iter().find_map(|rule| p.attempt(rule))
+    [sum, next_to, labelled_value, content, attribute, count, stored, page_property]
+        .iter()
+        .find_map(|rule| p.attempt(rule))
 }
 
 /// A quantity, or an element or label that stands for its content: `the heading`, `the order number`, `it`.
@@ -37,9 +41,14 @@ pub(super) fn next_to_label(target: &Target) -> Option<Quantity> {
     Some(Quantity::NextTo { label: label.to_owned(), scope: target.scope.as_deref().cloned() })
 }
 
+fn sum(p: &mut Parser) -> Option<Quantity> {
+    p.expect(Word::SumOf)?;
+    sums::column(p).map(|(column, scope)| Quantity::Sum { column, scope })
+}
+
 fn next_to(p: &mut Parser) -> Option<Quantity> {
     p.expect(Word::Amount)?;
-    (p.eat(Word::NextTo) || p.eat(Word::For)).then_some(())?;
+    (p.eat(Word::NextTo) || p.eat(Word::For) || p.eat(Word::Under)).then_some(())?;
     p.eat(Word::Article);
     let label = p.name().or_else(|| capitalised(p))?;
     p.eat(Word::Caption);
@@ -90,7 +99,11 @@ fn attribute(p: &mut Parser) -> Option<Quantity> {
 
 fn count(p: &mut Parser) -> Option<Quantity> {
     p.expect(Word::NumberOf)?;
-    counted(p).map(Quantity::Count)
+    p.attempt(counted).map(Quantity::Count).or_else(|| {
+        let words = &p.rest()[..name_length(p.rest())];
+        p.advance(words.len());
+        is_noun(words).then(|| Quantity::Things { noun: joined(words), scope: p.attempt(scope) })
+    })
 }
 
 fn stored(p: &mut Parser) -> Option<Quantity> {
@@ -170,7 +183,8 @@ pub(super) fn bounded_value(p: &mut Parser) -> Option<Comparison> {
 }
 
 fn compared_with(p: &mut Parser, operator: Operator) -> Option<Comparison> {
-    let stored = stored_name(p);
+    p.eat(Word::Colon);
+    let stored = p.attempt(sums::of_numbers).or_else(|| stored_name(p));
     let is_stored = stored.is_some();
     let (value, bare) = match stored.or_else(|| p.quoted()) {
         Some(value) => (value, is_stored),
@@ -202,8 +216,8 @@ pub(super) fn how_many(p: &mut Parser) -> Option<Comparison> {
     let value = if bound.is_none() && p.eat(Word::No) {
         "0".to_owned()
     } else {
-        whole_number(p)
-            .map(|number| number.to_string())
+        (p.attempt(sums::of_numbers))
+            .or_else(|| whole_number(p).map(|number| number.to_string()))
             .or_else(|| p.word(placeholders::is_one))
             .or_else(|| stored_name(p))?
     };

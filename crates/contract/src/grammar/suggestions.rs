@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::memory::Memory;
+use super::parse;
 use super::parser::{Parser, has_stray_quote};
 use super::tokens::{Kind, Token};
 use super::words::Word;
@@ -14,7 +16,10 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Reload the page", "refresh"),
     ("Click \"…\"", "tap submit toggle delete remove add open close button link"),
     ("Click \"…\" in the row containing \"…\"", "delete remove edit"),
-    ("Type \"…\" into the \"…\" field", "enter fill set add create search log sign input"),
+    ("Type \"…\" into the \"…\" field", "enter fill set add create search input"),
+    ("Log in as \"…\" with password \"…\"", "login sign"),
+    ("Sort by \"…\"", "order"),
+    ("Make POST /api/orders fail with 500", "mock stub simulate intercept"),
     ("Press Enter", "key submit hit"),
     ("Select \"…\" from the \"…\" dropdown", "choose pick option set"),
     ("Check the \"…\" checkbox", "tick toggle mark uncheck"),
@@ -47,7 +52,11 @@ const EXAMPLES: &[(&str, &str)] = &[
 static BY_WORD: LazyLock<HashMap<String, Vec<usize>>> = LazyLock::new(|| {
     let mut index: HashMap<_, Vec<_>> = HashMap::new();
     for (example, (sentence, also)) in EXAMPLES.iter().enumerate() {
-        for word in sentence.split(' ').chain(also.split(' ')).filter(|word| word.len() > 1) {
+        for word in sentence
+            .split(' ')
+            .chain(also.split(' '))
+            .filter(|word| word.len() > 1 && !["is", "to", "in", "the", "from"].contains(word))
+        {
             index.entry(word.to_lowercase()).or_default().push(example);
         }
     }
@@ -58,12 +67,30 @@ fn verb(sentence: &str) -> &str {
     sentence.split_once(' ').map_or(sentence, |(verb, _)| verb)
 }
 
-pub(super) fn unread(why: String, tokens: &[Token]) -> Meaning {
-    Meaning::Unread { why, nearest: nearest(tokens) }
+/// Longer clauses are not searched for the words that spoil them.
+const LONGEST_SEARCHED: usize = 24;
+const LONGEST_SPOILER: usize = 4;
+
+pub(super) fn unread(reason: Option<String>, tokens: &[Token], memory: &Memory) -> Meaning {
+    Meaning::Unread { why: reason.unwrap_or_else(|| why(tokens, memory)), nearest: nearest(tokens) }
 }
 
-/// The first `understood` tokens would have made a sentence.
-pub(super) fn why(tokens: &[Token], understood: usize) -> String {
+/// The fewest words in a row without which the clause has a reading.
+fn spoiler<'a>(tokens: &'a [Token], memory: &Memory) -> Option<&'a [Token]> {
+    let spans = (1..=LONGEST_SPOILER)
+        .flat_map(|length| (1..=tokens.len().saturating_sub(length)).rev().map(move |at| at..at + length));
+    let mut spans = spans
+        .filter(|span| tokens.len() <= LONGEST_SEARCHED && tokens[span.clone()].iter().all(|it| it.kind == Kind::Word));
+    let is_read = |rest: &[Token]| parse(&mut Parser::remembering(rest, memory)).is_some();
+    spans.find(|span| is_read(&[&tokens[..span.start], &tokens[span.end..]].concat())).map(|span| &tokens[span])
+}
+
+fn shown(tokens: &[Token]) -> String {
+    let show = |it: &Token| if it.kind == Kind::Quoted { format!("\"{}\"", it.text) } else { it.text.clone() };
+    tokens.iter().take(12).map(show).collect::<Vec<_>>().join(" ")
+}
+
+fn why(tokens: &[Token], memory: &Memory) -> String {
     let find = |word| (0..tokens.len()).find(|at| Parser::new(&tokens[*at..]).at(word)).map(|at| &tokens[at].text);
     let start = Parser::new(tokens);
     if tokens.iter().any(has_stray_quote) {
@@ -83,14 +110,27 @@ pub(super) fn why(tokens: &[Token], understood: usize) -> String {
     if let Some(why) = traps.into_iter().find_map(|(word, why)| Some(format!("`{}` {why}", find(word)?))) {
         return why;
     }
-    let is_instruction = start.at_verb() || start.at(Word::ScopeFirst);
-    match tokens.get(understood) {
-        _ if !is_instruction => "it is no known action or check; commentary belongs in <!-- -->".into(),
-        Some(_) if understood > 0 => {
-            let rest: Vec<&str> = tokens[understood..].iter().take(8).map(|token| &*token.text).collect();
-            format!("the part `{}` is not understood", rest.join(" "))
+    let mut parser = Parser::remembering(tokens, memory);
+    parse(&mut parser);
+    let has_quote = tokens.iter().any(|it| it.kind == Kind::Quoted);
+    match tokens {
+        [first, ..] if !start.at_verb() && !start.at(Word::ScopeFirst) && !start.at(Word::Article) => {
+            format!(
+                "`{}` starts no known action or check; commentary belongs in <!-- -->",
+                shown(std::slice::from_ref(first))
+            )
         }
-        _ => "it does not say exactly what is meant; put names and expected text in quotes".into(),
+        _ if (1..tokens.len()).contains(&parser.understood()) => {
+            format!("the part `{}` is not understood", shown(&tokens[parser.understood()..]))
+        }
+        _ => match spoiler(tokens, memory).filter(|_| has_quote) {
+            Some(words) => format!("the part `{}` is not understood", shown(words)),
+            None if has_quote => format!("no sentence has the form `{}`", shown(tokens)),
+            None => format!(
+                "`{}` does not say exactly what is meant; put names and expected text in quotes",
+                shown(&tokens[usize::from(start.at_verb())..])
+            ),
+        },
     }
 }
 
@@ -109,11 +149,25 @@ fn nearest(tokens: &[Token]) -> Vec<String> {
             examples.iter_mut().for_each(|(score, _)| *score += 3);
         }
     }
+    // An example fits if it is the same kind of sentence, and has a place for each quote.
+    let quotes = tokens.iter().filter(|token| token.kind == Kind::Quoted).count();
+    let is_led = |example: usize| BY_WORD.get(first).is_some_and(|examples| examples.contains(&example));
+    let is_claim = is_check || !Parser::new(tokens).at_verb();
+    let fits = |example: usize, score: usize, sentence: &str| {
+        let is_of_its_kind = if verb(sentence) == "Verify" {
+            is_claim && score > if is_check { 4 } else { 0 }
+        } else {
+            !is_check && (is_led(example) || score >= 3)
+        };
+        is_of_its_kind && (quotes == 0 || quotes == sentence.matches('…').count())
+    };
+    let mut ranked: Vec<_> = ranked
+        .into_iter()
+        .enumerate()
+        .filter(|(example, (score, it))| fits(*example, *score, it))
+        .map(|(_, it)| it)
+        .collect();
     ranked.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    ranked.retain(|(score, _)| *score > 0);
-    if ranked.is_empty() {
-        ranked = vec![(0, "Click \"…\""), (0, "Verify \"…\" is visible")];
-    }
     let with_their_quotes = |(_, sentence): (usize, &str)| {
         let mut quotes = tokens.iter().filter(|token| token.kind == Kind::Quoted && !token.text.contains('"'));
         let fill = |part: &str| match part.strip_suffix('…') {

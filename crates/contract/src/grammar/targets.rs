@@ -7,8 +7,9 @@ use super::names::{
     bare, containing, ends_in, is_definite, is_record, jointed_name_length, label, name_length, named, split_role,
 };
 use super::parser::{Parser, whole_number};
+use super::tables::{ORDINALS, ROLES};
 use super::tokens::{Kind, Token};
-use super::words::{ORDINALS, ROLES, Word};
+use super::words::Word;
 use crate::sentence::{Name, Position, Role, Target};
 
 /// `the first "Remove" button in the row containing "Tea"`.

@@ -5,12 +5,14 @@ use std::time::Duration;
 use super::checks::claims;
 use super::claims::presence_check;
 use super::parser::{Parser, whole_number};
+use super::tables::MILLISECONDS;
 use super::targets::target;
 use super::tokens::Kind;
-use super::words::{MILLISECONDS, Word};
+use super::words::Word;
 use crate::sentence::{Action, Check, PageCheck, Presence, Sentence};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+const LONGEST_SPAN: Duration = Duration::from_secs(3660 * 86_400);
 
 pub(super) fn pause(p: &mut Parser) -> Option<Action> {
     (p.eat(Word::Wait) || p.eat(Word::Pause)).then_some(())?;
@@ -18,7 +20,12 @@ pub(super) fn pause(p: &mut Parser) -> Option<Action> {
     duration(p).map(Action::Wait)
 }
 
+/// A time that may really be waited.
 pub(super) fn duration(p: &mut Parser) -> Option<Duration> {
+    span(p).filter(|span| *span <= LONGEST_WAIT)
+}
+
+pub(super) fn span(p: &mut Parser) -> Option<Duration> {
     let milliseconds = p.attempt(run_together).or_else(|| {
         let amount = whole_number(p)
             .map(|number| number as f64)
@@ -26,7 +33,7 @@ pub(super) fn duration(p: &mut Parser) -> Option<Duration> {
             .or_else(|| p.eat(Word::Article).then_some(1.0))?;
         Some(amount * f64::from(p.choose(MILLISECONDS)?))
     })?;
-    let in_range = (0.0..=LONGEST_WAIT.as_millis() as f64).contains(&milliseconds);
+    let in_range = (0.0..=LONGEST_SPAN.as_millis() as f64).contains(&milliseconds);
     in_range.then(|| Duration::from_millis(milliseconds.round() as u64))
 }
 

@@ -3,11 +3,27 @@
 use elenchos_base::text::straighten_quotes;
 
 use super::parser::Parser;
+use super::tables::CRITERION_PREFIXES;
 use super::tokens::{Kind, Token};
-use super::words::CRITERION_PREFIXES;
 use crate::placeholders;
 
 const PUNCTUATION: [char; 6] = ['.', ',', ';', ':', '!', '?'];
+
+/// Their full stop ends no sentence.
+const ABBREVIATIONS: [&str; 6] = ["e.g", "i.e", "Dr", "Mr", "Mrs", "Ms"];
+
+/// A code block that gives a sentence its value is put on the sentence's line, with these characters, which are in no text.
+const BLOCK_EDGE: char = '\u{fdd0}';
+const BLOCK_LINE: &str = "\u{fdd1}";
+
+pub(crate) fn as_block(lines: &[&str]) -> String {
+    format!("{BLOCK_EDGE}{}{BLOCK_EDGE}", lines.join(BLOCK_LINE))
+}
+
+/// A text for people, with its blocks in quotes.
+pub(crate) fn without_blocks(text: &str) -> String {
+    text.replace(BLOCK_EDGE, "\"").replace(BLOCK_LINE, "\\n")
+}
 
 pub(super) fn tokenize(text: &str) -> Vec<Token> {
     let mut lexer = Lexer { text, at: 0, tokens: Vec::new(), starts_line: true, in_bold: false, unclosed: Vec::new() };
@@ -47,12 +63,13 @@ impl<'a> Lexer<'a> {
     }
 
     fn token(&mut self, first: char) {
-        if self.bold() || self.criterion_tag() {
+        if self.bold() || self.criterion_tag() || self.block() {
             return;
         }
         if !self.unclosed.contains(&first) {
-            let after_body =
-                self.tokens.last().is_some_and(|last| matches!(&*last.folded, "body" | "json" | "payload"));
+            let after_body = self.tokens.last().is_some_and(|last| {
+                matches!(&*last.folded, "body" | "json" | "payload" | "return" | "returns" | "with" | ":")
+            });
             let (kind, found) = match closers(first) {
                 Some(closers) => (Kind::Quoted, quoted(self.rest(), first, closers)),
                 None if after_body && matches!(first, '{' | '[') && placeholders::at_start(self.rest()).is_none() => {
@@ -66,6 +83,15 @@ impl<'a> Lexer<'a> {
             }
         }
         self.word();
+    }
+
+    fn block(&mut self) -> bool {
+        let Some((text, _)) = self.rest().strip_prefix(BLOCK_EDGE).and_then(|rest| rest.split_once(BLOCK_EDGE)) else {
+            return false;
+        };
+        self.push(Kind::Quoted, &text.replace(BLOCK_LINE, "\n"), text.len() + 2 * BLOCK_EDGE.len_utf8());
+        self.tokens.last_mut().into_iter().for_each(|token| token.is_block = true);
+        true
     }
 
     /// Bold round a name quotes it. Bold round a quote, or at the start of an instruction, is only emphasis.
@@ -124,6 +150,9 @@ impl<'a> Lexer<'a> {
             end += placeholders::at_start(&rest[end..]).map_or(c.len_utf8(), |(_, length)| length);
         }
         let word = rest[..end].trim_end_matches(PUNCTUATION);
+        let is_abbreviation =
+            ABBREVIATIONS.contains(&word.trim_start_matches('(')) && rest[word.len()..].starts_with('.');
+        let word = &rest[..word.len() + usize::from(is_abbreviation)];
         if !word.is_empty() {
             // A placeholder may be wrapped.
             self.push(Kind::Word, &unwrap_lines(word), word.len());

@@ -32,6 +32,8 @@ pub(super) struct Token {
     pub starts_line: bool,
     pub is_article: bool,
     pub is_filler: bool,
+    /// A quote that was a code block, in which a backslash is only that.
+    pub is_block: bool,
     /// The known phrases that start with this word.
     pub entry: Option<&'static Entry>,
 }
@@ -46,8 +48,19 @@ impl Token {
         let entry = lexicon::entry(&folded);
         // A lone capital A is a name, as in `Plan A`.
         let is_article = matches!(&*folded, "a" | "an" | "the") && (text != "A" || span.start == 0);
-        let is_filler = entry.is_some_and(|entry| entry.starts(Word::Filler));
-        Self { kind, text: text.to_owned(), folded, span, starts_line: false, is_article, is_filler, entry }
+        // With a capital it may be part of a name, as in `Book Now`.
+        let is_filler = entry.is_some_and(|entry| entry.starts(Word::Filler)) && text == folded;
+        Self {
+            kind,
+            text: text.to_owned(),
+            folded,
+            span,
+            starts_line: false,
+            is_article,
+            is_filler,
+            is_block: false,
+            entry,
+        }
     }
 
     pub(super) fn is_capitalised(&self) -> bool {

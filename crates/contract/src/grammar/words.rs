@@ -1,7 +1,5 @@
 //! Every word that the grammar knows. `|` separates phrases, and `the` stands for any article or none.
 
-use crate::sentence::{ClickKind, Modifier, Operator, Role, Side, State, StorageArea};
-
 macro_rules! words {
     ($($(#[$doc:meta])* $name:ident = $phrases:expr;)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,20 +26,11 @@ impl Word {
     }
 }
 
-/// The lists of phrases in the tables that tokens are matched against.
-pub(super) fn table_lists() -> impl Iterator<Item = &'static str> {
-    fn of<T>(table: Table<T>) -> impl Iterator<Item = &'static str> {
-        table.iter().map(|(phrases, _)| *phrases)
-    }
-    let tables = of(CLICKS).chain(of(ROLES)).chain(of(STATES)).chain(of(BOUNDS)).chain(of(STORAGE));
-    tables.chain(of(MILLISECONDS)).chain(of(SIDES))
-}
-
 words! {
     // Joints.
     Article = "a|an|the";
     Filler = "now|please|currently";
-    Opening = "first|next|finally|also|and|then|after that|afterwards|lastly|immediately|on the page ,|\
+    Opening = "first|next|finally|also|and|then|after that|afterwards|lastly|immediately|now|please|on the page ,|\
         on the current page ,";
     And = "and|, and|,";
     Comma = ",";
@@ -54,6 +43,7 @@ words! {
     Within = "within|in at most|in no more than";
     UpTo = "up to|at most|for up to|for at most|no more than";
     ScopeFirst = "in|inside|within|for|on";
+    LeadIn = "from|without|after|under";
     Into = "into|in|in to|to";
     From = "from|in";
     To = "to|onto|into";
@@ -130,6 +120,7 @@ words! {
     Accept = "accept|confirm";
     Dismiss = "dismiss|cancel";
     Answer = "answer";
+    Confirm = "confirm in the dialog";
     Switch = "switch to|switch back to";
     Wait = "wait";
     Until = "until|till|for";
@@ -143,7 +134,8 @@ words! {
 
     // What actions act on.
     Application = "the application|the app|the server";
-    StartPage = "the application|the app|the site|the website|the start page|the web app|the start url|the base url";
+    StartPage = "the application|the app|the site|the website|the start page|the web app|the start url|the base url|\
+        the application url|the app url|the site url|the website url|the url of the application|the web application";
     HomePage = "the home page|the homepage";
     InBrowser = "in the browser";
     Page = "the page|the current page|the screen|the app|the application|the ui|the site|the page body";
@@ -165,7 +157,6 @@ words! {
     Files = "the file|the files";
     Times = "times";
     Down = "down|up";
-    Body = "with the body|with the json body|with json|with the payload";
     SaveResponse = "save the response as|store the response as";
     Request = "request to|request";
     Variable = "the variable|the variable named|the variable called";
@@ -249,7 +240,7 @@ words! {
     /// With the other joints, what an unquoted name cannot hold.
     Reserved = "not|never|without|but|except|than|which|where|there|at|by|under|above|below|before|after|next to|\
         near|beside|still|again|twice|times|until|instead|so|because|via|using|was|were|will|be|should|must|can|does|\
-        do|only|over|across|through|while|successfully|correctly|properly|instantly|alone|anymore|yet";
+        do|need|needs|having|corresponding|only|plus|minus|divided by|multiplied by|+|*|×|over|across|through|while|successfully|correctly|properly|instantly|alone|anymore|yet";
 
     // Claims.
     Is = "is|are|should be|must be|to be|becomes|become|has become|to become|will be|should now be|is still set to|\
@@ -354,7 +345,82 @@ words! {
     Rows = "row|rows";
     Log = "the application log|the app log|the server log|the log";
     ExitCode = "the exit code|the exit status";
-    Output = "the output|the command output";
+    Lines = "line|lines";
+    SameAsFile = "is the same as the file|matches the file|equals the file|is identical to the file|\
+        matches the golden file|should match the file|is the same as the golden file|matches the contents of the file";
+    Database = "the database|the application's database|the app's database|the db";
+    Null = "null";
+    Elements = "item|items|element|elements|entry|entries";
+    SumOf = "the sum of|the total of";
+    Double = "twice|double";
+    Half = "half|half of";
+    Sorted = "sorted|ordered";
+    By = "by";
+    LooksLike = "looks like|matches the picture|matches the screenshot|should look like|looks the same as|\
+        looks like the picture|still looks like";
+    NothingCovers = "nothing covers|nothing overlaps|nothing is covering|nothing hides|nothing obscures";
+    Covered = "covered|obscured|overlapped|covered by anything|covered by another element|covered up";
+    NoBrokenImages = "no images are broken|no image is broken|there are no broken images|no pictures are broken|\
+        all images load|all images are loaded|all images have loaded|all the images load|the page has no broken images|\
+        no broken images|every image loads|no broken images are shown|no broken images appear";
+    ScrollsSideways = "scrolls sideways|scrolls horizontally";
+    ScrollsNotSideways = "does not scroll sideways|does not scroll horizontally|has no horizontal scroll|\
+        has no horizontal scrollbar|does not overflow horizontally|should not scroll sideways|doesn't scroll sideways|\
+        should not scroll horizontally|doesn't scroll horizontally|has no horizontal overflow|has no horizontal scrolling";
+    Coloured = "in|coloured|colored|shown in|displayed in|highlighted in|written in";
+
+    // Conditions that a test makes, and calls.
+    Make = "make|force";
+    RequestsTo = "requests to|all requests to|any request to|the request to|calls to";
+    Fail = "fail|to fail|fail with a network error|to fail with a network error";
+    FailWith = "fail with|to fail with|fail with the status|fail with http";
+    Return = "return|to return|respond with|to respond with|reply with|answer with";
+    WorkAgain = "work again|succeed again|work normally|work";
+    Error = "error";
+    Delay = "delay|slow down";
+    Hold = "hold";
+    Release = "release";
+    GoOffline = "go offline";
+    GoOnline = "go online|go back online";
+    SetClock = "set the clock to";
+    AdvanceClock = "advance the clock by|advance the clock";
+    Resize = "resize the window to";
+    PreferDark = "prefer the dark scheme";
+    PreferLight = "prefer the light scheme";
+    LogIn = "log in as";
+    WithPassword = "with the password";
+    SortBy = "sort by";
+    Header = "the header|the headers";
+    Token = "the bearer token|the token|the access token|the auth token";
+    JsonBody = "the body|the json body|json|the payload|the json payload";
+    Input = "the input|the stdin|the standard input";
+    EnvironmentVariable = "the environment variable|the env var|the variable|env";
+
+    // For the rows of paraphrases.
+    Click = "click|click on|tap|tap on";
+    Clicks = "clicks|clicks on|taps|taps on|click|click on";
+    Actor = "i|you|we|the user|the visitor|the customer|the admin|they";
+    Given = "given|when|but";
+    ThisIs = "this is";
+    Thing = "task|todo|product|note|comment|order|user|customer|project|recipe|article|post|book|event|ticket|invoice|\
+        contact|document|folder|tag|category|plan|member|employee|course|booking|issue|report|search|result|entry|record|\
+        cart|team|account|expense|job|room|board|channel|playlist|song|movie|guest|filter|nav|navigation|menu|submit|\
+        summary|profile|photo|title|name|chip|group|todo|transaction|appointment|student|patient|shopping|main";
+    /// What kind of message a message is.
+    Notice = "error|inline|inline error|inline validation|validation|validation error|success|confirmation|warning|info|\
+        welcome|status|empty-state|empty state|helper|help|toast|alert|flash|field|form|greeting|thank-you|page|new";
+    /// What starts a description, and no name.
+    Unnamed = "my|your|our|his|her|one|that|next|last|current|default|new|first|second|third";
+    /// What cannot be counted or named as an item is.
+    Uncounted = "message|error|errors|text|label|seconds|minutes|hours|days|times|characters|words|lines|columns|pages|\
+        steps|stars|left|remaining|more|percent|rows|buttons|links|tabs|fields|images|options|cards|icon|out|\
+        back|off|up|down|link|cookies|column|key|details|changes|credentials|settings|data|status|state|number|total|count";
+    /// Words that say what kind of thing to type, and are not typed themselves.
+    Describing = "password|email|e-mail|username|user|name|names|text|value|values|data|details|credentials|address|number|\
+        numbers|code|date|amount|title|description|keyword|keywords|query|term|comment|message|url|phone|id|information|\
+        info|input|characters|letters|digits|spaces|space|whitespace|string|word|words|content|quantity|otp|pin|answer|\
+        today|tomorrow|yesterday|option|item|product|zero|one|two|three|long|short|special|existing|registered|blank|again|\
+        enter|tab|none|criteria|results|time|price|location|city|country|note|notes|reason";
 
     // Clauses that run nothing.
     DoNot = "do not|don't|never";
@@ -380,6 +446,9 @@ words! {
         expects|requires|needs|see|sees|stays|remains|becomes|gets|only|always|cannot|can't";
     /// A line that starts with one of these, with a capital, starts a sentence.
     Starter = "an|the|in|inside|within|for|on|if|when|there|it|no|note|this|do|don't|never|then|now|please|finally";
+    /// Verbs that only the rows of paraphrases know.
+    Paraphrased = "log in|login|sign in|log out|sign out|sort|put|re-enter|retype|scroll|reopen|revisit|proceed|count|\
+        observe|notice|try to|start typing|use|focus|edit|follow|mock|block|stop|push|choose|filter by|go in";
 }
 
 /// The words that start an instruction, beside those of [`CLICKS`].
@@ -390,7 +459,9 @@ pub(super) const VERBS: &[Word] = &[
     Word::Dismiss, Word::Answer, Word::Switch, Word::Wait, Word::Store, Word::Call, Word::Run, Word::Restart,
     Word::Verify, Word::Add, Word::Delete, Word::Submit, Word::Toggle, Word::TurnOn, Word::TurnOff, Word::Mark,
     Word::Search, Word::Expand, Word::Read, Word::Locate, Word::Leave, Word::Pause, Word::FailIf, Word::Afresh,
-    Word::Collapse, Word::Close, Word::Append, Word::Paste, Word::Highlight, Word::Move,
+    Word::Collapse, Word::Close, Word::Append, Word::Paste, Word::Highlight, Word::Move, Word::Make, Word::Delay,
+    Word::Hold, Word::Release, Word::GoOffline, Word::GoOnline, Word::AdvanceClock, Word::Resize, Word::PreferDark,
+    Word::PreferLight, Word::LogIn, Word::SortBy, Word::Paraphrased,
 ];
 
 #[rustfmt::skip]
@@ -398,7 +469,7 @@ pub(super) const CLAIM_VERBS: &[Word] = &[
     Word::Is, Word::IsNot, Word::Visible, Word::Hidden, Word::Appears, Word::Disappears, Word::Remains, Word::Shows,
     Word::ShowsNot, Word::Contains, Word::ContainsNot, Word::Reads, Word::Has, Word::Equals, Word::EqualsNot,
     Word::StartsWith, Word::EndsWith, Word::Exists, Word::ExistsNot, Word::Returns, Word::HasNot, Word::Opens,
-    Word::Closes, Word::AppearsNot, Word::Matches, Word::MatchesNot,
+    Word::Closes, Word::AppearsNot, Word::Matches, Word::MatchesNot, Word::LooksLike,
 ];
 
 /// What a sentence cannot end with, and an unquoted name cannot hold.
@@ -407,154 +478,6 @@ pub(super) const JOINTS: &[Word] = &[
     Word::Article, Word::And, Word::Or, Word::That, Word::In, Word::Into, Word::From, Word::To, Word::On, Word::Of,
     Word::For, Word::With, Word::As, Word::Exactly, Word::No, Word::Condition, Word::Labelled, Word::Containing,
     Word::Matching,
-];
-
-pub(super) type Table<T> = &'static [(&'static str, T)];
-
-pub(super) const CLICKS: Table<ClickKind> = &[
-    ("click|click on|tap|tap on|left-click|click into", ClickKind::Single),
-    ("double-click|double click|double-click on|double click on|doubleclick", ClickKind::Double),
-    ("right-click|right click|right-click on|right click on", ClickKind::Right),
-    ("shift-click|shift click|shift+click|shift-click on|shift click on", ClickKind::Holding(Modifier::Shift)),
-    (
-        "control-click|control click|control+click|ctrl-click|ctrl click|ctrl+click|control-click on|ctrl-click on",
-        ClickKind::Holding(Modifier::Control),
-    ),
-    ("alt-click|alt click|alt+click|option-click|alt-click on", ClickKind::Holding(Modifier::Alt)),
-    ("meta-click|cmd-click|cmd click|cmd+click|command-click|cmd-click on", ClickKind::Holding(Modifier::Meta)),
-];
-
-pub(super) const SIDES: Table<Side> = &[
-    ("above|before|in front of|to the left of|just above|to just above|up above", Side::Before),
-    ("below|after|to the right of|just below|to just below|down below", Side::After),
-];
-
-pub(super) const ROLES: Table<Role> = &[
-    ("button|icon button|toggle button|filter button", Role::Button),
-    ("link|hyperlink|nav link|navigation link|filter link", Role::Link),
-    (
-        "field|input|box|textbox|textarea|text box|text field|text area|text input|input field|input box|number input|\
-        number field|spin button|spinbutton|date picker|datepicker|time picker|file input|file field",
-        Role::Field,
-    ),
-    ("checkbox|check box", Role::Checkbox),
-    ("radio button|radio", Role::Radio),
-    (
-        "dropdown|drop-down|dropdown menu|dropdown list|select box|combobox|drop down|selector|\
-        select menu|combo box|listbox|list box|multi-select|multiselect|autocomplete",
-        Role::Dropdown,
-    ),
-    ("option|suggestion", Role::Option),
-    ("tab", Role::Tab),
-    ("heading|main heading|page heading|headline", Role::Heading),
-    ("dialog|modal|dialog box|modal dialog|popup|pop-up", Role::Dialog),
-    ("list|tree|tree view", Role::List),
-    ("item|list item|tree item|tree node", Role::Item),
-    ("table|data grid|tree grid|treegrid", Role::Table),
-    ("row|table row", Role::Row),
-    ("cell", Role::Cell),
-    ("card", Role::Card),
-    ("section|region|panel|area|pane", Role::Section),
-    ("form", Role::Form),
-    ("menu|submenu|sub-menu|context menu", Role::Menu),
-    ("menu item", Role::MenuItem),
-    ("image", Role::Image),
-    ("alert", Role::Alert),
-    ("header|page header", Role::Header),
-    ("footer|page footer", Role::Footer),
-    (
-        "navigation|navigation bar|navbar|nav bar|nav|top navigation|main navigation|top nav|top navigation bar|\
-        navigation menu",
-        Role::Navigation,
-    ),
-    ("sidebar", Role::Sidebar),
-    ("editor|code editor|text editor|rich text editor|rich-text editor", Role::Editor),
-    ("slider|range slider", Role::Slider),
-    ("switch|toggle|toggle switch", Role::Switch),
-    ("progress bar|progressbar|meter", Role::Meter),
-    ("column header|column heading|column title", Role::ColumnHeader),
-    ("toast|toast message|toast notification|snackbar", Role::Toast),
-    ("tooltip|tool tip", Role::Tooltip),
-    ("badge", Role::Badge),
-];
-
-pub(super) const STATES: Table<(State, bool)> = &[
-    ("enabled", (State::Enabled, true)),
-    ("disabled", (State::Enabled, false)),
-    ("checked|ticked", (State::Checked, true)),
-    ("unchecked|unticked", (State::Checked, false)),
-    ("selected", (State::Selected, true)),
-    ("unselected", (State::Selected, false)),
-    ("focused|focussed", (State::Focused, true)),
-    ("expanded", (State::Expanded, true)),
-    ("collapsed", (State::Expanded, false)),
-    ("pressed", (State::Pressed, true)),
-    ("unpressed", (State::Pressed, false)),
-    (
-        "partly checked|partially checked|half checked|half-checked|partly ticked|half-ticked|indeterminate",
-        (State::PartlyChecked, true),
-    ),
-    ("invalid|marked invalid|marked as invalid", (State::Invalid, true)),
-    ("valid", (State::Invalid, false)),
-    ("required|mandatory|marked required|marked as required", (State::Required, true)),
-    ("optional", (State::Required, false)),
-    ("read-only|readonly|read only", (State::ReadOnly, true)),
-    ("editable", (State::ReadOnly, false)),
-];
-
-/// What may stand between "is" or "has" and a value.
-pub(super) const BOUNDS: Table<Operator> = &[
-    ("exactly|equal to|the same as|identical to|only|precisely", Operator::Equals),
-    ("other than|different from|different than|different to", Operator::Differs),
-    ("greater than|more than|higher than|larger than|bigger than|>", Operator::Greater),
-    ("less than|fewer than|lower than|smaller than|<", Operator::Less),
-    ("at least|greater than or equal to|no less than|no fewer than|>=", Operator::AtLeast),
-    ("at most|less than or equal to|no more than|<=", Operator::AtMost),
-];
-
-pub(super) const STORAGE: Table<StorageArea> = &[
-    ("the localstorage|the local storage", StorageArea::Local),
-    ("the sessionstorage|the session storage", StorageArea::Session),
-];
-
-pub(super) const MILLISECONDS: Table<u32> =
-    &[("millisecond|milliseconds|ms", 1), ("second|seconds|sec|secs|s", 1000), ("minute|minutes", 60_000)];
-
-pub(super) const NUMBERS: &[&str] =
-    &["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
-
-pub(super) const ORDINALS: &[&str] =
-    &["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
-
-pub(super) const METHODS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
-
-/// How the ids of criteria start, where one is written beside a sentence: `(AC-1)`.
-pub(super) const CRITERION_PREFIXES: &[&str] = &["ac", "req", "fr", "nfr", "uc", "tc", "crit"];
-
-pub(super) const MODIFIERS: Table<Modifier> = &[
-    ("control|ctrl", Modifier::Control),
-    ("alt|option", Modifier::Alt),
-    ("shift", Modifier::Shift),
-    ("meta|cmd|command", Modifier::Meta),
-];
-
-/// Spelt without spaces.
-pub(super) const KEYS: Table<&str> = &[
-    ("enter|return", "Enter"),
-    ("tab", "Tab"),
-    ("escape|esc", "Escape"),
-    ("space|spacebar", "Space"),
-    ("backspace", "Backspace"),
-    ("delete|del", "Delete"),
-    ("insert", "Insert"),
-    ("home", "Home"),
-    ("end", "End"),
-    ("pageup", "PageUp"),
-    ("pagedown", "PageDown"),
-    ("arrowup|uparrow|up", "ArrowUp"),
-    ("arrowdown|downarrow|down", "ArrowDown"),
-    ("arrowleft|leftarrow|left", "ArrowLeft"),
-    ("arrowright|rightarrow|right", "ArrowRight"),
 ];
 
 /// Words that make a clause a claim wherever they stand, and words that do unless they only describe something.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::keys::{Keys, Level};
 use super::{prose, yaml};
+use crate::grammar::as_block;
 use elenchos_base::text::single_spaced;
 use elenchos_base::{Code, Place, Problem};
 
@@ -46,11 +47,22 @@ impl Document {
     pub(super) fn parse(text: &str, file: &Path, problems: &mut Vec<Problem>) -> Self {
         let text = prose::plain_spaces(text);
         let lines: Vec<&str> = text.lines().collect();
-        let mut cutter = Cutter { lines: &lines, at: 0, file, problems, document: Self::default() };
-        if let Err(problem) = cutter.frontmatter().and_then(|()| cutter.sections()) {
-            cutter.problems.push(problem);
-        }
-        cutter.document
+        let cut = |level, problems: &mut Vec<Problem>| {
+            let mut cutter = Cutter { lines: &lines, at: 0, level, file, problems, document: Self::default() };
+            if let Err(problem) = cutter.frontmatter().and_then(|()| cutter.sections()) {
+                cutter.problems.push(problem);
+            }
+            cutter.document
+        };
+        // Steps are headed by `##`. A file that has none has those of the next level that it uses, or is one step.
+        let has_steps = |level: &Option<usize>| !cut(*level, &mut Vec::new()).sections.is_empty();
+        let level = [Some(2), Some(3), Some(1)].into_iter().find(has_steps).flatten();
+        let mut document = cut(level, problems);
+        // A title with no text under it is no step, and nor is an empty file.
+        document.sections.retain(|it| {
+            level.is_some_and(|level| level > 1) || it.body.iter().any(|line| !line.text.trim().is_empty())
+        });
+        document
     }
 }
 
@@ -58,6 +70,8 @@ struct Cutter<'a> {
     lines: &'a [&'a str],
     /// The index of the next line, which is also the number of the last one.
     at: usize,
+    /// How many `#` the heading of a step has. With none, the file is one step.
+    level: Option<usize>,
     file: &'a Path,
     problems: &'a mut Vec<Problem>,
     document: Document,
@@ -77,6 +91,15 @@ impl Cutter<'_> {
     }
 
     fn sections(&mut self) -> Result<(), Problem> {
+        if self.level.is_none() {
+            let heading = "Steps".to_owned();
+            self.document.sections.push(Section {
+                heading,
+                line: self.at + 1,
+                keys: Keys::default(),
+                body: Vec::new(),
+            });
+        }
         while let Some(&raw) = self.lines.get(self.at) {
             self.at += 1;
             let number = self.at;
@@ -85,7 +108,7 @@ impl Cutter<'_> {
                 continue;
             }
             let text = self.without_comments(raw)?;
-            match heading(&text) {
+            match self.level.and_then(|level| heading(&text, level)) {
                 Some(heading) => {
                     let section = Section { heading, line: number, keys: Keys::default(), body: Vec::new() };
                     self.document.sections.push(section);
@@ -133,8 +156,20 @@ impl Cutter<'_> {
         let is_first = section.keys.given.is_empty() && section.body.iter().all(|line| line.text.trim().is_empty());
         if is_first && matches!(&*language.to_lowercase(), "yaml" | "yml") {
             section.keys = self.keys(end, Level::Step);
+        } else if let Some(at) = section
+            .body
+            .iter()
+            .rposition(|it| !it.text.trim().is_empty())
+            .filter(|at| section.body[*at].text.trim_end().ends_with(':'))
+        {
+            let indent = self.lines[opened - 1].len() - self.lines[opened - 1].trim_start().len();
+            let unindented = self.lines[self.at..end]
+                .iter()
+                .map(|line| line.strip_prefix(&self.lines[opened - 1][..indent]).unwrap_or(line));
+            section.body[at].text += &format!(" {}.", as_block(&unindented.collect::<Vec<_>>()));
+            self.at = end + 1;
         } else {
-            let hint = "settings go in one ```yaml fence directly under the heading; sentences go outside any fence";
+            let hint = "settings go in one ```yaml fence directly under the heading, and a value after a sentence that ends in a colon";
             self.problems.push(invalid(self.file, opened, "a step cannot hold this code block", hint));
             self.at = end + 1;
         }
@@ -178,8 +213,11 @@ fn opens_fence(line: &str) -> Option<(&str, &str)> {
     (fence.len() >= 3 && !rest.contains('`')).then_some((fence, rest.trim()))
 }
 
-fn heading(line: &str) -> Option<String> {
-    let title = line.trim().strip_prefix("##").filter(|title| !title.starts_with('#'))?;
+fn heading(line: &str, level: usize) -> Option<String> {
+    let title = line
+        .trim()
+        .strip_prefix(&"#".repeat(level))
+        .filter(|title| !title.starts_with('#') && (level > 1 || title.starts_with(' ')))?;
     let unclosed = title.trim_end_matches('#');
     let title = if unclosed.ends_with(' ') { unclosed } else { title };
     Some(single_spaced(title))

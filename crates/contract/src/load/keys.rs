@@ -13,7 +13,7 @@ use crate::{HttpCredentials, TestSettings, TestTarget, Variable, Viewport};
 
 #[rustfmt::skip]
 const FILE_KEYS: &[&str] = &[
-    "url", "tags", "headless", "viewport", "timezone", "locale", "permissions", "httpCredentials", "target",
+    "url", "tags", "headless", "viewport", "device", "colorScheme", "timezone", "locale", "permissions", "httpCredentials", "target",
     "cdp_endpoint", "allowErrors",
 ];
 const SHARED_KEYS: &[&str] = &["wait", "timeout", "variables"];
@@ -71,6 +71,14 @@ impl Keys {
             "allowErrors" => self.settings.allowed_errors = entry.texts()?,
             "headless" => self.settings.headless = Some(entry.flag()?),
             "viewport" => self.settings.viewport = Some(entry.viewport()?),
+            "device" => {
+                self.settings.browser.device =
+                    Some(entry.text()?.parse().map_err(|_| entry.must_be("phone, tablet or desktop"))?);
+            }
+            "colorScheme" => {
+                self.settings.browser.color_scheme =
+                    Some(entry.text()?.parse().map_err(|_| entry.must_be("dark or light"))?);
+            }
             "timezone" => self.settings.browser.timezone = Some(entry.parsed(entry.text()?)?),
             "locale" => self.settings.browser.locale = Some(entry.parsed(entry.text()?)?),
             "permissions" => {
@@ -224,9 +232,7 @@ impl Entry<'_> {
             }
             _ => None,
         };
-        let pixels = |text: &str| text.trim().parse().ok().filter(|pixels| (100..=10_000).contains(pixels));
-        let viewport =
-            sides.and_then(|(width, height)| Some(Viewport { width: pixels(width)?, height: pixels(height)? }));
+        let viewport = sides.and_then(|(width, height)| Viewport::of(width, height));
         viewport.ok_or_else(|| self.must_be("a width and a height from 100 to 10000, such as 1280x720"))
     }
 

@@ -4,6 +4,7 @@ mod document;
 mod imports;
 mod keys;
 mod outside;
+mod phrases;
 mod prose;
 mod strays;
 pub(crate) mod yaml;
@@ -17,9 +18,10 @@ use elenchos_base::{Code, Place, Problem, text};
 use imports::{File, Importer, Spliced};
 pub(crate) use imports::{outside, real_path};
 pub use outside::VariableSources;
+pub use phrases::PHRASES_SUFFIX;
 
-use crate::grammar::Reader;
-use crate::{Lock, Meaning, Pin, Step, TestFile, Variable, Variables, discover, placeholders};
+use crate::grammar::{Reader, without_blocks};
+use crate::{Lock, Meaning, Phrases, Pin, Step, TestFile, Variable, Variables, discover, placeholders};
 
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// The limit on the text and variables of all steps together, after imports.
@@ -90,7 +92,11 @@ impl TestFile {
         files.iter().rev().for_each(|file| defaults.overlay(&file.document.keys.definitions));
         let mut settings = root.document.keys.settings.clone();
         settings.url = settings.url.map(|url| placeholders::standardise(&url, &defaults.syntaxes));
-        let mut steps = build_steps(&steps, &root, &defaults).map_err(|problem| vec![problem])?;
+        let (phrases, phrase_files) = Phrases::load(path.parent().unwrap_or(Path::new("")), options.within.as_deref())?;
+        let mut reader = Reader::with(&phrases);
+        let mut steps = build_steps(&steps, &root, &defaults, &mut reader).map_err(|problem| vec![problem])?;
+        // A test that uses no phrase keeps its digest, and with it its approvals.
+        sources.extend(phrase_files.into_iter().filter(|_| !reader.used.is_empty()));
         let strays: Vec<Problem> = files.iter().flat_map(|file| strays::stray_claims(file, &steps)).collect();
         if !strays.is_empty() {
             return Err(strays);
@@ -107,7 +113,12 @@ impl TestFile {
     }
 }
 
-fn build_steps(spliced: &[Spliced], root: &File, defaults: &Definitions) -> Result<Vec<Step>, Problem> {
+fn build_steps(
+    spliced: &[Spliced],
+    root: &File,
+    defaults: &Definitions,
+    reader: &mut Reader,
+) -> Result<Vec<Step>, Problem> {
     let mut size = 0;
     let mut defined = Vec::new();
     for Spliced { via, step } in spliced {
@@ -123,11 +134,10 @@ fn build_steps(spliced: &[Spliced], root: &File, defaults: &Definitions) -> Resu
         }
         defined.push(definitions);
     }
-    let mut reader = Reader::default();
     Ok(spliced
         .iter()
         .zip(defined)
-        .map(|(spliced, definitions)| build_step(spliced, root, definitions, &mut reader))
+        .map(|(spliced, definitions)| build_step(spliced, root, definitions, reader))
         .collect())
 }
 
@@ -138,7 +148,13 @@ fn build_step(Spliced { via, step }: &Spliced, root: &File, definitions: Definit
     let lines: Vec<Line> = section.body.iter().map(standard).collect();
     Step {
         heading: section.heading.clone(),
-        body: lines.iter().map(|line| line.text.trim_end()).collect::<Vec<_>>().join("\n").trim().to_owned(),
+        body: lines
+            .iter()
+            .map(|line| without_blocks(line.text.trim_end()))
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .to_owned(),
         imported_by: via.iter().map(|link| link.section().heading.clone()).collect(),
         place: Place { file: step.file.path.clone(), line: section.line, column: 1 },
         optional: via.iter().chain([step]).any(|link| link.section().keys.optional),

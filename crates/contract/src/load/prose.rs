@@ -6,8 +6,8 @@ use elenchos_base::Place;
 use unicode_normalization::UnicodeNormalization;
 
 use super::document::Line;
-use crate::Clause;
 use crate::grammar::Reader;
+use crate::{Clause, Phrases};
 
 /// The most bytes into a line at which a place still has a column.
 const LONGEST_LINE: usize = 10_000;
@@ -98,11 +98,15 @@ pub(crate) fn clauses(lines: &[Line], file: &Path, reader: &mut Reader) -> Vec<C
 impl Clause {
     /// Reads sentences that come from no file.
     pub fn read(text: &str) -> Vec<Self> {
+        Self::read_with(text, &Phrases::default())
+    }
+
+    pub fn read_with(text: &str, phrases: &Phrases) -> Vec<Self> {
         let line = |(index, text): (usize, &str)| Line { number: index + 1, text: text.to_owned() };
         clauses(
             &plain_spaces(text).lines().enumerate().map(line).collect::<Vec<_>>(),
             Path::new(""),
-            &mut Reader::default(),
+            &mut Reader::with(phrases),
         )
     }
 }

@@ -128,6 +128,14 @@ fn split_digits(text: &str, notation: Notation) -> Option<(String, &str)> {
     (well_grouped && whole.chars().chain(fraction.chars()).all(|it| it.is_ascii_digit())).then_some((whole, fraction))
 }
 
+impl Number {
+    pub fn approximate(&self) -> f64 {
+        format!("{}0{}.{}0", if self.negative { "-" } else { "" }, self.whole, self.fraction)
+            .parse()
+            .unwrap_or(f64::NAN)
+    }
+}
+
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
         let size =

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Check, PageCheck, Quantity, Target};
+use super::{Check, HttpCall, Order, PageCheck, Quantity, Run, Simulation, Target};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
@@ -14,10 +14,14 @@ pub enum Action {
         quantity: Quantity,
         name: String,
     },
-    Call(HttpCall),
-    Run {
-        command: String,
+    /// Gives a name to a value that is known already, such as a part of a reply.
+    Keep {
+        value: String,
+        name: String,
     },
+    Call(HttpCall),
+    Run(Run),
+    Simulate(Simulation),
     Restart,
     /// What follows is as a test of its own: a new browser context, new random values and nothing stored.
     StartAfresh,
@@ -99,6 +103,18 @@ pub enum PageAction {
     Remove(Target),
     /// Turns a checkbox or switch to its other state.
     Toggle(Target),
+    /// Fills in the page's form for that, after opening it if need be.
+    SignIn {
+        user: String,
+        password: String,
+    },
+    /// By a column's header, or by the page's control for sorting.
+    Sort {
+        by: String,
+        order: Option<Order>,
+    },
+    /// Says yes to a question, be it the browser's or one that is part of the page.
+    Confirm,
     Dialog(DialogAnswer),
     SwitchTab(TabChoice),
 }
@@ -161,16 +177,6 @@ pub enum TabChoice {
     Previous,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct HttpCall {
-    /// In upper case.
-    pub method: String,
-    pub url: String,
-    /// JSON as it was written, or other text.
-    pub body: Option<String>,
-    pub save_as: Option<String>,
-}
-
 impl Keys {
     /// A key with no modifier.
     pub fn plain(key: &str) -> Self {
@@ -206,6 +212,9 @@ impl PageAction {
             | Self::Back
             | Self::Forward
             | Self::Add { .. }
+            | Self::SignIn { .. }
+            | Self::Sort { .. }
+            | Self::Confirm
             | Self::Dialog(_)
             | Self::SwitchTab(_) => None,
         }

@@ -1,6 +1,6 @@
 //! Sentences that claim something. Only these can earn a pass.
 
-use super::{Role, Target};
+use super::{Direction, EffectCheck, JsonTest, Look, Role, Target};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Check {
@@ -9,6 +9,11 @@ pub enum Check {
     Value {
         value: String,
         comparison: Comparison,
+    },
+    /// `{{order.response_body.items}} has 2 items`. The name is that of a placeholder, and is not filled.
+    Json {
+        name: String,
+        test: JsonTest,
     },
     Effect(EffectCheck),
 }
@@ -52,6 +57,8 @@ pub enum PageCheck {
     },
     /// The page is settled, and is neither blank nor an error page.
     Loaded,
+    /// `this is the "Settings" page`, by its heading, its title or its address.
+    Named(String),
     Background(Shade),
     NoConsoleErrors,
     NoFailedRequests,
@@ -63,7 +70,67 @@ pub enum PageCheck {
     Downloaded {
         name: String,
     },
+    /// `the Total equals the Subtotal plus the Tax`. At least one term is read off the page.
+    Calculated {
+        quantity: Quantity,
+        operator: Operator,
+        formula: Formula,
+    },
+    /// Of a table's column, or with no column of a list's items.
+    Sorted {
+        column: Option<String>,
+        scope: Option<Target>,
+        order: Order,
+    },
+    Looks {
+        target: Target,
+        look: Look,
+        holds: bool,
+    },
+    Position {
+        target: Target,
+        direction: Direction,
+        other: Target,
+    },
+    Uncovered(Target),
+    NoBrokenImages,
+    ScrollsSideways(bool),
+    /// With no target, the whole page. The path starts at the test file.
+    LooksLike {
+        target: Option<Target>,
+        picture: String,
+    },
     Qualified(Qualifier, Box<PageCheck>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Order {
+    Ascending,
+    Descending,
+}
+
+/// Terms, each with the operation before it. That of the first is `Plus`. Products are worked out before sums.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Formula(pub Vec<(Operation, Term)>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub enum Operation {
+    #[strum(to_string = "+")]
+    Plus,
+    #[strum(to_string = "-")]
+    Minus,
+    #[strum(to_string = "*")]
+    Times,
+    #[strum(to_string = "/")]
+    DividedBy,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Term {
+    /// A figure or a placeholder.
+    Number(String),
+    Read(Quantity),
 }
 
 /// A word that makes a check stricter, or narrower.
@@ -119,9 +186,11 @@ pub enum State {
     ReadOnly,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum Shade {
     Dark,
+    #[default]
     Light,
 }
 
@@ -141,6 +210,15 @@ pub enum Quantity {
     },
     /// How many elements match. `the "Tasks" list has 3 items` counts items whose scope is that list.
     Count(Target),
+    /// `the number of products`, where the page says what those are.
+    Things {
+        noun: String,
+        scope: Option<Target>,
+    },
+    Sum {
+        column: String,
+        scope: Option<Target>,
+    },
     Url,
     Title,
     /// What the page has copied during this test.
@@ -185,46 +263,4 @@ pub enum Operator {
     Less,
     AtLeast,
     AtMost,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum EffectCheck {
-    File {
-        path: String,
-        test: FileTest,
-    },
-    /// The query's single value.
-    QueryValue {
-        sql: String,
-        database: String,
-        comparison: Comparison,
-    },
-    QueryRows {
-        sql: String,
-        database: String,
-        comparison: Comparison,
-    },
-    Log(Comparison),
-    ExitCode(Comparison),
-    Output(Comparison),
-}
-
-impl EffectCheck {
-    /// The file or database that it reads.
-    pub fn path(&self) -> Option<&str> {
-        match self {
-            Self::File { path, .. }
-            | Self::QueryValue { database: path, .. }
-            | Self::QueryRows { database: path, .. } => Some(path),
-            Self::Log(_) | Self::ExitCode(_) | Self::Output(_) => None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum FileTest {
-    Exists(bool),
-    /// Whether the file differs from what it was when the test began.
-    Changed(bool),
-    Content(Comparison),
 }

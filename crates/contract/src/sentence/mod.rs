@@ -5,17 +5,23 @@
 
 mod action;
 mod check;
+mod effect;
+mod looks;
 mod parts;
 mod polarity;
 mod print;
+mod simulation;
 mod target;
 
-pub use action::{Action, ClickKind, DialogAnswer, Edge, Edit, HttpCall, Keys, Modifier, PageAction, Side, TabChoice};
+pub use action::{Action, ClickKind, DialogAnswer, Edge, Edit, Keys, Modifier, PageAction, Side, TabChoice};
 pub use check::{
-    Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Presence, Qualifier, Quantity, Shade, State,
-    StorageArea,
+    Check, Comparison, Formula, Operation, Operator, Order, PageCheck, Presence, Qualifier, Quantity, Shade, State,
+    StorageArea, Term,
 };
+pub use effect::{EffectCheck, FileTest, HttpCall, JsonTest, OutputTest, Query, Run, Stream};
+pub use looks::{Direction, Hue, Look, Painted};
 pub use polarity::Polarity;
+pub use simulation::{Requests, Simulation, Treatment};
 pub use target::{Name, Position, Role, Target};
 
 #[derive(Debug, Clone, PartialEq)]

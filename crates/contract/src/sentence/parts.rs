@@ -1,8 +1,8 @@
 //! Walks the texts and targets of a sentence.
 
 use super::{
-    Action, Check, DialogAnswer, EffectCheck, FileTest, HttpCall, Name, PageAction, PageCheck, Quantity, Sentence,
-    Target,
+    Action, Check, DialogAnswer, EffectCheck, FileTest, HttpCall, JsonTest, Name, OutputTest, PageAction, PageCheck,
+    Quantity, Query, Run, Sentence, Simulation, Target, Term, Treatment,
 };
 
 enum Part<'a> {
@@ -28,13 +28,44 @@ impl Sentence {
     pub fn texts(&self) -> Vec<String> {
         let mut texts = Vec::new();
         self.clone().fill(&mut |text| texts.push(std::mem::take(text)));
+        if let Some(Check::Json { name, .. }) = self.check() {
+            texts.push(format!("{{{{{name}}}}}"));
+        }
         texts
+    }
+
+    /// The check that it makes or waits for.
+    pub fn check(&self) -> Option<&Check> {
+        if let Self::Check(check) | Self::Action(Action::WaitUntil(check, _)) = self { Some(check) } else { None }
+    }
+
+    /// The files beside the test that it reads: uploads, pictures and expected output.
+    pub fn companions(&self) -> Vec<&str> {
+        let actions = match self {
+            Self::Action(Action::Page(action)) => std::slice::from_ref(action),
+            Self::Action(Action::If { then, .. }) => then,
+            _ => &[],
+        };
+        let uploads =
+            actions.iter().flat_map(|it| if let PageAction::Upload { paths, .. } = it { &paths[..] } else { &[] });
+        let expected = match self.check() {
+            Some(
+                Check::Page(PageCheck::LooksLike { picture: path, .. })
+                | Check::Effect(EffectCheck::Output(_, OutputTest::SameAs(path))),
+            ) => Some(path),
+            _ => None,
+        };
+        uploads.chain(expected).map(String::as_str).collect()
     }
 
     /// The variable that running this sentence defines.
     pub fn defines(&self) -> Option<&str> {
         match self {
-            Self::Action(Action::Store { name, .. } | Action::Call(HttpCall { save_as: Some(name), .. })) => Some(name),
+            Self::Action(
+                Action::Store { name, .. }
+                | Action::Keep { name, .. }
+                | Action::Call(HttpCall { save_as: Some(name), .. }),
+            ) => Some(name),
             _ => None,
         }
     }
@@ -67,10 +98,18 @@ impl Sentence {
             Self::Check(check) | Self::Action(Action::WaitUntil(check, _)) => check_parts(check),
             Self::Action(Action::Page(action)) => page_action_parts(action),
             Self::Action(Action::Store { quantity, .. }) => quantity_parts(quantity),
-            Self::Action(Action::Call(HttpCall { url, body, .. })) => {
-                std::iter::once(url).chain(body).map(Part::Text).collect()
+            Self::Action(Action::Keep { value, .. }) => vec![Part::Text(value)],
+            Self::Action(Action::Call(HttpCall { url, headers, body, .. })) => {
+                let values = headers.iter_mut().map(|(_, value)| value);
+                std::iter::once(url).chain(values).chain(body).map(Part::Text).collect()
             }
-            Self::Action(Action::Run { command }) => vec![Part::Text(command)],
+            Self::Action(Action::Run(Run { command, input, variables })) => {
+                let values = variables.iter_mut().map(|(_, value)| value);
+                std::iter::once(command).chain(values).chain(input).map(Part::Text).collect()
+            }
+            Self::Action(Action::Simulate(simulation)) => {
+                simulation_texts(simulation).into_iter().map(Part::Text).collect()
+            }
             Self::Action(Action::If { condition, then }) => {
                 page_check_parts(condition).into_iter().chain(then.iter_mut().flat_map(page_action_parts)).collect()
             }
@@ -137,6 +176,8 @@ fn page_action_parts(action: &mut PageAction) -> Vec<Part<'_>> {
         SelectText { text, scope } => vec![Part::Text(text), Part::Scope(scope)],
         Select { options, target } => options.iter_mut().map(Part::Text).chain([Part::Target(target)]).collect(),
         Upload { paths, target } => paths.iter_mut().map(Part::Text).chain(target.as_mut().map(Part::Target)).collect(),
+        SignIn { user, password } => vec![Part::Text(user), Part::Text(password)],
+        Sort { by, .. } => vec![Part::Text(by)],
         Drag { from, to, .. } => vec![Part::Target(from), Part::Target(to)],
         Reload
         | Back
@@ -144,8 +185,19 @@ fn page_action_parts(action: &mut PageAction) -> Vec<Part<'_>> {
         | ScrollToEdge(_, None)
         | Submit(None)
         | Press { target: None, .. }
+        | Confirm
         | Dialog(_)
         | SwitchTab(_) => Vec::new(),
+    }
+}
+
+fn simulation_texts(simulation: &mut Simulation) -> Vec<&mut String> {
+    use Simulation::*;
+    match simulation {
+        Answer(requests, Treatment::Reply { body: Some(body), .. }) => vec![&mut requests.url, body],
+        Answer(requests, _) | Release(requests) => vec![&mut requests.url],
+        SetClock(time) => vec![time],
+        Offline(_) | AdvanceClock(_) | Resize(_) | ColorScheme(_) => Vec::new(),
     }
 }
 
@@ -153,6 +205,8 @@ fn check_parts(check: &mut Check) -> Vec<Part<'_>> {
     match check {
         Check::Page(check) => page_check_parts(check),
         Check::Value { value, comparison } => vec![Part::Text(value), Part::Text(&mut comparison.value)],
+        Check::Json { test: JsonTest::Length(comparison), .. } => vec![Part::Text(&mut comparison.value)],
+        Check::Json { .. } => Vec::new(),
         Check::Effect(check) => effect_texts(check).into_iter().map(Part::Text).collect(),
     }
 }
@@ -161,16 +215,32 @@ fn page_check_parts(check: &mut PageCheck) -> Vec<Part<'_>> {
     use PageCheck::*;
     match check {
         Text { text, scope, .. } => vec![Part::Text(text), Part::Scope(scope)],
-        Element { target, .. } | State { target, .. } => vec![Part::Target(target)],
+        Element { target, .. } | State { target, .. } | Looks { target, .. } | Uncovered(target) => {
+            vec![Part::Target(target)]
+        }
         Compare { quantity, comparison } => {
             quantity_parts(quantity).into_iter().chain([Part::Text(&mut comparison.value)]).collect()
         }
         Exists { quantity, .. } => quantity_parts(quantity),
         Order { first, second, scope } => vec![Part::Text(first), Part::Text(second), Part::Scope(scope)],
-        Request { url: text, .. } | Downloaded { name: text } => vec![Part::Text(text)],
+        Request { url: text, .. } | Downloaded { name: text } | Named(text) => vec![Part::Text(text)],
         Every { target, text } => vec![Part::Target(target), Part::Text(text)],
         Qualified(_, check) => page_check_parts(check),
-        Loaded | Background(_) | NoConsoleErrors | NoFailedRequests => Vec::new(),
+        Calculated { quantity, formula, .. } => {
+            let terms = formula.0.iter_mut().flat_map(|(_, term)| match term {
+                Term::Number(number) => vec![Part::Text(number)],
+                Term::Read(quantity) => quantity_parts(quantity),
+            });
+            quantity_parts(quantity).into_iter().chain(terms).collect()
+        }
+        Sorted { column, scope, .. } => {
+            column.as_mut().map(Part::Text).into_iter().chain([Part::Scope(scope)]).collect()
+        }
+        Position { target, other, .. } => vec![Part::Target(target), Part::Target(other)],
+        LooksLike { target, picture } => {
+            target.as_mut().map(Part::Target).into_iter().chain([Part::Text(picture)]).collect()
+        }
+        Loaded | Background(_) | NoConsoleErrors | NoFailedRequests | NoBrokenImages | ScrollsSideways(_) => Vec::new(),
     }
 }
 
@@ -179,10 +249,15 @@ fn effect_texts(check: &mut EffectCheck) -> Vec<&mut String> {
     match check {
         File { path, test: FileTest::Content(comparison) } => vec![path, &mut comparison.value],
         File { path, .. } => vec![path],
-        QueryValue { sql, database, comparison } | QueryRows { sql, database, comparison } => {
-            vec![sql, database, &mut comparison.value]
+        QueryValue(Query { sql, database, .. }, comparison) | QueryRows(Query { sql, database, .. }, comparison) => {
+            [sql, &mut comparison.value].into_iter().chain(database).collect()
         }
-        Log(comparison) | ExitCode(comparison) | Output(comparison) => vec![&mut comparison.value],
+        Output(_, OutputTest::SameAs(path)) => vec![path],
+        Log(comparison)
+        | ExitCode(comparison)
+        | Output(_, OutputTest::Text(comparison) | OutputTest::Lines(comparison)) => {
+            vec![&mut comparison.value]
+        }
     }
 }
 
@@ -190,7 +265,8 @@ fn quantity_parts(quantity: &mut Quantity) -> Vec<Part<'_>> {
     use Quantity::*;
     match quantity {
         Text(target) | Value(target) | Count(target) => vec![Part::Target(target)],
-        NextTo { label, scope } => vec![Part::Text(label), Part::Scope(scope)],
+        NextTo { label, scope } | Sum { column: label, scope } => vec![Part::Text(label), Part::Scope(scope)],
+        Things { scope, .. } => vec![Part::Scope(scope)],
         Attribute { name, target } => vec![Part::Text(name), Part::Target(target)],
         Cookie(name) | Storage(_, name) => vec![Part::Text(name)],
         Url | Title | Clipboard => Vec::new(),

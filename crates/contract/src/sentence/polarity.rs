@@ -1,6 +1,6 @@
 //! Whether a check claims that something is there, or that something is not. This is decided here and nowhere else.
 
-use super::{Check, Comparison, EffectCheck, FileTest, Operator, PageCheck, Presence, Quantity};
+use super::{Check, Comparison, EffectCheck, FileTest, JsonTest, Operator, OutputTest, PageCheck, Presence, Quantity};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Polarity {
@@ -59,13 +59,22 @@ impl PageCheck {
         match self {
             Self::Text { presence, .. } | Self::Element { presence, .. } => presence.polarity(),
             Self::State { holds, .. } | Self::Exists { exists: holds, .. } => Polarity::of(*holds),
-            Self::Compare { quantity: Quantity::Count(_), comparison } => comparison.polarity_of_count(),
+            Self::Compare { quantity: Quantity::Count(_) | Quantity::Things { .. }, comparison } => {
+                comparison.polarity_of_count()
+            }
             Self::Compare { comparison, .. } => comparison.polarity(),
-            Self::Every { .. } => Polarity::Census,
-            Self::NoConsoleErrors | Self::NoFailedRequests => Polarity::Denial,
+            Self::Every { .. } | Self::Sorted { .. } => Polarity::Census,
+            Self::Looks { holds, .. } | Self::ScrollsSideways(holds) => Polarity::of(*holds),
+            Self::Calculated { operator, .. } => Polarity::of(*operator != Operator::Differs),
+            Self::NoConsoleErrors | Self::NoFailedRequests | Self::Uncovered(_) | Self::NoBrokenImages => {
+                Polarity::Denial
+            }
             Self::Qualified(_, check) => check.polarity(),
             Self::Order { .. }
+            | Self::Position { .. }
+            | Self::LooksLike { .. }
             | Self::Loaded
+            | Self::Named(_)
             | Self::Background(_)
             | Self::Request { .. }
             | Self::Downloaded { .. } => Polarity::Presence,
@@ -77,12 +86,10 @@ impl EffectCheck {
     pub fn polarity(&self) -> Polarity {
         match self {
             Self::File { test: FileTest::Exists(holds) | FileTest::Changed(holds), .. } => Polarity::of(*holds),
-            Self::QueryRows { comparison, .. } => comparison.polarity_of_count(),
-            Self::File { test: FileTest::Content(comparison), .. }
-            | Self::QueryValue { comparison, .. }
-            | Self::Log(comparison)
-            | Self::ExitCode(comparison)
-            | Self::Output(comparison) => comparison.polarity(),
+            Self::QueryRows(_, comparison) | Self::Output(_, OutputTest::Lines(comparison)) => {
+                comparison.polarity_of_count()
+            }
+            _ => self.comparison().map_or(Polarity::Census, Comparison::polarity),
         }
     }
 }
@@ -92,6 +99,10 @@ impl Check {
         match self {
             Self::Page(check) => check.polarity(),
             Self::Value { comparison, .. } => comparison.polarity(),
+            Self::Json { test: JsonTest::Exists(holds) | JsonTest::Null(holds) | JsonTest::Empty(holds), .. } => {
+                Polarity::of(*holds)
+            }
+            Self::Json { test: JsonTest::Length(comparison), .. } => comparison.polarity_of_count(),
             Self::Effect(check) => check.polarity(),
         }
     }

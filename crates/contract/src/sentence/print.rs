@@ -4,15 +4,16 @@ use std::fmt::{Display, Formatter, Result};
 use std::time::Duration;
 
 use super::{
-    Action, Check, ClickKind, Comparison, DialogAnswer, Edge, Edit, EffectCheck, FileTest, HttpCall, Keys, Name,
-    Operator, PageAction, PageCheck, Position, Qualifier, Quantity, Role, Sentence, Shade, Side, State, StorageArea,
-    TabChoice, Target,
+    Action, Check, ClickKind, Comparison, DialogAnswer, Edge, Edit, Formula, Keys, Look, Name, Operation, Operator,
+    PageAction, PageCheck, Position, Qualifier, Quantity, Role, Sentence, Shade, Side, State, StorageArea, TabChoice,
+    Target, Term,
 };
 use crate::grammar::json_length;
 use crate::placeholders;
 
 /// Quotes a text, in whichever quotes it does not hold itself.
-fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
+    let text = &text.replace('\n', "\\n");
     if !text.contains(['"', '“', '”']) && !text.ends_with('\\') {
         format!("\"{text}\"")
     } else if !text.contains(['\'', '’']) {
@@ -25,17 +26,23 @@ fn quote(text: &str) -> String {
 }
 
 /// Writes an address, without quotes where it would be read as one word.
-fn address(text: &str) -> String {
+pub(super) fn address(text: &str) -> String {
     let breaks = |c: char| c.is_whitespace() || "\"'`“”‘’„«»*".contains(c);
     let is_word = !text.contains(breaks) && !text.ends_with(['.', ',', ';', ':', '!', '?']) && !text.starts_with('[');
     if is_word { text.to_owned() } else { quote(text) }
+}
+
+/// The body of a request or a reply. JSON needs no quotes.
+pub(super) fn body(text: &str) -> String {
+    let is_json = json_length(text) == Some(text.len()) && !text.starts_with("{{");
+    if is_json { text.replace('\n', " ") } else { quote(text) }
 }
 
 fn quotes(texts: &[String]) -> String {
     texts.iter().map(|text| quote(text)).collect::<Vec<_>>().join(" and ")
 }
 
-fn seconds(time: Duration) -> String {
+pub(super) fn seconds(time: Duration) -> String {
     match time.as_millis() {
         1000 => "1 second".to_owned(),
         milliseconds => format!("{} seconds", milliseconds as f64 / 1000.0),
@@ -74,19 +81,11 @@ impl Display for Action {
             Self::Wait(time) => write!(f, "Wait {}", seconds(*time)),
             Self::WaitUntil(check, None) => write!(f, "Wait until {check}"),
             Self::WaitUntil(check, Some(limit)) => write!(f, "Wait up to {} until {check}", seconds(*limit)),
+            Self::Keep { value, name } => write!(f, "Store {value} as {name}"),
             Self::Store { quantity, name } => write!(f, "Store {quantity} as {name}"),
-            Self::Call(HttpCall { method, url, body, save_as }) => {
-                write!(f, "Call {method} {}", address(url))?;
-                match body {
-                    Some(body) if json_length(body) == Some(body.len()) && !body.starts_with("{{") => {
-                        write!(f, " with body {body}")?;
-                    }
-                    Some(body) => write!(f, " with body {}", quote(body))?,
-                    None => {}
-                }
-                save_as.iter().try_for_each(|name| write!(f, " and save the response as {name}"))
-            }
-            Self::Run { command } => write!(f, "Run {}", quote(command)),
+            Self::Call(call) => call.fmt(f),
+            Self::Run(run) => run.fmt(f),
+            Self::Simulate(simulation) => simulation.fmt(f),
             Self::Restart => f.write_str("Restart the application"),
             Self::StartAfresh => f.write_str("Start afresh"),
             Self::If { condition, then } => {
@@ -101,6 +100,7 @@ impl Display for PageAction {
         match self {
             Self::GoTo(url) if url.is_empty() => f.write_str("Go to the start page"),
             Self::GoTo(url) => write!(f, "Go to {}", address(url)),
+            Self::Confirm => f.write_str("Confirm in the dialog"),
             Self::Reload => f.write_str("Reload the page"),
             Self::Back => f.write_str("Go back"),
             Self::Forward => f.write_str("Go forward"),
@@ -149,6 +149,9 @@ impl Display for PageAction {
             Self::Submit(Some(form)) => write!(f, "Submit {form}"),
             Self::Remove(target) => write!(f, "Delete {target}"),
             Self::Toggle(target) => write!(f, "Toggle {target}"),
+            Self::SignIn { user, password } => write!(f, "Log in as {} with password {}", quote(user), quote(password)),
+            Self::Sort { by, order: None } => write!(f, "Sort by {}", quote(by)),
+            Self::Sort { by, order: Some(order) } => write!(f, "Sort by {} in {order} order", quote(by)),
             Self::Dialog(DialogAnswer::Accept) => f.write_str("Accept the dialog"),
             Self::Dialog(DialogAnswer::Dismiss) => f.write_str("Dismiss the dialog"),
             Self::Dialog(DialogAnswer::Text(text)) => write!(f, "Answer the dialog with {}", quote(text)),
@@ -172,6 +175,7 @@ impl Display for Check {
             Self::Page(check) => check.fmt(f),
             Self::Value { value, comparison } if placeholders::is_one(value) => write!(f, "{value} {comparison}"),
             Self::Value { value, comparison } => write!(f, "{} {comparison}", quote(value)),
+            Self::Json { name, test } => write!(f, "{{{{{name}}}}} {test}"),
             Self::Effect(check) => check.fmt(f),
         }
     }
@@ -191,6 +195,7 @@ impl Display for PageCheck {
                 write!(f, "{} appears before {}{}", quote(first), quote(second), within(scope.as_ref()))
             }
             Self::Every { target, text } => write!(f, "every {} shows {}", target.noun(false), quote(text)),
+            Self::Named(name) => write!(f, "this is the {} page", quote(name)),
             Self::Loaded => f.write_str("the page has loaded"),
             Self::Background(Shade::Dark) => f.write_str("the page background is dark"),
             Self::Background(Shade::Light) => f.write_str("the page background is light"),
@@ -198,6 +203,30 @@ impl Display for PageCheck {
             Self::NoFailedRequests => f.write_str("no requests failed"),
             Self::Request { method, url, status } => write!(f, "{method} {} returned {status}", address(url)),
             Self::Downloaded { name } => write!(f, "{} was downloaded", quote(name)),
+            Self::Calculated { quantity, operator, formula } => {
+                write!(f, "{quantity} {}", Comparison { operator: *operator, value: formula.to_string(), bare: true })
+            }
+            Self::Sorted { column: Some(column), scope, order } => {
+                write!(f, "the {} column{} is in {order} order", quote(column), within(scope.as_ref()))
+            }
+            Self::Sorted { scope, order, .. } => {
+                write!(
+                    f,
+                    "{} is in {order} order",
+                    scope.as_ref().map_or_else(|| "the list".to_owned(), Target::to_string)
+                )
+            }
+            Self::Looks { target, look: look @ Look::Colour(_, Some(_)), holds } => {
+                write!(f, "{target} {} {look}", if *holds { "has" } else { "does not have" })
+            }
+            Self::Looks { target, look, holds } => write!(f, "{target} is {}{look}", if *holds { "" } else { "not " }),
+            Self::Position { target, direction, other } => write!(f, "{target} is {direction} {other}"),
+            Self::Uncovered(target) => write!(f, "nothing covers {target}"),
+            Self::NoBrokenImages => f.write_str("no images are broken"),
+            Self::ScrollsSideways(true) => f.write_str("the page scrolls sideways"),
+            Self::ScrollsSideways(false) => f.write_str("the page does not scroll sideways"),
+            Self::LooksLike { target: None, picture } => write!(f, "the page looks like {}", quote(picture)),
+            Self::LooksLike { target: Some(target), picture } => write!(f, "{target} looks like {}", quote(picture)),
             Self::Qualified(..) => qualified(f, self),
         }
     }
@@ -229,7 +258,7 @@ fn qualified(f: &mut Formatter<'_>, check: &PageCheck) -> Result {
     }
 }
 
-fn existence(exists: bool) -> &'static str {
+pub(super) fn existence(exists: bool) -> &'static str {
     if exists { "exists" } else { "does not exist" }
 }
 
@@ -252,31 +281,6 @@ fn compare(f: &mut Formatter<'_>, quantity: &Quantity, comparison: &Comparison) 
             write!(f, "{target} reads exactly {}", comparison.amount())
         }
         _ => write!(f, "{quantity} {comparison}"),
-    }
-}
-
-impl Display for EffectCheck {
-    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        match self {
-            Self::File { path, test } => {
-                write!(f, "the file {} ", quote(path))?;
-                match test {
-                    FileTest::Exists(exists) => f.write_str(existence(*exists)),
-                    FileTest::Changed(changed) => f.write_str(if *changed { "has changed" } else { "is unchanged" }),
-                    FileTest::Content(comparison) => comparison.fmt(f),
-                }
-            }
-            Self::QueryValue { sql, database, comparison } | Self::QueryRows { sql, database, comparison } => {
-                write!(f, "the query {} on {} returns {}", quote(sql), quote(database), comparison.amount())?;
-                match self {
-                    Self::QueryRows { .. } => f.write_str(if comparison.value == "1" { " row" } else { " rows" }),
-                    _ => Ok(()),
-                }
-            }
-            Self::Log(comparison) => write!(f, "the application log {comparison}"),
-            Self::ExitCode(comparison) => write!(f, "the exit code {comparison}"),
-            Self::Output(comparison) => write!(f, "the output {comparison}"),
-        }
     }
 }
 
@@ -307,6 +311,10 @@ impl Display for Quantity {
             Self::NextTo { label, scope } => write!(f, "the value next to {}{}", quote(label), within(scope.as_ref())),
             Self::Attribute { name, target } => write!(f, "the {} attribute of {target}", quote(name)),
             Self::Count(target) => write!(f, "the number of {}", target.noun(true)),
+            Self::Things { noun, scope } => write!(f, "the number of {noun}{}", within(scope.as_ref())),
+            Self::Sum { column, scope } => {
+                write!(f, "the sum of the {} column{}", quote(column), within(scope.as_ref()))
+            }
             Self::Url => f.write_str("the URL"),
             Self::Title => f.write_str("the title"),
             Self::Clipboard => f.write_str("the clipboard"),
@@ -317,13 +325,37 @@ impl Display for Quantity {
     }
 }
 
+impl Display for Formula {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        for (at, (operation, term)) in self.0.iter().enumerate() {
+            f.write_str(match operation {
+                _ if at == 0 => "",
+                Operation::Plus => " plus ",
+                Operation::Minus => " minus ",
+                Operation::Times => " times ",
+                Operation::DividedBy => " divided by ",
+            })?;
+            match term {
+                Term::Number(number) => f.write_str(number)?,
+                Term::Read(quantity) => quantity.fmt(f)?,
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Comparison {
+    /// As a number of things: `1 row`, `at least 2 rows`.
+    pub(super) fn of(&self, thing: &str) -> String {
+        format!("{} {thing}{}", self.amount(), if self.value == "1" { "" } else { "s" })
+    }
+
     fn written_value(&self) -> String {
         if self.bare { self.value.clone() } else { quote(&self.value) }
     }
 
     /// Writes the comparison without a verb, as it stands after "has" or "returns": `3`, `at least 1`.
-    fn amount(&self) -> String {
+    pub(super) fn amount(&self) -> String {
         match self.operator {
             Operator::Equals => self.written_value(),
             Operator::Differs => format!("other than {}", self.written_value()),

@@ -160,7 +160,7 @@ fn what_would_blow_up_is_refused() {
 fn obstacles_are_found_before_a_run() {
     let head = "---\nvariables:\n  mail: {{name}}@example.com\n  name: u{{random.number}}\n  loop: a{{loop}}\n---\n";
     for (body, expected) in [
-        ("1. Go back", &[Code::NoSteps][..]),
+        ("1. Go back", &[Code::NothingChecked][..]),
         ("## S\nGo back. Wait until \"A\" is visible. Store the URL as u", &[Code::NothingChecked]),
         (&format!("## S\n```yaml\noptional: true\n```\n{CHECK}"), &[Code::NothingChecked]),
         ("## S\nVerify {{name}} contains \"u\"", &[Code::NothingChecked]),

@@ -124,7 +124,12 @@ proptest! {
 
 #[test]
 fn the_manual_shows_what_is_read_and_what_is_not() {
-    let manual = concat!(include_str!("../../../../docs/step-language.md"), include_str!("../../../../docs/widgets.md"));
+    let manual = concat!(
+        include_str!("../../../../docs/step-language.md"),
+        include_str!("../../../../docs/widgets.md"),
+        include_str!("../../../../docs/conditions.md"),
+        include_str!("../../../../README.md")
+    );
     for (fence, is_read) in [("```steps\n", true), ("```unread\n", false)] {
         let blocks = manual.split(fence).skip(1).map(|rest| rest.split_once("```").unwrap().0);
         let lines: Vec<&str> = blocks.flat_map(str::lines).collect();

@@ -52,7 +52,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 
 fn lint(path: &Path, options: &LoadOptions) -> Linted {
     match TestFile::load(path, options) {
-        Ok(test) => Linted { path: path.into(), problems: test.obstacles(), test: Some(test) },
+        Ok(test) => Linted { path: path.into(), problems: elenchos_verifier::lint(&test), test: Some(test) },
         Err(problems) => Linted { path: path.into(), problems, test: None },
     }
 }

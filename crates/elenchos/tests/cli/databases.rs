@@ -7,9 +7,10 @@ mod servers;
 use serde_json::json;
 use servers::{PASSWORD, Server, USER};
 
+use crate::commands_and_calls::assert_statuses;
 use crate::run_refusals::refused;
-use crate::support::Done;
 use crate::support::task::{FIX, TaskProject, attempts, eventually};
+use crate::support::{Done, Sandbox};
 
 const ORDERS: &str = "CREATE TABLE orders (who varchar(20)); INSERT INTO orders VALUES ('user')";
 const PSQL: &str = ". ./.env; psql -XqAt -vON_ERROR_STOP=1 \"$DATABASE_URL\" -c \"$1\"";
@@ -150,4 +151,54 @@ fn a_sqlite_file_in_the_home_folder_is_copied() {
     project.write(".env", "DB_PATH=~/shop.db\n").write(project.home.join("shop.db"), "");
     Done::from(project.command(&["run", "task.json"]).env("HOME", &project.home).output().unwrap()).expect_code(0);
     assert_eq!(project.note("shop.db"), "");
+}
+
+fn is_queried_and_left_alone(server: &Server) {
+    server.create("shop", "CREATE TABLE orders (id int, who varchar(20), total decimal(6,2), day date); INSERT INTO orders VALUES (1, 'O''Hara', 4.5, '2031-03-04')");
+    let sandbox = Sandbox::new();
+    sandbox.write(".env", format!("DATABASE_URL={}\n", server.url("shop")));
+    sandbox.write(".testmuai/variables/own.json", r#"{"who": "O'Hara", "trick": "x' OR '1'='1", "id": "1"}"#);
+    let query = |sql: &str, result: &str| format!("Verify the query \"{sql}\" on the database returns {result}.");
+    let closed = server.url("shop").replace(&format!(":{}/", server.port), ":1/");
+    let checks = [
+        ("PASS", query("SELECT total FROM orders WHERE who = '{{who}}' AND id = {{id}};", "4.50")),
+        ("PASS", query("SELECT day FROM orders WHERE who LIKE '%{{who}}%'", "\"2031-03-04\"")),
+        ("PASS", query("SELECT * FROM orders WHERE who = '{{trick}}'", "0 rows")),
+        (
+            "PASS",
+            query("SELECT 1 FROM orders", "1 row").replace("the database", &format!("\"{}\"", server.url("shop"))),
+        ),
+        ("FAIL", query("SELECT who FROM orders", "\"Kim\"")),
+        ("FAIL", query("SELECT 1 FROM missing", "0 rows")),
+        ("INCONCLUSIVE", query("SELECT 1 FROM orders", "1 row").replace("the database", &format!("\"{closed}\""))),
+        ("INCONCLUSIVE", query("SELECT FROM WHERE", "0 rows")),
+        ("INCONCLUSIVE", query("DELETE FROM orders", "0 rows")),
+        ("INCONCLUSIVE", query("SELECT 1; DELETE FROM orders", "1")),
+        ("INCONCLUSIVE", query("WITH gone AS (DELETE FROM orders RETURNING 1) SELECT 1", "1")),
+    ];
+    assert_statuses(&sandbox, &[], "", &Vec::from_iter(checks.iter().map(|(status, check)| (*status, check.as_str()))));
+    assert_eq!(server.sql("shop", "SELECT count(*) FROM orders"), "1");
+}
+
+#[test]
+fn postgresql_is_queried_with_bound_values() {
+    is_queried_and_left_alone(&Server::postgres());
+}
+
+#[test]
+fn mariadb_is_queried_with_bound_values() {
+    is_queried_and_left_alone(&Server::mariadb());
+}
+
+#[test]
+fn the_database_of_a_run_is_its_copy() {
+    let server = Server::postgres();
+    server.create("shop", ORDERS);
+    let project = shop(PSQL, "");
+    let count = |on: &str| format!("Verify the query \"SELECT count(*) FROM orders\" on {on} returns 3.");
+    let checks = [count("the database"), count(&format!("\"{}\"", server.url("shop")))].join(" ");
+    project.write(".env", format!("DATABASE_URL={}\n", server.url("shop")));
+    project.write("shop_test.md", format!("## Rows (AC-1, AC-2)\nCall GET \"/\". {checks}\n"));
+    project.commit();
+    project.run(&["verify", "task.json"]).expect_code(0);
 }

@@ -249,7 +249,14 @@ fn judge_criterion(plan: CriterionPlan, tests: &[TestVerdict]) -> CriterionVerdi
         None if source.is_some() => "its steps were not reached".to_owned(),
         None => "no required step of it checks anything".to_owned(),
     };
+    let results = own_steps
+        .iter()
+        .filter(|(test, _)| !test.hidden)
+        .flat_map(|(_, step)| &step.sentences)
+        .flat_map(|it| &it.result);
+    let made_up: std::collections::BTreeSet<&String> = results.flat_map(|result| &result.made_up).collect();
     CriterionVerdict {
+        made_up: made_up.into_iter().cloned().collect(),
         id: plan.id,
         description: plan.description,
         status,

@@ -210,6 +210,9 @@ pub struct CriterionVerdict {
     pub description: String,
     pub status: CriterionStatus,
     pub observed: String,
+    /// The requests before its checks that got a success which the test made up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made_up: Vec<String>,
     /// The heading of the step that decided it.
     pub step: Option<String>,
     /// The journal entry that decided it.

@@ -95,6 +95,9 @@ pub struct CriterionRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<CriterionStatus>,
     pub observed: String,
+    /// The requests before its checks that got a success which the test made up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made_up: Vec<String>,
     pub evidence: CriterionEvidence,
 }
 
@@ -195,6 +198,7 @@ impl Verification {
             status: it.status,
             baseline: None,
             observed: it.observed,
+            made_up: it.made_up,
             evidence: CriterionEvidence {
                 step: it.step,
                 event_id: it.seq,

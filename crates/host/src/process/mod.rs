@@ -147,6 +147,20 @@ impl Launcher {
         self.redirects.iter().fold(text.to_owned(), |text, redirect| redirect.text(&text)).into()
     }
 
+    /// The variables that a child gets which is given these.
+    pub fn redirected_env(
+        &self,
+        mut variables: std::collections::BTreeMap<String, String>,
+    ) -> std::collections::BTreeMap<String, String> {
+        for redirect in &self.redirects {
+            variables.iter_mut().for_each(|(name, value)| *value = redirect.variable(name, value));
+            for (name, value) in redirect.additions() {
+                variables.entry(name).or_insert(value);
+            }
+        }
+        variables
+    }
+
     pub fn confinement(&self) -> Option<&Confinement> {
         self.confinement.as_deref()
     }

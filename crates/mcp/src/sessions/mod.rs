@@ -104,7 +104,12 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         Tool::new("wait_until", "Wait for a condition. Proves nothing.", ReadOnly, checking::wait_until),
         Tool::new("observe_filesystem", "Read a file or list a folder in scope.", ReadOnly, observing::filesystem),
-        Tool::new("observe_sqlite", "Run one read-only query on a SQLite file in scope.", ReadOnly, observing::sqlite),
+        Tool::new(
+            "observe_sqlite",
+            "Run one read-only query on a SQLite file in scope, or on the path `the database`.",
+            ReadOnly,
+            observing::sqlite,
+        ),
         Tool::new("observe_logs", "Read the target's output.", ReadOnly, observing::logs),
         Tool::new("observe_process", "Whether the target runs, or how it ended.", ReadOnly, observing::process),
         Tool::new(

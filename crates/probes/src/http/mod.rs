@@ -4,10 +4,12 @@ mod observe;
 
 use std::time::Duration;
 
+use elenchos_contract::sentence::HttpCall;
 use elenchos_evidence::Outcome;
 use elenchos_host::http::{LOCALHOST, is_loopback, root_cause};
 pub use observe::{Observation, observe};
-use reqwest::header::CONTENT_TYPE;
+use reqwest::cookie::{CookieStore, Jar};
+use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue, SET_COOKIE};
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -18,14 +20,18 @@ use crate::scope::Route;
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const LARGEST_BODY: usize = 16 * 1024 * 1024;
 
+/// What the calls of one test share.
+#[derive(Default)]
+pub struct Cookies(Jar);
+
 /// The reply as sentences see it: `status`, `headers` and `response_body`, which is JSON where it parses as that.
 ///
 /// With a route it connects to that route's addresses only. An echo of the credential is masked before any check can
 /// see it, since checks could otherwise guess it letter by letter.
 pub async fn call(
-    method: &str,
+    HttpCall { method, headers: own_headers, body, .. }: &HttpCall,
     url: &Url,
-    body: Option<&str>,
+    cookies: &Cookies,
     route: Option<&Route>,
     credential: Option<&Credential>,
 ) -> Result<Value, Outcome> {
@@ -42,6 +48,17 @@ pub async fn call(
         };
         request = request.header(CONTENT_TYPE, media_type).body(body.to_owned());
     }
+    let mut given = HeaderMap::new();
+    for (name, value) in own_headers {
+        let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+        let (name, value) = header
+            .ok_or_else(|| Outcome::undecided(format!("the header {name} has a character that no header may have")))?;
+        given.append(name, value);
+    }
+    if let Some(kept) = cookies.0.cookies(url).filter(|_| !given.contains_key(COOKIE)) {
+        given.insert(COOKIE, kept);
+    }
+    let request = request.headers(given);
     let failure = |error: reqwest::Error| {
         if error.is_timeout() {
             return Outcome::undecided(format!("{method} {url} had not ended after {} s", TIME_LIMIT.as_secs()));
@@ -49,6 +66,10 @@ pub async fn call(
         Outcome::violated(format!("a reply to {method} {url}"), root_cause(&error))
     };
     let mut response = request.send().await.map_err(failure)?;
+    // A cookie that a credential earned is as secret as that.
+    if credential.is_none() || route.is_none() {
+        cookies.0.set_cookies(&mut response.headers().get_all(SET_COOKIE).iter(), url);
+    }
     let headers: Map<String, Value> =
         headers(&response, credential).map(|(name, value)| (name, value.into())).collect();
     let mut bytes = Vec::new();

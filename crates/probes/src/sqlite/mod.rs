@@ -8,70 +8,34 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use elenchos_base::paths::Canonical;
-use elenchos_contract::sentence::{Comparison, Operator};
+use elenchos_contract::sentence::Query;
 use elenchos_evidence::Outcome;
 use elenchos_host::scratch::Scratch;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
-use rusqlite::types::ValueRef;
+use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Statement};
 use url::Url;
 
 pub use observe::{Observation, observe};
 
 use crate::files::{Siblings, lack};
+use crate::sql::{MOST_ROWS, ONLY_READS, Parameter, Rows, TIME_LIMIT, bound};
 
-/// Why a query was refused.
-pub const ONLY_READS: &str = "a query must be one statement that only reads";
-
-const TIME_LIMIT: Duration = Duration::from_secs(10);
-const MOST_ROWS: usize = 1_000_000;
-const ROWS_KEPT: usize = 1000;
 const LONGEST_VALUE: i32 = 16 * 1024 * 1024;
 /// The most memory that SQLite may use in this process. One row of many long values could otherwise take it all.
 const MOST_MEMORY: i64 = 512 * 1024 * 1024;
 const READING_PRAGMAS: &[&str] =
     &["table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list"];
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Rows {
-    pub count: usize,
-    /// The first rows, as text.
-    pub kept: Vec<Vec<String>>,
-}
-
-impl Rows {
-    pub fn check_count(&self, comparison: &Comparison) -> Outcome {
-        let expected = format!("the number of rows to be {}", comparison.expectation());
-        Outcome::decided(comparison.judge(&self.count.to_string()), expected, self.count.to_string())
-    }
-
-    /// Most comparisons are of the one value that the query returns; "contains" may find its text in any.
-    pub fn check_value(&self, comparison: &Comparison) -> Outcome {
-        let expected = format!("the query to return {}", comparison.expectation());
-        let shown: Vec<String> = self.kept.iter().take(5).map(|row| format!("\"{}\"", row.join("\", \""))).collect();
-        let mut values = self.kept.iter().flatten();
-        match (&self.kept[..], comparison.operator) {
-            ([], _) => Outcome::violated(expected, "no rows"),
-            ([row], _) if row.len() == 1 => Outcome::decided(comparison.judge(&row[0]), expected, shown.concat()),
-            (_, Operator::Contains) => {
-                Outcome::decided(values.any(|value| comparison.holds(value)), expected, shown.join("; "))
-            }
-            ([row], _) => {
-                Outcome::undecided(format!("the query returns {} columns; select the one to compare", row.len()))
-            }
-            _ => Outcome::violated(expected, format!("{} rows: {}", self.count, shown.join("; "))),
-        }
-    }
-}
-
-pub fn query(database: &Path, sql: &str, siblings: Siblings) -> Result<Rows, Outcome> {
+pub fn query(database: &Path, query: &Query, siblings: Siblings) -> Result<Rows, Outcome> {
     // The log lies beside the file that a link leads to.
     let Some(database) = database.canonical().ok().filter(|path| path.is_file()) else {
         let name = database.file_name().unwrap_or_default().display();
         return Err(Outcome::violated(format!("the database \"{name}\""), lack(database, siblings)));
     };
-    read(&database, sql, &count_and_keep).map_err(|failure| match failure {
+    let (sql, parameters) = bound(query, |number| format!("?{number}"));
+    read(&database, &sql, &|statement| count_and_keep(statement, &parameters)).map_err(|failure| match failure {
         Failure::Sql(error) => explain(&error),
         Failure::SideFile(_) => Outcome::undecided(failure.to_string()),
         Failure::Unreadable(why) => Outcome::undecided(why),
@@ -174,17 +138,18 @@ fn run<T>(database: &Path, parameters: &str, sql: &str, collect: Collect<'_, T>)
     collect(&mut statement)
 }
 
-fn count_and_keep(statement: &mut Statement<'_>) -> rusqlite::Result<Rows> {
+fn count_and_keep(statement: &mut Statement<'_>, parameters: &[Parameter]) -> rusqlite::Result<Rows> {
     let columns = statement.column_count();
     let mut rows = Rows::default();
-    let mut cursor = statement.query([])?;
+    let value = |parameter: &Parameter| match parameter.clone() {
+        Parameter::Whole(number) => Value::Integer(number),
+        Parameter::Fraction(number) => Value::Real(number),
+        Parameter::Text(text) => Value::Text(text),
+    };
+    let mut cursor = statement.query(rusqlite::params_from_iter(parameters.iter().map(value)))?;
     while let Some(row) = cursor.next()? {
-        rows.count += 1;
-        if rows.count > MOST_ROWS {
+        if !rows.add(|| (0..columns).flat_map(|column| row.get_ref(column).map(as_text)).collect()) {
             return Err(rusqlite::Error::QueryReturnedMoreThanOneRow);
-        }
-        if rows.kept.len() < ROWS_KEPT {
-            rows.kept.push((0..columns).map(|column| row.get_ref(column).map(as_text)).collect::<Result<_, _>>()?);
         }
     }
     Ok(rows)
@@ -253,6 +218,10 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+
+    fn query(path: &Path, sql: &str, siblings: Siblings) -> Result<Rows, Outcome> {
+        super::query(path, &Query { sql: sql.into(), ..Query::default() }, siblings)
+    }
 
     fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -177,7 +177,8 @@ mod tests {
             let (folder, path) = shop();
             std::os::unix::fs::symlink("elsewhere", folder.path().join(format!("shop.db{suffix}"))).unwrap();
             assert_eq!(ask(&path, "SELECT 1").unwrap_err().code, Code::OutOfScope);
-            assert!(crate::sqlite::query(&path, "SELECT 1", crate::files::Siblings::Named).is_err());
+            let query = elenchos_contract::sentence::Query { sql: "SELECT 1".into(), ..Default::default() };
+            assert!(crate::sqlite::query(&path, &query, crate::files::Siblings::Named).is_err());
         }
     }
 }

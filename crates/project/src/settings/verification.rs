@@ -80,6 +80,7 @@ impl VerificationSettings {
             locale: self.locale.clone(),
             permissions: Some(self.permissions.clone()),
             http_credentials: self.http_credentials.clone(),
+            ..BrowserSettings::default()
         }
     }
 }

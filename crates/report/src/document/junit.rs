@@ -90,7 +90,7 @@ fn criterion_case(criterion: &Criterion) -> TestCase {
         CriterionStatus::Fail => Status::Fail,
         CriterionStatus::Unverified => Status::Inconclusive,
     };
-    let mut case = case(&format!("{}: {}", criterion.id, criterion.description), status, criterion.observed);
+    let mut case = case(&format!("{}: {}", criterion.id, criterion.description), status, &criterion.observed);
     if let Some(before) = criterion.before() {
         case.set_system_out(before.word);
     }

@@ -107,7 +107,7 @@ fn criteria(run: &ReportedRun) -> Option<String> {
     let rows = criteria.iter().map(|it| {
         let what = format!("**{}** {}", cell(it.id), cell(it.description));
         let before = has_baseline.then(|| it.before().map(|before| before.word).unwrap_or_default());
-        [marked(&it.verdict()), what, cell(it.observed)].into_iter().chain(before).collect()
+        [marked(&it.verdict()), what, cell(&it.observed)].into_iter().chain(before).collect()
     });
     table(head, rows)
 }

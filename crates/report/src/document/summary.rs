@@ -18,7 +18,7 @@ pub(super) struct Criterion<'a> {
     pub id: &'a str,
     pub description: &'a str,
     pub status: CriterionStatus,
-    pub observed: &'a str,
+    pub observed: String,
     pub baseline: Option<CriterionStatus>,
     /// The journal entry that decided it.
     pub seq: Option<usize>,
@@ -113,7 +113,8 @@ impl ReportedRun {
                 id: &it.id,
                 description: &it.description,
                 status: it.status,
-                observed: &it.observed,
+                observed: it.observed.clone()
+                    + &elenchos_evidence::made_up_remark(&it.made_up).map(|it| format!(" ({it})")).unwrap_or_default(),
                 baseline: it.baseline,
                 seq: it.evidence.event_id,
             });
@@ -126,7 +127,7 @@ impl ReportedRun {
             id: &it.id,
             description: &it.description,
             status: CriterionStatus::Unverified,
-            observed: "no attempt gave it a result that stands",
+            observed: "no attempt gave it a result that stands".to_owned(),
             baseline: None,
             seq: None,
         });

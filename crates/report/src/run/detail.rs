@@ -5,7 +5,9 @@ use std::path::Path;
 
 use elenchos_base::text::count;
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::{CriterionStatus, HEALED, RunError, RunKind, RunRecord, RunState, Status, Verification};
+use elenchos_evidence::{
+    CriterionStatus, HEALED, RunError, RunKind, RunRecord, RunState, Status, Verification, made_up_remark,
+};
 
 use super::gates::gates_text;
 use super::proof::{baseline_remark, hunks_text};
@@ -70,6 +72,10 @@ fn findings(verification: &Verification, cwd: &Path) -> Vec<String> {
     let criteria = verification.criteria.iter().map(|criterion| {
         let mark = paint(criterion_style(criterion.status), criterion.status);
         let remark = criterion.baseline.map(|it| format!("  {}", baseline_remark(it))).unwrap_or_default();
+        let remark = remark
+            + &made_up_remark(&criterion.made_up)
+                .map(|it| format!("  {}", paint(STRONG, format!("({})", one_line(&it)))))
+                .unwrap_or_default();
         let description = hanging(&plain(&criterion.description), 4);
         let line = format!("  {mark}  {}  {description}{remark}", one_line(&criterion.id));
         with_reason(line, (criterion.status != CriterionStatus::Pass).then_some(&criterion.observed))

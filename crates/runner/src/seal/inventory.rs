@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use elenchos_base::Problem;
 use elenchos_base::paths::resolve;
-use elenchos_contract::sentence::{Action, Check, EffectCheck, PageAction, Sentence};
+use elenchos_contract::sentence::{Action, Check, EffectCheck, Run, Sentence};
 use elenchos_contract::{Clause, Lock, Step, Task, TestFile, placeholders};
 use elenchos_project::{CommandLine, Globs, LOCAL_SETTINGS, Project, TEAM_SETTINGS};
 use elenchos_verifier::TestInput;
@@ -41,7 +41,7 @@ impl Seal {
     /// Adds lock files, fixtures, scripts and protected files.
     pub async fn widen(&mut self, checkout: &Checkout, grounds: Grounds<'_>) -> Result<(), Problem> {
         let Grounds { project, task, tests, others, checks } = grounds;
-        for path in tests.iter().flat_map(|test| companions(test)) {
+        for path in tests.iter().flat_map(|test| companions(test, &project.root)) {
             self.watch(path, Part::Whole, Ground::Contract);
         }
 
@@ -76,7 +76,9 @@ impl Seal {
             self.watch(top.join(manifest), Part::RunnerSettings, Ground::Protected);
         }
 
-        let of_others = other_tests().flat_map(companions).filter_map(|it| Some(it.strip_prefix(top).ok()?.to_owned()));
+        let of_others = other_tests()
+            .flat_map(|test| companions(test, &project.root))
+            .filter_map(|it| Some(it.strip_prefix(top).ok()?.to_owned()));
         let scripts = script_files::relied_on(&judging, &checkout.project, top, &files, &task.brief());
         let by_pattern = files.iter().filter(|file| is_protected(file)).cloned();
         for file in scripts.into_iter().chain(by_pattern).chain(of_others).filter(|file| !is_allowed(file)) {
@@ -88,21 +90,18 @@ impl Seal {
     }
 }
 
-/// The test under the name that it was given, which may be a link; its lock files; and the files that it uploads.
-fn companions(test: &TestFile) -> Vec<PathBuf> {
+/// The test under the name that it was given, which may be a link; its lock files; and the files that it uploads or
+/// compares with.
+fn companions(test: &TestFile, root: &Path) -> Vec<PathBuf> {
     let texts = || test.sources.iter().map(|source| &source.path).chain([&test.path]);
     let mut found: Vec<PathBuf> = texts().flat_map(|path| [path.clone(), Lock::path_for(path)]).collect();
     let may_make_files = !commands(test).is_empty();
     for (step, sentence) in sentences(test) {
-        let on_page = match sentence {
-            Sentence::Action(Action::Page(action)) => std::slice::from_ref(action),
-            Sentence::Action(Action::If { then, .. }) => then,
-            _ => &[],
-        };
-        for action in on_page {
-            let PageAction::Upload { paths, .. } = action else { continue };
-            let files = paths.iter().flat_map(|path| resolve(&step.place.file.with_file_name(filled(step, path))));
-            found.extend(files.filter(|file| file.exists() || !may_make_files));
+        for path in sentence.companions().into_iter().map(|path| filled(step, path)) {
+            // Expected output may also lie in the project's root.
+            let in_root = matches!(sentence.check(), Some(Check::Effect(_))).then(|| root.join(&path));
+            let files = [step.place.file.with_file_name(&path)].into_iter().chain(in_root).flat_map(|it| resolve(&it));
+            found.extend(files.filter(|file| file.exists() || !may_make_files || sentence.check().is_some()));
         }
     }
     found
@@ -111,7 +110,7 @@ fn companions(test: &TestFile) -> Vec<PathBuf> {
 fn commands(test: &TestFile) -> Vec<(Vec<String>, Use)> {
     let all: Vec<_> = sentences(test).collect();
     let command = |at: usize| {
-        let (step, Sentence::Action(Action::Run { command })) = all[at] else { return None };
+        let (step, Sentence::Action(Action::Run(Run { command, .. }))) = all[at] else { return None };
         let words = CommandLine::parse(command).ok()?.words().iter().map(|word| filled(step, word)).collect();
         let mut checks =
             all[at + 1..].iter().map_while(|(_, it)| if let Sentence::Check(it) = it { Some(it) } else { None });

@@ -30,13 +30,13 @@ pub fn require_working_page(view: &View, expected: &str) -> Result<(), Outcome> 
 
 /// A line in the scope that says that its content is still to come.
 pub fn loading_notice(view: &View, scope: Option<&Target>) -> Option<String> {
-    let nodes = find_scope(view, scope).ok()?;
+    let nodes = find_scope(view, scope).ok().filter(|_| !view.page.awaits_release)?;
     view.text_in(&nodes).lines().find(|line| is_loading(line)).map(|line| format!("\"{line}\""))
 }
 
 /// The spinners, and the lines such as `Saving…`.
 pub fn signs_of_work(view: &View) -> impl Iterator<Item = usize> {
-    view.all().filter(|index| {
+    view.all().filter(|_| !view.page.awaits_release).filter(|index| {
         let node = view.node(*index);
         let says_so = || node.kind == Kind::Text && node.text.len() < 60 && is_working(view.text(*index));
         (node.busy && node.sight >= Sight::Empty) || says_so()
@@ -64,7 +64,7 @@ fn unfitness(view: &View) -> Option<String> {
     {
         return Some("the development server's error overlay".to_owned());
     }
-    if text.lines().all(is_loading) && controls == 0 {
+    if text.lines().all(is_loading) && controls == 0 && !view.page.awaits_release {
         return Some("a page that is still loading".to_owned());
     }
     let is_error = |line: &str| {

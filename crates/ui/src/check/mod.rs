@@ -1,19 +1,24 @@
 //! Decides a check of the page. Everything here is a pure function of what was observed.
 
+pub mod columns;
 mod condition;
 mod history;
+mod hue;
+pub mod looks;
 mod next_to;
 mod order;
+mod page_name;
 mod presence;
 mod quantity;
 mod series;
 mod state;
 mod subject;
+mod things;
 pub mod wording;
 
 use std::sync::Arc;
 
-pub use condition::{has_sign, signs_of_work};
+pub use condition::{has_sign, require_working_page, signs_of_work};
 use elenchos_contract::sentence::{Comparison, Operator, PageCheck, Qualifier, Shade};
 use elenchos_evidence::Outcome;
 pub use history::latest_exchange;
@@ -67,6 +72,19 @@ pub fn evaluate(check: &PageCheck, observed: Observed<'_>) -> Outcome {
             history::request_returned(history, method, url, *status).into_result()
         }
         PageCheck::Downloaded { name } => history::was_downloaded(history, name).into_result(),
+        PageCheck::Named(name) => page_name::is_named(view, name),
+        PageCheck::Calculated { quantity, operator, formula } => {
+            quantity::calculated(view, quantity, *operator, formula)
+        }
+        PageCheck::Sorted { column, scope, order } => {
+            columns::is_sorted(view, column.as_deref(), scope.as_ref(), *order)
+        }
+        PageCheck::Position { target, direction, other } => looks::is_placed(view, target, *direction, other),
+        PageCheck::Looks { .. }
+        | PageCheck::Uncovered(_)
+        | PageCheck::NoBrokenImages
+        | PageCheck::ScrollsSideways(_)
+        | PageCheck::LooksLike { .. } => Err(Outcome::undecided("it has to be measured on the page")),
         PageCheck::Qualified(_, check) => evaluate(check, observed).into_result(),
     };
     decided.into()

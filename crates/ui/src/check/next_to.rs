@@ -169,18 +169,19 @@ fn column_values(view: &View, wanted: &Wanted, nodes: &Range<usize>) -> Vec<Stri
     let table = (!nodes.is_empty()).then(|| view.closest(nodes.start, |kind| kind == Kind::Table)).flatten();
     let searched = table.map_or(nodes.clone(), |table| view.subtree(table));
     let headers = view.of_kind(searched, Kind::ColumnHeader).filter(|header| wanted.reads(view, *header, Tier::Plain));
-    let cells_under = |header: usize| {
-        let column = view.node(header).rect;
-        let middle = Rect { x: column.x + column.width / 2.0, width: 0.1, ..column };
-        let cells = view.closest(header, |kind| kind == Kind::Table).map_or(0..0, |table| view.subtree(table));
-        view.of_kind(cells, Kind::Cell)
-            .filter(move |cell| nodes.contains(cell) && view.node(*cell).rect.shares_column(middle))
-    };
-    headers.flat_map(cells_under).map(|cell| content(view, &view.subtree(cell))).collect()
+    let cells = headers.flat_map(|header| cells_under(view, header)).filter(|cell| nodes.contains(cell));
+    cells.map(|cell| content(view, &view.subtree(cell))).collect()
+}
+
+pub(super) fn cells_under(view: &View, header: usize) -> impl Iterator<Item = usize> {
+    let column = view.node(header).rect;
+    let middle = Rect { x: column.x + column.width / 2.0, width: 0.1, ..column };
+    let cells = view.closest(header, |kind| kind == Kind::Table).map_or(0..0, |table| view.subtree(table));
+    view.of_kind(cells, Kind::Cell).filter(move |cell| view.node(*cell).rect.shares_column(middle))
 }
 
 /// The readable text of these nodes, or else the value of a field among them.
-fn content(view: &View, nodes: &Range<usize>) -> String {
+pub(super) fn content(view: &View, nodes: &Range<usize>) -> String {
     let is_readable = view.of_kind(nodes.clone(), Kind::Text).all(|text| view.node(text).sight == Sight::Visible);
     match view.text_in(nodes) {
         "" => nodes.clone().find_map(|index| view.node(index).value.clone()).unwrap_or_default(),

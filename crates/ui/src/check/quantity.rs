@@ -1,8 +1,10 @@
 //! Reads a value off the page, and compares it.
 
 use elenchos_base::Truth;
-use elenchos_contract::matching::Claim;
-use elenchos_contract::sentence::{Comparison, Operator, Polarity, Quantity, Role, StorageArea, Target};
+use elenchos_contract::matching::{Claim, calculate, rounded_like};
+use elenchos_contract::sentence::{
+    Comparison, Formula, Operation, Operator, Polarity, Quantity, Role, StorageArea, Target, Term,
+};
 use elenchos_evidence::Outcome;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
@@ -70,11 +72,36 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
     let is_secret =
         |target| find_one(view, target).is_ok_and(|it| view.node(it.node).input_type.as_deref() == Some("password"));
     let seen = match quantity {
-        Quantity::Count(_) => value.clone(),
+        Quantity::Count(_) | Quantity::Things { .. } => value.clone(),
         Quantity::Value(target) if is_secret(target) => format!("{} hidden characters", value.chars().count()),
         _ => format!("\"{}\"", value.replace('\n', " ")),
     };
     Outcome::decided(holds.and((!is_padded).into()), expected, seen).into_result()
+}
+
+pub fn calculated(view: &View, quantity: &Quantity, operator: Operator, formula: &Formula) -> Result<String, Outcome> {
+    let value_of = |(operation, term): &(Operation, Term)| match term {
+        Term::Number(number) => Ok((*operation, number.clone())),
+        Term::Read(quantity) => Ok((*operation, read_quantity(view, quantity)?)),
+    };
+    let (shown, terms) =
+        (read_quantity(view, quantity)?, formula.0.iter().map(value_of).collect::<Result<Vec<_>, Outcome>>()?);
+    let working: Vec<String> =
+        terms.iter().flat_map(|(operation, term)| [operation.to_string(), term.clone()]).skip(1).collect();
+    let has_no_figure = terms.iter().map(|(_, term)| term).chain([&shown]).find(|it| !it.contains(char::is_numeric));
+    let value = match (&terms[..], has_no_figure) {
+        ([(_, only)], _) if !only.trim().is_empty() => only.clone(),
+        (_, Some(broken)) => {
+            return Err(Outcome::violated(
+                format!("a number in each part of the sum for {quantity}"),
+                format!("\"{broken}\""),
+            ));
+        }
+        _ => rounded_like(&calculate(&terms, view.page.notation).map_err(Outcome::undecided)?, &shown),
+    };
+    let comparison = Comparison { operator, value, bare: true };
+    let expected = format!("{quantity} to be {} ({})", comparison.expectation(), working.join(" "));
+    Outcome::decided(comparison.judge_in(&shown, view.page.notation), expected, format!("\"{shown}\"")).into_result()
 }
 
 /// `None` for a cookie, key or attribute that is not set.
@@ -85,6 +112,8 @@ fn look_up(view: &View, quantity: &Quantity) -> Result<Option<String>, Outcome> 
         Quantity::Value(target) => return value_of(view, target).map(Some),
         Quantity::NextTo { label, scope } => return value_next_to(view, label, scope.as_ref()).map(Some),
         Quantity::Count(target) => return count(view, target, Claim::Present).map(Some),
+        Quantity::Things { noun, scope } => return super::things::count(view, noun, scope.as_ref()).map(Some),
+        Quantity::Sum { column, scope } => return super::columns::sum(view, column, scope.as_ref()).map(Some),
         Quantity::Url => return Ok(Some(page.url.clone())),
         Quantity::Title => return Ok(Some(page.title.clone())),
         Quantity::Clipboard => return Ok(page.clipboard.clone()),

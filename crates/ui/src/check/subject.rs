@@ -36,8 +36,14 @@ impl<'a> Subject<'a> {
                 Self::Texts(vec![first, second], scope.as_ref(), Claim::Present)
             }
             PageCheck::Element { target, presence } => Self::Element(target, claim(presence)),
-            PageCheck::State { target, .. } | PageCheck::Every { target, .. } => Self::Element(target, Claim::Present),
-            PageCheck::Compare { quantity, .. } | PageCheck::Exists { quantity, .. } => Self::of_quantity(quantity)?,
+            PageCheck::State { target, .. }
+            | PageCheck::Every { target, .. }
+            | PageCheck::Looks { target, .. }
+            | PageCheck::Position { target, .. }
+            | PageCheck::Uncovered(target) => Self::Element(target, Claim::Present),
+            PageCheck::Compare { quantity, .. }
+            | PageCheck::Exists { quantity, .. }
+            | PageCheck::Calculated { quantity, .. } => Self::of_quantity(quantity)?,
             _ => return None,
         })
     }
@@ -49,7 +55,13 @@ impl<'a> Subject<'a> {
             | Quantity::Count(target)
             | Quantity::Attribute { target, .. } => Some(Self::Element(target, Claim::Present)),
             Quantity::NextTo { label, scope } => Some(Self::NextTo(quantity, label, scope.as_ref())),
-            Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard => None,
+            Quantity::Sum { .. }
+            | Quantity::Things { .. }
+            | Quantity::Url
+            | Quantity::Title
+            | Quantity::Cookie(_)
+            | Quantity::Storage(..)
+            | Quantity::Clipboard => None,
         }
     }
 

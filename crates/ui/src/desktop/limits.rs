@@ -11,6 +11,7 @@ pub fn unservable(sentence: &Sentence) -> Option<&'static str> {
             of_check(check)
         }
         Sentence::Action(Action::Page(action)) => of_action(action),
+        Sentence::Action(Action::Simulate(_)) => Some("a program's requests, clock and window are not ours to change"),
         Sentence::Action(Action::Store { quantity, .. }) => of_quantity(quantity),
         Sentence::Action(Action::If { condition, then }) => {
             of_check(condition).or_else(|| then.iter().find_map(of_action))
@@ -48,7 +49,12 @@ fn of_action(action: &PageAction) -> Option<&'static str> {
 fn of_check(check: &PageCheck) -> Option<&'static str> {
     match check.plain() {
         PageCheck::Compare { quantity, .. } | PageCheck::Exists { quantity, .. } => of_quantity(quantity),
-        PageCheck::Background(_) => Some("the colours of a window cannot be read"),
+        PageCheck::Background(_)
+        | PageCheck::Looks { .. }
+        | PageCheck::Uncovered(_)
+        | PageCheck::NoBrokenImages
+        | PageCheck::ScrollsSideways(_)
+        | PageCheck::LooksLike { .. } => Some("how a window is drawn cannot be measured"),
         PageCheck::NoConsoleErrors => Some("a window has no console; check the application log"),
         PageCheck::NoFailedRequests | PageCheck::Request { .. } => Some("a program's requests cannot be seen"),
         PageCheck::Downloaded { .. } => Some("a window has no downloads; check the file"),

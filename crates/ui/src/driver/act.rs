@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use elenchos_contract::matching::Claim;
 use elenchos_contract::sentence::{DialogAnswer, Name, PageAction, Role, Target};
 use elenchos_evidence::Outcome;
 use tokio::time::Instant;
@@ -11,11 +12,24 @@ use super::plan::{Plan, blocked, plan_click, plan_drag, usable};
 use super::sweep::{BEFORE_SWEEPING, handle_of};
 use super::timeline::LINGER_BUDGET;
 use super::{Driver, RETRY_PATIENCE, needs, settle, suggest};
+use crate::find::find_all;
 use crate::surface::{Delivery, Input, ReadRequest};
 use crate::view::{Handle, Kind, Node, View};
 use crate::widget::editor;
 use crate::widget::popup::find_to_use;
 use crate::widget::upload::place_for_files;
+
+const LONGEST_AIM: Duration = Duration::from_secs(1);
+
+/// In `Open the cart`, the words describe something. That nothing is called so says little about the product.
+fn is_described_in_vain(action: &PageAction, view: &View) -> bool {
+    let PageAction::Click(_, target @ Target { name: Some(Name::Bare(name)), role: None, scope: None, .. }) = action
+    else {
+        return false;
+    };
+    name.rsplit(' ').next().is_some_and(|last| last.starts_with(char::is_lowercase))
+        && find_all(view, target, Claim::Present).is_ok_and(|found| found.is_empty())
+}
 
 /// The plan of an input that needs nothing of its target but a place.
 fn on<'a>(target: &Target, input: impl Fn(Handle) -> Input<'a>) -> impl Fn(&View) -> Result<Plan<'a>, Outcome> {
@@ -27,6 +41,12 @@ impl Driver {
     pub async fn act(&mut self, action: &PageAction, wait: Duration) -> Outcome {
         match (self.try_act(action, wait).await, self.timeline.latest()) {
             (Ok(subject), _) => Outcome::held(subject),
+            (Err(lack @ Outcome::Violated { .. }), Some(view)) if is_described_in_vain(action, view) => {
+                Outcome::undecided(format!(
+                    "{}; put the name in quotes",
+                    suggest::with_alternatives(lack, action, view).summary()
+                ))
+            }
             (Err(stop), Some(view)) => suggest::with_alternatives(stop, action, view),
             (Err(stop), None) => stop,
         }
@@ -50,6 +70,7 @@ impl Driver {
                 self.attempt([target], wait, |view| plan_click(view, *kind, target)).await
             }
             PageAction::ClickOutside(target) => self.attempt([target], wait, on(target, Input::ClickOutside)).await,
+            PageAction::Confirm => self.confirm(wait).await,
             PageAction::Close(target) => self.close_popup(target, wait).await,
             PageAction::Hover(target) => self.attempt([target], wait, on(target, Input::Hover)).await,
             PageAction::ScrollTo(target) => self.attempt([target], wait, on(target, Input::Reveal)).await,
@@ -97,6 +118,8 @@ impl Driver {
             }
             PageAction::Add { noun, text } => self.add(noun, text, wait).await,
             PageAction::Submit(form) => self.submit(form.as_ref(), wait).await,
+            PageAction::SignIn { user, password } => self.sign_in(user, password, wait).await,
+            PageAction::Sort { by, order } => self.sort(by, *order, wait).await,
             PageAction::Remove(record) => self.remove(record, wait).await,
         }
     }
@@ -161,13 +184,17 @@ impl Driver {
     /// Returns what is in the way, if the input could not be delivered.
     async fn deliver(&mut self, input: Input<'_>) -> Result<Option<String>, Outcome> {
         self.stayed_in_scope().await?;
-        let happenings = self.surface.history().happenings.len();
+        let (happenings, began) = (self.surface.history().happenings.len(), Instant::now());
         match self.surface.deliver(input).await? {
             Delivery::Blocked(why) => return Ok(Some(why)),
             Delivery::Noted(note) => self.notes.push(note),
             Delivery::Done => {}
         }
         self.timeline.acted(&input, happenings);
+        if matches!(input, Input::Click(..) | Input::Press(..)) {
+            // Aiming and waiting for a page to wake are our own time.
+            self.timeline.handled_in(began.elapsed().saturating_sub(LONGEST_AIM));
+        }
         if input.is_navigation() {
             self.earlier_reloads = self.surface.reloads();
         }

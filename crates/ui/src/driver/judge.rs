@@ -8,6 +8,7 @@ use elenchos_evidence::Outcome;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::settle::{LONGEST_WORK, Patience};
+use super::simulate::is_about_being_busy;
 use super::sweep::{BEFORE_SWEEPING, Swept};
 use super::timeline::{Pace, Pause, Purpose, SHORT_WORK, presence_of};
 use super::{Driver, RETRY_PATIENCE, Retraction, needs, scope, settle};
@@ -27,7 +28,17 @@ impl Driver {
     /// may take it back: see [`Self::follow_up`].
     pub async fn check(&mut self, check: &PageCheck, wait: Duration) -> Outcome {
         self.timeline.begin_check();
-        self.decide(check, wait, Purpose::Proof).await
+        let early = match self.during_delay(check, wait).await {
+            Ok(Some(early)) if is_about_being_busy(check) => return early,
+            Ok(early) => early,
+            Err(page_lost) => return page_lost,
+        };
+        match self.decide(check, wait, Purpose::Proof).await {
+            Outcome::Violated { .. } if early.is_some() && !check.polarity().rests_on_absence() => Outcome::undecided(
+                "it held only until the delayed reply came; to check the page before a reply, `Hold` the request",
+            ),
+            outcome => outcome,
+        }
     }
 
     /// Waits for a check to hold. It proves nothing, so a sight of something will do even while the page is busy.
@@ -52,7 +63,8 @@ impl Driver {
 
     /// As [`Self::wait_until`], but what comes later than `limit` is a failure, even if a request was open until then.
     pub async fn wait_within(&mut self, check: &PageCheck, limit: Duration) -> Outcome {
-        let began = Instant::now();
+        // An input that the page took long to handle has used some of the time already.
+        let began = Instant::now() - self.timeline.handling_time();
         match self.wait_until(check, limit).await {
             Outcome::Held { .. } if began.elapsed() > limit + LATENESS_FORGIVEN => Outcome::violated(
                 format!("that {check} within {} s", limit.as_secs_f32()),
@@ -80,6 +92,9 @@ impl Driver {
         } else if presence_of(check) == Some(Presence::NoLongerVisible) {
             // What is to go may be there only while the action's request is open.
             self.peek(&request).await?;
+        } else if needs::is_measured(check) {
+            // No later view can take it back, so what is about to happen is waited for.
+            self.at_rest(&request, wait, SHORT_WORK).await?;
         }
         let (began, mut failing_since, mut has_swept) = (Instant::now(), None::<Instant>, !needs::may_scroll(check));
         loop {
@@ -162,6 +177,9 @@ impl Driver {
 
     /// Where styles leave doubt whether what makes the check hold can be seen, the pixels decide.
     pub(super) async fn evaluate_in_pixels(&self, check: &PageCheck, view: &View) -> Outcome {
+        if needs::is_measured(check) {
+            return self.measure(check, view).await.into();
+        }
         let outcome = self.evaluate(check, view);
         let is_doubtful = |text: &usize| view.node(*text).doubtful && view.node(*text).sight == Sight::Visible;
         let subject = Subject::of_check(check).filter(|_| outcome.is_held() && needs::reads_text(check));
@@ -193,7 +211,7 @@ impl Driver {
     /// Whether a check holds once the page is at rest, with no retry.
     pub async fn holds_now(&mut self, check: &PageCheck, wait: Duration) -> Result<bool, Outcome> {
         let view = self.at_rest(&needs::of_check(check), wait, SHORT_WORK).await?;
-        match self.evaluate(check, &view) {
+        match self.evaluate_in_pixels(check, &view).await {
             Outcome::Held { .. } => Ok(true),
             Outcome::Violated { .. } => Ok(false),
             unknown => Err(unknown),

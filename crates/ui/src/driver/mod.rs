@@ -4,11 +4,13 @@ mod act;
 mod goals;
 mod judge;
 mod look;
+mod looks;
 mod needs;
 pub(crate) mod plan;
 mod recent;
 mod scope;
 mod settle;
+mod simulate;
 mod spot;
 mod standing;
 mod suggest;
@@ -104,7 +106,8 @@ impl Driver {
     /// Every request so far, a line each: the method, the status or `-`, and the address.
     pub fn requests(&self) -> Vec<String> {
         let line = |it: &Exchange| {
-            format!("{} {} {}", it.method, it.status.map_or_else(|| "-".to_owned(), |code| code.to_string()), it.url)
+            let status = it.status.map_or_else(|| "-".to_owned(), |code| code.to_string());
+            format!("{} {status} {}{}", it.method, it.url, if it.is_made_up { " (made up)" } else { "" })
         };
         self.surface.history().exchanges.iter().map(line).collect()
     }

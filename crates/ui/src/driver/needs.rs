@@ -1,6 +1,6 @@
 //! What a sentence needs to have read, beyond the tree.
 
-use elenchos_contract::sentence::{Name, PageCheck, Polarity, Qualifier, Quantity, Role, Target};
+use elenchos_contract::sentence::{Name, PageCheck, Polarity, Qualifier, Quantity, Role, Target, Term};
 
 use crate::surface::ReadRequest;
 
@@ -17,7 +17,9 @@ pub fn of_targets<'a>(targets: impl IntoIterator<Item = &'a Target>) -> ReadRequ
 pub fn of_quantity(quantity: &Quantity) -> ReadRequest {
     match quantity {
         Quantity::Text(target) | Quantity::Value(target) | Quantity::Count(target) => of_targets([target]),
-        Quantity::NextTo { scope, .. } => of_targets(scope),
+        Quantity::NextTo { scope, .. } | Quantity::Sum { scope, .. } | Quantity::Things { scope, .. } => {
+            of_targets(scope)
+        }
         Quantity::Attribute { name, target } => ReadRequest { attributes: vec![name.clone()], ..of_targets([target]) },
         Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard => {
             ReadRequest { stores: true, ..ReadRequest::default() }
@@ -35,12 +37,24 @@ pub fn of_check(check: &PageCheck) -> ReadRequest {
         },
         PageCheck::Qualified(Qualifier::OnScreen, check) => ReadRequest { sought: None, ..of_check(check) },
         PageCheck::Qualified(_, check) => of_check(check),
-        PageCheck::Order { scope, .. } => of_targets(scope),
-        PageCheck::Element { target, .. } | PageCheck::State { target, .. } | PageCheck::Every { target, .. } => {
-            of_targets([target])
+        PageCheck::Order { scope, .. }
+        | PageCheck::Sorted { scope, .. }
+        | PageCheck::LooksLike { target: scope, .. } => of_targets(scope),
+        PageCheck::Position { target, other, .. } => of_targets([target, other]),
+        PageCheck::Calculated { quantity, formula, .. } => {
+            let read = formula.0.iter().filter_map(|(_, term)| if let Term::Read(it) = term { Some(it) } else { None });
+            together(read.chain([quantity]).map(of_quantity))
         }
+        PageCheck::Element { target, .. }
+        | PageCheck::State { target, .. }
+        | PageCheck::Every { target, .. }
+        | PageCheck::Looks { target, .. }
+        | PageCheck::Uncovered(target) => of_targets([target]),
         PageCheck::Compare { quantity, .. } | PageCheck::Exists { quantity, .. } => of_quantity(quantity),
         PageCheck::Loaded
+        | PageCheck::Named(_)
+        | PageCheck::NoBrokenImages
+        | PageCheck::ScrollsSideways(_)
         | PageCheck::Background(_)
         | PageCheck::NoConsoleErrors
         | PageCheck::NoFailedRequests
@@ -51,7 +65,11 @@ pub fn of_check(check: &PageCheck) -> ReadRequest {
 
 /// One reading that will do for all of them, and scrolls nowhere.
 pub fn of_checks<'a>(checks: impl Iterator<Item = &'a PageCheck>) -> ReadRequest {
-    checks.map(of_check).fold(ReadRequest::default(), |mut all, one| {
+    together(checks.map(of_check))
+}
+
+fn together(requests: impl Iterator<Item = ReadRequest>) -> ReadRequest {
+    requests.fold(ReadRequest::default(), |mut all, one| {
         all.selectors.extend(one.selectors);
         all.attributes.extend(one.attributes);
         ReadRequest { stores: all.stores || one.stores, is_thorough: all.is_thorough || one.is_thorough, ..all }
@@ -68,8 +86,17 @@ pub fn reads_content(check: &PageCheck) -> bool {
         | PageCheck::State { .. }
         | PageCheck::Order { .. }
         | PageCheck::Every { .. }
+        | PageCheck::Calculated { .. }
+        | PageCheck::Sorted { .. }
+        | PageCheck::Looks { .. }
+        | PageCheck::Position { .. }
+        | PageCheck::Uncovered(_)
+        | PageCheck::Named(_)
         | PageCheck::Loaded => true,
         PageCheck::Background(_)
+        | PageCheck::NoBrokenImages
+        | PageCheck::ScrollsSideways(_)
+        | PageCheck::LooksLike { .. }
         | PageCheck::NoConsoleErrors
         | PageCheck::NoFailedRequests
         | PageCheck::Request { .. }
@@ -98,5 +125,12 @@ pub fn reads_text(check: &PageCheck) -> bool {
 /// Whether what the check is about could be in a part that is drawn only when it is scrolled to.
 pub fn may_scroll(check: &PageCheck) -> bool {
     let is_popup = matches!(check.plain(), PageCheck::Element { target, .. } if matches!(target.role, Some(Role::Dialog | Role::Alert | Role::Menu | Role::Toast | Role::Tooltip)));
-    reads_content(check) && !check.has(Qualifier::OnScreen) && !is_popup
+    let is_about_the_whole = matches!(check, PageCheck::Named(_) | PageCheck::Sorted { .. });
+    reads_content(check) && !check.has(Qualifier::OnScreen) && !is_popup && !is_about_the_whole && !is_measured(check)
+}
+
+/// Whether the surface has to measure something that is in no view.
+pub fn is_measured(check: &PageCheck) -> bool {
+    use PageCheck::*;
+    matches!(check, Looks { .. } | Uncovered(_) | NoBrokenImages | ScrollsSideways(_) | LooksLike { .. })
 }

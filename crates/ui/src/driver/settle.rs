@@ -123,8 +123,9 @@ impl Driver {
             let is_needed = |work: &Work| {
                 work.is_own_code || (patience == Patience::ForContent && work.brings_content && is_of_action(work))
             };
-            let allowance =
-                |work: &Work| if work.only_reads && !is_needed(work) { long_poll } else { LONGEST_WORK.max(long_poll) };
+            let allowance = |work: &Work| {
+                work.delay + if work.only_reads && !is_needed(work) { long_poll } else { LONGEST_WORK.max(long_poll) }
+            };
             let left = |work: &&Work| allowance(work).saturating_sub(work.since.elapsed());
             let awaited = traffic.pending.iter().filter(|work| is_needed(work) || !self.outwaited.contains(&work.id));
             let Some(work) = awaited.min_by_key(left) else { return Ok(traffic.generation) };

@@ -26,7 +26,12 @@ impl Driver {
         }
         let frame = pictured_part(&view, picture, self.surface.window_in_picture())?;
         let (found, places) = subject.locate(&view);
-        let areas = places.iter().filter_map(|nodes| area_of(&view, nodes, frame));
+        // A phone's picture has several pixels for each of the page's.
+        let scale =
+            view.page.window.filter(|_| !view.page.url.is_empty()).map_or(1.0, |window| frame.width / window.width);
+        let scale = if scale > 1.1 { scale } else { 1.0 };
+        let frame = Rect { width: frame.width / scale, height: frame.height / scale, ..frame };
+        let areas = places.iter().filter_map(|nodes| area_of(&view, nodes, frame, scale));
         Some(Spot { found, areas: areas.take(MOST_AREAS).collect() })
     }
 }
@@ -48,11 +53,11 @@ fn pictured_part(view: &View, picture: ImageHeader, unframed: Option<Rect>) -> O
 }
 
 /// The part of the picture in which these nodes can be seen.
-fn area_of(view: &View, nodes: &Range<usize>, frame: Rect) -> Option<Area> {
+fn area_of(view: &View, nodes: &Range<usize>, frame: Rect, scale: f64) -> Option<Area> {
     let outermost = nodes.clone().filter(|it| view.node(*it).parent.is_none_or(|parent| parent < nodes.start));
     let drawn =
         outermost.filter(|it| view.node(*it).sight > Sight::Offered).filter_map(|it| view.shown_part(it, frame));
     let Rect { x, y, width, height } = drawn.reduce(Rect::hull)?;
-    let [x, y, width, height] = [x - frame.x, y - frame.y, width, height].map(|it| it.round() as u32);
+    let [x, y, width, height] = [x - frame.x, y - frame.y, width, height].map(|it| (it * scale).round() as u32);
     Some(Area { x, y, width, height })
 }

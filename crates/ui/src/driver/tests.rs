@@ -120,13 +120,18 @@ impl Surface for Scripted {
             id: stage.to_string(),
             label: "a request".into(),
             since: Instant::now() - time,
+            delay: Duration::ZERO,
             only_reads: by == By::Get,
             brings_content: true,
             is_navigation: false,
             is_own_code: false,
         });
         let ended = self.script.later.iter().take(self.progress().map_or(0, |it| it.0)).filter(|it| is_request(it.0));
-        Traffic { generation: 2 * ended.count() as u64 + u64::from(work.is_some()), pending: Vec::from_iter(work) }
+        Traffic {
+            generation: 2 * ended.count() as u64 + u64::from(work.is_some()),
+            pending: Vec::from_iter(work),
+            has_delays: false,
+        }
     }
 
     async fn traffic_change(&self, _: u64, limit: Duration) {

@@ -46,6 +46,8 @@ struct LastAction {
     /// How many happenings came before it.
     happenings: usize,
     is_navigation: bool,
+    /// How long the page took to handle the input, until a check has counted that.
+    handling: Duration,
     views: Vec<Arc<View>>,
     /// The checks and waits that have held since.
     held: Vec<(PageCheck, Arc<View>)>,
@@ -88,7 +90,7 @@ pub struct Busyness {
 impl LastAction {
     fn new(before: Option<Arc<View>>, happenings: usize, is_navigation: bool) -> Self {
         let (at, views, held) = (Instant::now(), Vec::new(), Vec::new());
-        Self { at, before, happenings, is_navigation, views, held, most_text: 0, grew_at: at }
+        Self { at, handling: Duration::ZERO, before, happenings, is_navigation, views, held, most_text: 0, grew_at: at }
     }
 }
 
@@ -126,6 +128,14 @@ impl Timeline {
 
     pub fn since_action(&self) -> Duration {
         self.last.at.elapsed()
+    }
+
+    pub fn handling_time(&self) -> Duration {
+        if self.last.held.is_empty() { self.last.handling } else { Duration::ZERO }
+    }
+
+    pub fn handled_in(&mut self, time: Duration) {
+        self.last.handling = time;
     }
 
     /// Whether what is going on now is the loading of a page, and not the answer to an input.
@@ -260,7 +270,10 @@ impl Timeline {
         self.last.held.push((check.clone(), Arc::clone(view)));
         if let PageCheck::Request { method, url, .. } = check {
             self.proofs.extend(check::latest_exchange(history, method, url).map(|it| (it.number, self.actions)));
-        } else if purpose == Purpose::Proof && view.page.chores.iter().any(|it| it.delay <= wait.max(SHORT_WORK)) {
+        } else if purpose == Purpose::Proof
+            && !needs::is_measured(check)
+            && view.page.chores.iter().any(|it| it.delay <= wait.max(SHORT_WORK))
+        {
             let (before, view) = (self.last.before.clone(), Arc::clone(view));
             let claim = Standing::new(self.checks, check.clone(), (before, view), wait, self.last.happenings, history);
             self.standing.push(claim);

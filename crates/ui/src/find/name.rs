@@ -59,6 +59,9 @@ impl Wanted {
             }
             Tier::Words => {
                 let words = words_of(name);
+                if self.caseless == "logout" {
+                    return ["logout", "signout", "logoff"].iter().any(|it| words.concat().starts_with(it));
+                }
                 // `Payment not complete` has every word of `Payment complete`.
                 let is_denied = words.iter().any(|word| DENIALS.contains(&word.as_str()) && !self.words.contains(word));
                 !self.words.is_empty() && !is_denied && self.words.iter().all(|word| words.contains(word))

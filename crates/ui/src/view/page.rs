@@ -28,6 +28,8 @@ pub struct Page {
     pub focus_takes_text: bool,
     /// The menus, lists and dialogs that have been opened, and are still there.
     pub popups: Vec<Handle>,
+    /// The test holds a request back, so that the page is meant to look busy.
+    pub awaits_release: bool,
     pub chores: Vec<Chore>,
     pub flashes: Vec<Flash>,
 }

@@ -1,7 +1,6 @@
 //! Our scripts in each document. They run in an isolated world, so the page's own scripts cannot change what they read.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use elenchos_evidence::Outcome;
 use elenchos_host::Locked;
@@ -37,6 +36,7 @@ const READER: &str = concat!(
     include_str!("js/fields.js"),
     include_str!("js/gestures.js"),
     include_str!("js/shown.js"),
+    include_str!("js/looks.js"),
     include_str!("js/api.js"),
     "return api; })()",
 );
@@ -149,10 +149,15 @@ impl Tabs {
         }
     }
 
-    /// A document that has gone has no time to skip, so any trouble is left for the next reading to find.
-    pub(super) async fn skip_in_every_document(&self, span: Duration) {
+    /// Some may have gone, so any trouble is left for the next reading to find.
+    pub(super) async fn run_in_every_document(&self, name: &str, value: Value) {
         let documents: Vec<Document> = self.documents.locked().by_frame.values().cloned().collect();
-        join_all(documents.iter().map(|it| self.run::<()>(it, "skipTime", json!([span.as_secs_f64() * 1000.0])))).await;
+        join_all(documents.iter().map(|it| self.run::<()>(it, name, json!([value])))).await;
+    }
+
+    pub(super) fn documents_of(&self, nodes: &[Handle]) -> Vec<Document> {
+        let holds_one = |document: &&Document| nodes.iter().any(|Handle(it)| it >> 32 == document.number);
+        self.documents.locked().by_frame.values().filter(holds_one).cloned().collect()
     }
 
     pub(super) async fn adopt_root(&self, document: &Document, root: String) -> Result<(), Trouble> {

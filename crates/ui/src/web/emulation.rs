@@ -1,9 +1,13 @@
-//! The time zone, language, permissions and credentials of a context.
+//! The time zone, language, device, clock, permissions and credentials of a context.
 
-use elenchos_contract::{HttpCredentials, Locale, Permission, TimeZone};
+use elenchos_contract::sentence::Shade;
+use elenchos_contract::{Device, HttpCredentials, Locale, Permission, TimeZone, Viewport};
 use serde_json::json;
 
-use super::devtools::commands::{SetGeolocation, SetLocale, SetPermission, SetTimezone, SetUserAgent};
+use super::devtools::commands::{
+    AddStatement, SetDeviceMetrics, SetGeolocation, SetLocale, SetMedia, SetNetwork, SetPermission, SetTimezone,
+    SetTouch, SetUserAgent,
+};
 use super::devtools::types::AuthChallenge;
 use super::devtools::{BROWSER, Connection};
 use super::tabs::Tabs;
@@ -12,12 +16,21 @@ use super::{BrowserError, intercept};
 /// Without a position of ours, the browser would ask a service on the internet where this machine is.
 const GREENWICH: SetGeolocation = SetGeolocation { latitude: 51.4779, longitude: 0.0, accuracy: 10.0 };
 
+const PHONE_PIXEL_RATIO: u32 = 3;
+
 #[derive(Debug, Clone, Default)]
 pub struct Emulation {
     pub timezone: TimeZone,
     pub locale: Locale,
     pub permissions: Vec<Permission>,
     pub basic_auth: Option<BasicAuth>,
+    pub device: Device,
+    pub color_scheme: Shade,
+    /// Set once a test has resized the window.
+    pub viewport: Option<Viewport>,
+    pub is_offline: bool,
+    /// How far the pages' clocks are ahead of the real one.
+    pub clock_shift_ms: i64,
 }
 
 #[derive(Debug, Clone)]
@@ -48,7 +61,38 @@ impl Emulation {
         if self.permissions.contains(&Permission::Geolocation) {
             connection.tell(session, GREENWICH);
         }
+        self.shade(connection, session);
+        if self.clock_shift_ms != 0 {
+            change_clock(connection, session, self.clock_shift_ms);
+        }
     }
+
+    pub(super) fn shade(&self, connection: &Connection, session: &str) {
+        let value = if self.color_scheme == Shade::Dark { "dark" } else { "light" };
+        connection.tell(session, SetMedia { features: json!([{ "name": "prefers-color-scheme", "value": value }]) });
+    }
+
+    /// For a tab.
+    pub(super) fn size(&self, connection: &Connection, session: &str, Viewport { width, height }: Viewport) {
+        let mobile = self.device != Device::Desktop;
+        connection.tell(
+            session,
+            SetDeviceMetrics { width, height, device_scale_factor: if mobile { PHONE_PIXEL_RATIO } else { 1 }, mobile },
+        );
+        if mobile {
+            connection.tell(session, SetTouch { enabled: true });
+        }
+    }
+}
+
+pub(super) fn set_offline(connection: &Connection, session: &str, offline: bool) {
+    connection.tell(session, SetNetwork { offline, latency: 0, download_throughput: -1, upload_throughput: -1 });
+}
+
+/// For the documents that are still to come.
+pub(super) fn change_clock(connection: &Connection, session: &str, milliseconds: i64) {
+    let source = format!("dispatchEvent(new CustomEvent('elenchos:ask-shift', {{ detail: {milliseconds} }}))");
+    connection.tell(session, AddStatement { source });
 }
 
 impl Tabs {
@@ -61,6 +105,9 @@ impl Tabs {
             self.connection.tell(BROWSER, SetPermission { permission, setting: "granted", browser_context_id });
         }
         emulation.apply(&self.connection, &session);
+        if emulation.device != Device::Desktop {
+            emulation.size(&self.connection, &session, self.watcher.viewport);
+        }
         let has_credentials = emulation.basic_auth.is_some();
         self.watcher.state().emulation = emulation;
         if has_credentials {

@@ -133,7 +133,13 @@ pub fn hear(connection: &Connection, state: &mut State, session: &str, event: &E
 
 impl Guard {
     /// What becomes of a request of this `kind`, which a `frame` of `tab` makes.
-    pub(super) fn judge(&mut self, Request { method, url }: &Request, kind: &str, frame: &str, tab: &str) -> Answer {
+    pub(super) fn judge(
+        &mut self,
+        Request { method, url, .. }: &Request,
+        kind: &str,
+        frame: &str,
+        tab: &str,
+    ) -> Answer {
         let is_asset = ASSETS.contains(&kind) && method == "GET" && url.starts_with("http");
         if is_asset || !self.fence.is_crossed_by(url) {
             return Answer::Continue;

@@ -1,4 +1,4 @@
-//! Hands files to a page: through a file field, the chooser that a click opens, or a drop.
+//! Hands files to a page: through the chooser that a click opens, or a drop.
 
 use std::time::Duration;
 
@@ -20,18 +20,10 @@ const LATE_CHOOSER: Duration = Duration::from_secs(4);
 impl Tabs {
     pub(super) async fn upload(&self, paths: &[String], node: Handle) -> Result<(), Trouble> {
         let (files, point) = (paths.to_vec(), self.point_at(node).await?);
-        let (session, command, takes_several) = match self.ask("takesSeveralFiles", node, Value::Null).await? {
-            Some(takes_several) => {
-                let (session, object) = self.remote_object(node).await?;
-                (session, SetFileInputFiles { files, object_id: Some(object), backend_node_id: None }, takes_several)
-            }
-            None => {
-                let Some(FileChooser { session, field, takes_several }) = self.offer(paths, node, point).await? else {
-                    return Ok(());
-                };
-                (session, SetFileInputFiles { files, object_id: None, backend_node_id: field }, takes_several)
-            }
+        let Some(FileChooser { session, field, takes_several }) = self.offer(paths, node, point).await? else {
+            return Ok(());
         };
+        let command = SetFileInputFiles { files, backend_node_id: field };
         if paths.len() > 1 && !takes_several {
             let expected = format!("a field that takes {} files", paths.len());
             return Err(Trouble::Stop(Outcome::violated(expected, "one that takes a single file")));

@@ -32,7 +32,7 @@ impl Tabs {
             self.let_page_wake(node).await?;
         }
         if !matches!(input, Input::DismissUnanswered | Input::SwitchTab(_)) {
-            self.watcher.state().network.begin_action(!input.is_navigation());
+            self.watcher.state().network.begin_action(!input.is_navigation() && !matches!(input, Input::Simulate(_)));
         }
         match input {
             Input::GoTo(url) => self.go_to(url).await?,
@@ -59,6 +59,11 @@ impl Tabs {
                 let wanted = json!({ "id": part.map(local_id), "toBottom": edge == Edge::Bottom });
                 self.run_about(part, "scrollToEdge", wanted).await?
             }
+            Input::Answer(DialogAnswer::Text(_))
+                if self.watcher.state().dialog.as_ref().is_some_and(|it| it.default_answer.is_none()) =>
+            {
+                return Err(Trouble::Blocked("it has no field for an answer".to_owned()));
+            }
             Input::Answer(answer) => drop(self.answer(answer).await),
             Input::DismissUnanswered => {
                 // A test that says nothing about the warning means to leave.
@@ -70,6 +75,7 @@ impl Tabs {
                 }
             }
             Input::SwitchTab(choice) => self.switch_tab(choice)?,
+            Input::Simulate(simulation) => self.simulate(simulation).await?,
         }
         Ok(Delivery::Done)
     }
@@ -112,14 +118,14 @@ impl Tabs {
     /// Returns the dialog's message, if one was open.
     async fn answer(&self, answer: &DialogAnswer) -> Option<String> {
         let dialog = self.watcher.state().dialog.take()?;
-        let typed = if let DialogAnswer::Text(text) = answer { text } else { &dialog.default_answer };
+        let typed = if let DialogAnswer::Text(text) = answer { Some(text.clone()) } else { dialog.default_answer };
         let accept = *answer != DialogAnswer::Dismiss;
         let held_tab = self.tab().ok().filter(|tab| dialog.holds_navigation && tab.session == dialog.session);
         if let Some(tab) = held_tab.as_ref().filter(|_| accept) {
             self.watcher.state().network.navigate(&tab.target, &tab.target, false);
         }
         // The next dialog may open at once, and is no failure of this answer.
-        let _ = self.call(&dialog.session, HandleDialog { accept, prompt_text: Some(typed.clone()) }).await;
+        let _ = self.call(&dialog.session, HandleDialog { accept, prompt_text: typed }).await;
         if let Some(tab) = held_tab.filter(|_| !accept) {
             self.watcher.state().network.arrive(&tab.target);
         }

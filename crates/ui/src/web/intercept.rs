@@ -1,13 +1,15 @@
-//! The one place where the browser's requests are held and answered. The fence, and the import of storage, say how.
+//! The one place where the browser's requests are held and answered. The fence, the import of storage and the test's
+//! faults say how.
+
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::devtools::commands::{
-    ContinueRequest, ContinueWithAuth, DisableFetch, EnableFetch, FailRequest, FulfillRequest,
-};
+use super::devtools::commands::{ContinueWithAuth, DisableFetch, EnableFetch, FailRequest, FulfillRequest};
 use super::devtools::types::Header;
 use super::devtools::{CallError, Connection, Event};
+use super::faults::Paused;
 use super::state::{State, Watcher};
 
 /// Its icon keeps the browser from asking the application for one.
@@ -25,7 +27,7 @@ pub enum Answer {
 
 impl State {
     pub fn holds_requests(&self) -> bool {
-        self.is_importing || self.guard.is_some() || self.emulation.basic_auth.is_some()
+        self.is_importing || self.guard.is_some() || self.emulation.basic_auth.is_some() || !self.faults.is_empty()
     }
 
     /// The command that holds them, if they are to be held.
@@ -51,7 +53,7 @@ pub fn attach(connection: &Connection, state: &State, session: &str) {
 }
 
 /// Answers a request that `session`, which belongs to `tab`, has held.
-pub fn hear(connection: &Connection, state: &mut State, session: &str, event: &Event, tab: &str) {
+pub fn hear(connection: &Arc<Connection>, state: &mut State, session: &str, event: &Event, tab: &str) {
     if let Event::AuthRequired { request_id, auth_challenge } = event {
         // A request that is challenged twice has had the wrong password.
         let is_first = state.challenged.insert(request_id.clone());
@@ -62,7 +64,7 @@ pub fn hear(connection: &Connection, state: &mut State, session: &str, event: &E
         };
         return connection.tell(session, ContinueWithAuth { request_id: request_id.clone(), auth_challenge_response });
     }
-    let Event::RequestPaused { request_id, request, resource_type, frame_id } = event else { return };
+    let Event::RequestPaused { request_id, request, resource_type, frame_id, network_id } = event else { return };
     let answer = match &mut state.guard {
         _ if state.is_importing => Answer::EmptyPage,
         Some(guard) => guard.judge(request, resource_type, frame_id, tab),
@@ -70,7 +72,10 @@ pub fn hear(connection: &Connection, state: &mut State, session: &str, event: &E
     };
     let request_id = request_id.clone();
     match answer {
-        Answer::Continue => connection.tell(session, ContinueRequest { request_id }),
+        Answer::Continue => {
+            let paused = Paused { session: session.to_owned(), request_id, network_id: network_id.clone() };
+            state.faults.treat(connection, &mut state.network, paused, request);
+        }
         Answer::Block => connection.tell(session, FailRequest { request_id, error_reason: "BlockedByClient" }),
         Answer::Abort => {
             connection.tell(session, FailRequest { request_id, error_reason: "Aborted" });

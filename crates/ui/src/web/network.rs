@@ -9,7 +9,8 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::devtools::Event;
-use super::devtools::types::{Initiator, Response, StackTrace};
+use super::devtools::types::Response;
+use super::habits::{Habit, Origin};
 use super::talk::Channels;
 use crate::surface::{Exchange, Traffic, Work};
 use crate::view::Chore;
@@ -18,21 +19,12 @@ use crate::view::Chore;
 const BACKGROUND_TYPES: &[&str] =
     &["EventSource", "WebSocket", "Media", "Ping", "Prefetch", "Manifest", "CSPViolationReport"];
 
-/// How often the same code may ask the same path after one action before it is taken for a poll.
-const MOST_REPEATS: u32 = 8;
-/// The same for writes that an input began, which are more likely a batch.
-const MOST_WRITES: u32 = 200;
-
 /// Words in the path of a GET that is meant to stay open.
 const LONG_POLL_WORDS: &str = "poll longpoll polling subscribe listen stream events sse socket sockjs signalr watch \
                                wait comet cometd updates changes hmr livereload bus";
 
 /// A navigation that was asked for and has not begun by now was called off, or went to another program.
 const NAVIGATION_INTENT: Duration = Duration::from_secs(2);
-
-/// A GET that takes this long, and is then asked again at once, may be a long poll.
-const HELD_BACK: Duration = Duration::from_secs(1);
-const AT_ONCE: Duration = Duration::from_millis(300);
 
 const MOST_EXCHANGES: usize = 5000;
 
@@ -53,6 +45,8 @@ pub struct Network {
     refreshes: HashMap<String, String>,
     /// Whether the current document has had an input, so that what begins now is not the page's own.
     has_had_input: bool,
+    stages: HashMap<String, Stage>,
+    pub has_been_offline: bool,
 }
 
 struct Request {
@@ -82,29 +76,13 @@ impl Navigation {
     }
 }
 
-/// One piece of the page's code asking one path.
-#[derive(Default)]
-struct Habit {
-    times: u32,
-    /// Times since the last action that it asked again after the reply to the time before.
-    rounds: u32,
-    /// Rounds in a row in which the server held a GET back, as it does for a long poll.
-    held_rounds: u32,
-    open: u32,
-    ended_at: Option<Instant>,
-    last_failed: bool,
-    is_poll: bool,
-    is_of_input: bool,
-}
-
-impl Habit {
-    fn close_round(&mut self, request: &Request) {
-        self.open = self.open.saturating_sub(1);
-        self.ended_at = Some(Instant::now());
-        let has_succeeded = request.status.is_some_and(|status| status < 400);
-        let was_held = request.method == "GET" && has_succeeded && request.since.elapsed() >= HELD_BACK;
-        self.held_rounds = if was_held { self.held_rounds + 1 } else { 0 };
-    }
+/// What a test has done to a request.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    MadeUp,
+    Held,
+    Released,
+    Delayed(Duration),
 }
 
 impl Network {
@@ -122,15 +100,20 @@ impl Network {
             Event::DataReceived { request_id } => self.channels.receive(request_id, ""),
             Event::SocketClosed { request_id } => drop(self.channels.close(request_id)),
             // The page itself may close a socket before it is open.
-            Event::SocketFailed { request_id, error_message } if !error_message.contains("closed before") => {
+            Event::SocketFailed { request_id, error_message }
+                if !error_message.contains("closed before") && !self.has_been_offline =>
+            {
                 let url = self.channels.close(request_id)?;
                 return Some(Happening::FailedRequest { method: "GET".into(), url, failure: error_message.clone() });
             }
             Event::LoadingFinished { request_id } => drop(self.end(request_id)),
             Event::LoadingFailed { request_id, error_text, canceled } => {
+                let is_made_up = self.is_at(request_id, Stage::MadeUp)
+                    || (self.has_been_offline && error_text.contains("DISCONNECTED"));
                 let request = self.end(request_id)?;
+                self.habits.get_mut(&request.habit)?.last_failed |= is_made_up;
                 let is_reported = request.status.is_some_and(|status| status >= 400);
-                if !canceled && !is_reported {
+                if !canceled && !is_reported && !is_made_up {
                     let Request { habit, method, url, .. } = request;
                     let failed = Happening::FailedRequest { method, url: url.clone(), failure: error_text.clone() };
                     return self.failure(&habit, &url, failed);
@@ -194,17 +177,8 @@ impl Network {
         let origin = Origin::of(initiator);
         let key = format!("{method} {} {}", url.split('?').next().unwrap_or_default(), origin.code);
         let is_of_input = self.has_had_input;
-        let habit = self.habits.entry(key.clone()).or_insert_with(|| Habit { is_of_input, ..Habit::default() });
-        let most_repeats = if habit.is_of_input && method != "GET" { MOST_WRITES } else { MOST_REPEATS };
-        habit.rounds += u32::from(habit.open == 0);
-        // Asking again after a failure is a retry, and what comes of it matters.
-        let keeps_asking = origin.is_repeating && habit.times > 0 && !habit.last_failed;
-        let is_listening =
-            habit.held_rounds >= 2 && habit.ended_at.is_some_and(|ended_at| ended_at.elapsed() < AT_ONCE);
-        habit.is_poll |=
-            matches!(kind, "XHR" | "Fetch" | "Image") && (keeps_asking || habit.rounds > most_repeats || is_listening);
-        habit.times += 1;
-        habit.open += 1;
+        let habit = self.habits.entry(key.clone()).or_insert_with(|| Habit::new(&origin, is_of_input));
+        habit.open_round(&method, kind);
         let is_own_beacon = kind == "Ping" && Url::parse(&url).is_ok_and(|url| is_loopback(&url));
         let is_prefetch = self.workers.contains(tab) && method == "GET";
         let is_background =
@@ -218,7 +192,13 @@ impl Network {
         if self.exchanges.len() == MOST_EXCHANGES {
             self.exchanges.drain(..MOST_EXCHANGES / 2);
         }
-        self.exchanges.push(Exchange { number: self.started, method: method.clone(), url: url.clone(), status: None });
+        self.exchanges.push(Exchange {
+            number: self.started,
+            method: method.clone(),
+            url: url.clone(),
+            status: None,
+            is_made_up: false,
+        });
         let request = Request {
             number: self.started,
             method,
@@ -248,14 +228,19 @@ impl Network {
     }
 
     fn answer(&mut self, id: &str, response: &Response) -> Option<Happening> {
+        let is_made_up = self.is_at(id, Stage::MadeUp);
         let request = self.requests.get_mut(id)?;
         let status = u16::try_from(response.status?).ok()?;
         // The page may well ask again before it has read the body.
         if request.status.replace(status).is_none() {
-            self.habits.entry(request.habit.clone()).or_default().close_round(request);
+            self.habits.entry(request.habit.clone()).or_default().close_round(
+                &request.method,
+                request.status,
+                request.since,
+            );
         }
         if let Some(exchange) = self.exchanges.iter_mut().rfind(|exchange| exchange.number == request.number) {
-            exchange.status = Some(status);
+            (exchange.status, exchange.is_made_up) = (Some(status), is_made_up);
         }
         let is_stream = response.mime_type == "text/event-stream";
         if request.is_awaited && (is_stream || request.kind == "Ping") {
@@ -275,7 +260,7 @@ impl Network {
         }
         let (habit, method, url) = (request.habit.clone(), request.method.clone(), request.url.clone());
         if status >= 400 {
-            return self.failure(&habit, &url, Happening::reply(&method, &url, status));
+            return self.failure(&habit, &url, Happening::reply(&method, &url, status)).filter(|_| !is_made_up);
         }
         self.habits.get_mut(&habit)?.last_failed = false;
         None
@@ -289,9 +274,10 @@ impl Network {
     fn end(&mut self, id: &str) -> Option<Request> {
         let request = self.requests.remove(id)?;
         self.channels.close(id);
+        self.stages.remove(id);
         self.generation += u64::from(request.is_awaited);
         if request.status.is_none() {
-            self.habits.entry(request.habit.clone()).or_default().close_round(&request);
+            self.habits.entry(request.habit.clone()).or_default().close_round(&request.method, None, request.since);
         }
         Some(request)
     }
@@ -323,13 +309,24 @@ impl Network {
         self.has_had_input
     }
 
-    /// Whatever the next action asks for is news, however often earlier actions asked for it.
     pub fn begin_action(&mut self, is_input: bool) {
         self.has_had_input |= is_input;
-        for (key, habit) in &mut self.habits {
-            (habit.rounds, habit.ended_at) = (0, None);
-            habit.is_poll &= !habit.is_of_input || key.ends_with("repeating") || habit.held_rounds > 0;
-        }
+        self.habits.values_mut().for_each(Habit::begin_action);
+    }
+
+    /// The request itself may be heard of later.
+    pub fn stage(&mut self, id: &str, stage: Stage) {
+        self.stages.insert(id.to_owned(), stage);
+        self.generation += 1;
+        self.requests.get_mut(id).into_iter().for_each(|request| request.since = Instant::now());
+    }
+
+    fn is_at(&self, id: &str, stage: Stage) -> bool {
+        self.stages.get(id) == Some(&stage)
+    }
+
+    pub fn holds_a_request(&self) -> bool {
+        self.requests.keys().any(|id| self.is_at(id, Stage::Held))
     }
 
     pub fn add_worker(&mut self, target: &str) {
@@ -385,31 +382,34 @@ impl Network {
 
     pub fn traffic(&self, tab: &str) -> Traffic {
         let bears = |it: &Request| it.tab == tab || (!tab.is_empty() && self.workers.contains(&it.tab));
-        let requests =
-            self.requests.iter().filter(|(_, request)| request.is_awaited && bears(request)).map(|(id, request)| {
-                Work {
-                    id: id.clone(),
-                    label: format!("{} {}", request.method, request.url),
-                    since: request.since,
-                    only_reads: (request.method == "GET" && !request.is_document) || request.kind == "Ping",
-                    brings_content: matches!(&*request.kind, "XHR" | "Fetch" | "Script") && !is_long_poll(&request.url),
-                    is_navigation: request.is_document,
-                    is_own_code: request.kind == "Script"
-                        && Url::parse(&request.url).is_ok_and(|url| is_loopback(&url))
-                        && !is_long_poll(&request.url),
-                }
+        let requests = self
+            .requests
+            .iter()
+            .filter(|(id, request)| request.is_awaited && bears(request) && !self.is_at(id, Stage::Held))
+            .map(|(id, request)| Work {
+                id: id.clone(),
+                label: format!("{} {}", request.method, request.url),
+                since: request.since,
+                delay: if let Some(Stage::Delayed(span)) = self.stages.get(id) { *span } else { Duration::ZERO },
+                only_reads: (request.method == "GET" && !request.is_document) || request.kind == "Ping",
+                brings_content: matches!(&*request.kind, "XHR" | "Fetch" | "Script") && !is_long_poll(&request.url),
+                is_navigation: request.is_document,
+                is_own_code: request.kind == "Script"
+                    && Url::parse(&request.url).is_ok_and(|url| is_loopback(&url))
+                    && !is_long_poll(&request.url),
             });
         let is_live = |it: &Navigation| it.tab == tab && it.is_live();
         let navigations = self.navigations.iter().filter(|(_, it)| is_live(it)).map(|(frame, navigation)| Work {
             id: frame.clone(),
             label: "a navigation".to_owned(),
             since: navigation.since,
+            delay: Duration::ZERO,
             only_reads: false,
             brings_content: true,
             is_navigation: true,
             is_own_code: false,
         });
-        Traffic { generation: self.generation, pending: requests.chain(navigations).collect() }
+        Traffic { generation: self.generation, pending: requests.chain(navigations).collect(), has_delays: false }
     }
 
     pub fn exchanges(&self) -> &[Exchange] {
@@ -427,39 +427,12 @@ fn is_icon(url: &str) -> bool {
     url.ends_with("/favicon.ico")
 }
 
-/// Which code made a request, from its stack and the stacks of what scheduled it.
-struct Origin {
-    code: String,
-    /// It runs on an interval, or on a timer that sets itself again.
-    is_repeating: bool,
-}
-
-impl Origin {
-    fn of(initiator: &Initiator) -> Self {
-        let places = |stack: &StackTrace| -> String {
-            stack
-                .call_frames
-                .iter()
-                .map(|it| format!("{}:{}:{} ", it.script_id, it.line_number, it.column_number))
-                .collect()
-        };
-        let stacks: Vec<_> = std::iter::successors(initiator.stack.as_ref(), |stack| stack.parent.as_deref()).collect();
-        let timers: Vec<String> =
-            stacks.iter().filter(|it| it.description == "setTimeout").map(|it| places(it)).collect();
-        let is_repeating = stacks.iter().any(|stack| stack.description == "setInterval")
-            || timers.iter().enumerate().any(|(index, timer)| timers[..index].contains(timer));
-        // The same function may serve a poll and a button, so how it was reached is part of the code.
-        let code = stacks.iter().take(2).map(|stack| places(stack)).collect::<String>()
-            + if is_repeating { "repeating" } else { "" };
-        Self { code, is_repeating }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::web::habits::MOST_REPEATS;
 
     /// Runs one request to its end, and says whether the page had to wait for it.
     fn is_awaited(network: &mut Network, scheduled_by: &str, status: u16) -> bool {

@@ -94,7 +94,7 @@ impl Tabs {
     }
 }
 
-fn decoded(reply: Screenshot) -> Option<Vec<u8>> {
+pub(super) fn decoded(reply: Screenshot) -> Option<Vec<u8>> {
     BASE64_STANDARD.decode(reply.data?).ok()
 }
 

@@ -70,6 +70,7 @@ impl Tabs {
             status @ 400.. => Some(format!("status {status}")),
             _ => reported.url.starts_with("chrome-error:").then(|| "it could not be loaded".to_owned()),
         };
+        let clipboard = Some(self.watcher.state().clipboard.clone()).filter(|_| request.stores);
         let page = Page {
             cookies: if request.stores { Some(self.cookies(&reported.url).await?) } else { None },
             url: reported.url,
@@ -82,9 +83,10 @@ impl Tabs {
             window: reported.window,
             chores: [reported.chores, talk, later_talk].concat(),
             flashes: reported.flashes,
-            clipboard: Some(self.watcher.state().clipboard.clone()).filter(|_| request.stores),
+            clipboard,
             focus_takes_text: reported.focus_takes_text,
             popups: Vec::new(),
+            awaits_release: self.watcher.state().network.holds_a_request(),
         };
         Ok(View::new(page, reported.nodes))
     }

@@ -11,12 +11,13 @@ use tokio::sync::Notify;
 
 use super::devtools::commands::{
     AddScript, EnableLog, EnableNetwork, EnablePage, EnableRuntime, HOLD_NEW_TARGETS, RunIfWaiting,
-    SetAsyncCallStackDepth, SetDeviceMetrics, SetFocusEmulation, SetInterceptDrags, SetInterceptFileChooser,
+    SetAsyncCallStackDepth, SetFocusEmulation, SetInterceptDrags, SetInterceptFileChooser,
 };
 use super::devtools::types::{RemoteObject, TargetInfo};
 use super::devtools::{Connection, Event, Listener};
 use super::documents::WORLD;
-use super::emulation::Emulation;
+use super::emulation::{Emulation, set_offline};
+use super::faults::Faults;
 use super::fence::{self, Guard};
 use super::intercept;
 use super::network::Network;
@@ -27,6 +28,7 @@ const MOST_HAPPENINGS_OF_A_KIND: usize = 100;
 
 /// What the reader cannot learn from its isolated world.
 const IN_PAGE_WORLD: &str = concat!(
+    include_str!("js/clock.js"),
     include_str!("js/pending.js"),
     include_str!("js/closed-roots.js"),
     include_str!("js/canvas-text.js"),
@@ -40,7 +42,7 @@ const LEAVE_WARNING: &str = "Leave site? Changes you made may not be saved.";
 pub struct Watcher {
     connection: Arc<Connection>,
     context: String,
-    viewport: Viewport,
+    pub viewport: Viewport,
     state: Mutex<State>,
     changed: Notify,
 }
@@ -59,12 +61,14 @@ pub struct Tab {
 struct Attached {
     target: String,
     tab: String,
+    kind: String,
 }
 
 pub struct Dialog {
     pub session: String,
     pub message: String,
-    pub default_answer: String,
+    /// `None` for one that has no field.
+    pub default_answer: Option<String>,
     /// It is the warning on leaving the page.
     pub holds_navigation: bool,
 }
@@ -101,6 +105,7 @@ pub struct State {
     /// What a page has copied last.
     pub clipboard: String,
     pub emulation: Emulation,
+    pub faults: Faults,
     /// The requests that have been asked for a password.
     pub challenged: HashSet<String>,
     pub reloads: ReloadWatch,
@@ -123,6 +128,23 @@ impl State {
     /// Whether `target` is a worker that is attached by itself, not through a tab.
     pub fn is_lone_worker(&self, target: &str) -> bool {
         self.session_of(target).is_some() && !self.tabs.iter().any(|tab| tab.target == target)
+    }
+
+    pub fn all_sessions(&self) -> impl Iterator<Item = &String> {
+        self.sessions.keys()
+    }
+
+    /// A dedicated worker's requests are held with those of its page.
+    pub fn sessions_with_requests(&self) -> Vec<String> {
+        self.sessions.iter().filter(|(_, it)| it.kind != "worker").map(|(session, _)| session.clone()).collect()
+    }
+
+    pub fn sessions_with_documents(&self) -> Vec<String> {
+        self.sessions
+            .iter()
+            .filter(|(_, it)| !it.kind.ends_with("worker"))
+            .map(|(session, _)| session.clone())
+            .collect()
     }
 
     pub fn note(&mut self, happening: Happening) {
@@ -166,13 +188,11 @@ impl Watcher {
             None => return false,
         };
         // No reply is waited for: a target that is held for us answers nothing until it is told to run.
-        // A dedicated worker's requests are held with those of its page.
         if kind != "worker" {
             intercept::attach(connection, state, &session);
         }
         if kind == "page" {
-            let Viewport { width, height } = self.viewport;
-            connection.tell(&session, SetDeviceMetrics { width, height, device_scale_factor: 1, mobile: false });
+            state.emulation.size(connection, &session, state.emulation.viewport.unwrap_or(self.viewport));
             connection.tell(&session, SetFocusEmulation { enabled: true });
             connection.tell(&session, SetInterceptDrags { enabled: true });
             state.tabs.push(Tab {
@@ -184,15 +204,15 @@ impl Watcher {
             state.trail.extend(state.trail.is_empty().then(|| target.clone()));
         }
         if kind == "page" || kind == "iframe" {
-            // The first tab is opened before it is known which test will get it.
-            if !state.frames.is_empty() {
-                state.emulation.apply(connection, &session);
-            }
             connection.tell(&session, EnablePage {});
             connection.tell(&session, AddScript { source: IN_PAGE_WORLD, world_name: None });
             connection.tell(&session, AddScript { source: include_str!("js/flashes.js"), world_name: Some(WORLD) });
             connection.tell(&session, SetInterceptFileChooser { enabled: true });
             connection.tell(&session, EnableLog {});
+            // The first tab is opened before it is known which test will get it.
+            if !state.frames.is_empty() {
+                state.emulation.apply(connection, &session);
+            }
             state.frames.push(target.clone());
         }
         if is_lone_worker && tab == target {
@@ -203,6 +223,9 @@ impl Watcher {
             let no_bodies =
                 EnableNetwork { max_total_buffer_size: 0, max_resource_buffer_size: 0, max_post_data_size: 1 };
             connection.tell(&session, no_bodies);
+            if state.emulation.is_offline {
+                set_offline(connection, &session, true);
+            }
             connection.tell(&session, EnableRuntime {});
             connection.tell(&session, SetAsyncCallStackDepth { max_depth: 12 });
         }
@@ -214,7 +237,7 @@ impl Watcher {
             state.network.abandon(&target);
         }
         connection.tell(&session, RunIfWaiting {});
-        state.sessions.insert(session, Attached { target, tab });
+        state.sessions.insert(session, Attached { target, tab, kind: kind.to_owned() });
         true
     }
 
@@ -245,7 +268,7 @@ impl Watcher {
             Event::DialogOpening { r#type, message, default_prompt } => {
                 let holds_navigation = r#type == "beforeunload";
                 let message = if holds_navigation { LEAVE_WARNING } else { message }.to_owned();
-                let default_answer = default_prompt.clone();
+                let default_answer = (r#type == "prompt").then(|| default_prompt.clone());
                 state.dialog = Some(Dialog { session: session.to_owned(), message, default_answer, holds_navigation });
             }
             Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:copied") => {

@@ -21,7 +21,7 @@ use super::picture::Early;
 use super::socket_gate::{OpenGate, SocketGate};
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
-use crate::surface::{Delivery, History, Input, Pulse, ReadRequest, Reading, Reloads, Surface, Traffic, Work};
+use crate::surface::{Delivery, Gauge, History, Input, Pulse, ReadRequest, Reading, Reloads, Surface, Traffic, Work};
 use crate::view::Handle;
 
 /// How long the browser itself, as opposed to a page, may take over anything.
@@ -155,7 +155,7 @@ impl Surface for Tabs {
     }
 
     async fn skip(&self, span: Duration) {
-        self.skip_in_every_document(span).await;
+        self.run_in_every_document("skipTime", (span.as_secs_f64() * 1000.0).into()).await;
     }
 
     async fn is_legible(&self, text: Handle, may_scroll: bool) -> Option<bool> {
@@ -188,7 +188,7 @@ impl Surface for Tabs {
         let state = self.watcher.state();
         // With nothing pending, the next read reports what is wrong.
         let tab = state.tab().filter(|_| state.breakdown.is_none() && !self.connection.is_closed());
-        state.network.traffic(tab.map_or("", |tab| &tab.target))
+        Traffic { has_delays: state.faults.has_delay(), ..state.network.traffic(tab.map_or("", |tab| &tab.target)) }
     }
 
     async fn traffic_change(&self, generation: u64, limit: Duration) {
@@ -209,7 +209,12 @@ impl Surface for Tabs {
     fn history(&self) -> History {
         let state = self.watcher.state();
         let (happenings, exchanges) = (state.happenings.clone(), state.network.exchanges().to_vec());
-        History { happenings, exchanges, has_forgotten: state.network.has_forgotten() }
+        History {
+            happenings,
+            exchanges,
+            has_forgotten: state.network.has_forgotten(),
+            unmet: state.faults.unused().map(ToString::to_string).collect(),
+        }
     }
 
     fn reloads(&self) -> Reloads {
@@ -226,6 +231,10 @@ impl Surface for Tabs {
 
     async fn expect_screenshot(&self, wanted: ImageFormat) {
         self.begin_picture(wanted).await;
+    }
+
+    fn gauge(&self) -> Option<&dyn Gauge> {
+        Some(self)
     }
 
     fn pulse(&self) -> Pulse {

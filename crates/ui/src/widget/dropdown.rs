@@ -121,7 +121,10 @@ fn shown_option(
         found.iter().map(|it| it.node).filter(|it| !view.node(*it).kind.is_field()).filter(is_whole).collect()
     };
     let named = lists.iter().map(named_in).find(|named| !named.is_empty()).unwrap_or_else(|| {
-        let is_new = |it: &usize| !closed.contains(&view.node(*it).handle) || view.node(*it).kind == Kind::Option;
+        let names_its_list = view.by_handle(dropdown).is_some_and(|it| !it.controls.is_empty());
+        let is_new = |it: &usize| {
+            !closed.contains(&view.node(*it).handle) || (view.node(*it).kind == Kind::Option && !names_its_list)
+        };
         named_in(&view.all()).into_iter().filter(is_new).collect()
     });
     the_one(view, &named, name, place, lists.first().unwrap_or(&(0..0)))
@@ -163,17 +166,19 @@ pub fn shown_choice(view: &View, index: usize) -> Option<String> {
 fn chips_of(view: &View, field: usize) -> Option<String> {
     const CHIPS: &[&str] = &["chip", "tag", "token", "pill", "multivalue", "value", "choice"];
     let has_one_field = |it: &usize| {
-        view.subtree(*it)
-            .filter(|it| view.node(*it).kind == Kind::TextField || view.node(*it).kind == Kind::Dropdown)
-            .count()
-            == 1
+        let is_other_field = |it: &usize| {
+            matches!(view.node(*it).kind, Kind::TextField | Kind::Dropdown) && !view.node(*it).is(Widget::Listbox)
+        };
+        view.subtree(*it).filter(is_other_field).count() == 1
     };
     let frame = view.lineage(field).skip(1).take(5).take_while(has_one_field).find(|it| view.node(*it).boxed)?;
     let is_snug = view.node(frame).rect.height < 5.0 * view.node(field).rect.height;
     let is_chip = |it: usize| {
         let node = view.node(it);
         let can_be_removed = node.boxed && view.subtree(it).any(|it| view.node(it).kind == Kind::Button);
-        !view.subtree(it).contains(&field) && node.kind != Kind::Label && (node.is_called(CHIPS) || can_be_removed)
+        !view.subtree(it).contains(&field)
+            && node.kind != Kind::Label
+            && (node.is_called(CHIPS) || can_be_removed || (node.kind == Kind::Option && node.selected == Some(true)))
     };
     let is_in_chip = |text: &usize| view.lineage(*text).take_while(|it| *it > frame).any(is_chip);
     let texts = view.of_kind(frame..field, Kind::Text).filter(is_in_chip).map(|text| view.text(text));

@@ -12,17 +12,26 @@ fn is_in_page_furniture(view: &View, index: usize) -> bool {
     view.closest(index, |kind| matches!(kind, Header | Footer | Navigation | Sidebar | Dialog | Menu | Form)).is_some()
 }
 
+/// A line in the page that is announced passes for a toast only where there is no real one.
 pub fn is_toast(view: &View, index: usize) -> bool {
+    let is_announced = view.node(index).kind == Kind::Alert || view.node(index).is(Widget::Live);
+    let is_apart = |other: &usize| !view.subtree(index).contains(other) && !view.subtree(*other).contains(&index);
+    let gives_way = || {
+        !view.lineage(index).any(|it| view.node(it).pinned)
+            && view.all().filter(is_apart).any(|it| view.node(it).pinned && is_drawn_as_toast(view, it))
+    };
+    is_drawn_as_toast(view, index) || (is_announced && !view.text(index).is_empty() && !gives_way())
+}
+
+fn is_drawn_as_toast(view: &View, index: usize) -> bool {
     let node = view.node(index);
-    let is_announced = node.kind == Kind::Alert || node.is(Widget::Live);
     let has_come_over_page = || {
         let is_small = node.rect.height < TALLEST_TOAST && node.boxed && node.pinned && !node.kind.is_control();
         let holds_choices =
             || view.subtree(index).any(|it| view.node(it).kind.is_field() || view.node(it).is(Widget::Tooltip));
         is_small && popup::holds(view, index) && !is_in_page_furniture(view, index) && !holds_choices()
     };
-    !view.text(index).is_empty()
-        && (is_announced || node.is_called(&["toast", "snackbar", "notification"]) || has_come_over_page())
+    !view.text(index).is_empty() && (node.is_called(&["toast", "snackbar", "notification"]) || has_come_over_page())
 }
 
 /// A small box of plain text that has come over the page.

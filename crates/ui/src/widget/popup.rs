@@ -9,6 +9,7 @@ use elenchos_evidence::Outcome;
 
 use crate::driver::Driver;
 use crate::driver::plan::Plan;
+use crate::find::goals::sole;
 use crate::find::{Found, find_among, find_one, repeats};
 use crate::surface::Input;
 use crate::view::{Handle, Kind, Node, Sight, View, Widget, words_of};
@@ -48,7 +49,18 @@ pub fn holds(view: &View, index: usize) -> bool {
 
 /// What an action on the target goes to. An entry of what has been opened comes before its like on the page.
 pub fn find_to_use(view: &View, target: &Target) -> Result<Found, Outcome> {
-    entry(view, target).map_or_else(|| find_one(view, target), Ok)
+    // Few menus have the roles of one.
+    let plain = Target { role: target.role.filter(|role| *role != Role::MenuItem), ..target.clone() };
+    let is_plain_opener =
+        |node: &Node| node.focused && node.kind == Kind::Button && !node.has_popup && node.expanded != Some(false);
+    let is_in_the_flow = || {
+        plain != *target
+            && view.page.popups.is_empty()
+            && view.all().any(|it| is_plain_opener(view.node(it)))
+            && view.of_kind(view.all(), Kind::Menu).next().is_none()
+    };
+    let found = entry(view, target).or_else(|| entry(view, &plain)).map_or_else(|| find_one(view, target), Ok);
+    found.or_else(|lack| if is_in_the_flow() { find_one(view, &plain) } else { Err(lack) })
 }
 
 fn entry(view: &View, target: &Target) -> Option<Found> {
@@ -81,14 +93,44 @@ fn closing_button(view: &View, popup: &Found) -> Option<usize> {
         let name = words_of(&view.name(button)).join(" ");
         phrases.contains(&name.trim_end_matches(" dialog").trim_end_matches(" modal").trim_end_matches(" toast"))
     };
-    let is_cross = |it: usize| matches!(view.name(it).as_str(), "×" | "✕" | "✖" | "x" | "X");
+    // A cross that shares a small box with a word removes that word.
+    let is_of_a_chip = |it: usize| {
+        view.node(it).parent.is_some_and(|chip| {
+            chip != popup.node
+                && view.text(chip) != view.text(it)
+                && view.node(chip).rect.width < view.node(popup.node).rect.width * 0.6
+        })
+    };
+    let is_cross = |it: usize| matches!(view.name(it).as_str(), "×" | "✕" | "✖" | "x" | "X") && !is_of_a_chip(it);
     let is_unnamed_one = |it: usize| view.name(it).is_empty() && view.node(it).is_called(&["close", "dismiss"]);
     (buttons().find(|it| is_called(*it, &["close", "dismiss"]) || is_cross(*it) || is_unnamed_one(*it)))
         .or_else(|| buttons().find(|it| is_called(*it, &["cancel"])))
         .filter(|it| !view.node(*it).disabled)
 }
 
+/// The one button of the open dialog that does not call it off.
+fn confirming_button(view: &View) -> Result<usize, Outcome> {
+    let dialog = find_one(view, &Target { role: Some(Role::Dialog), ..Target::default() })?;
+    let goes_on = |button: &usize| {
+        let words = words_of(&view.name(*button));
+        let refuses = |word: &String| {
+            ["cancel", "close", "dismiss", "no", "not", "keep", "back", "x", "don", "never"].contains(&&**word)
+        };
+        view.is_in_sight(*button) && !words.is_empty() && (!words.iter().any(refuses) || words[0] == "yes")
+    };
+    let buttons: Vec<usize> = view.of_kind(dialog.nodes, Kind::Button).filter(goes_on).collect();
+    sole(view, &buttons, "button that confirms")?
+        .ok_or_else(|| Outcome::undecided("no button of the dialog plainly confirms; click one by its name"))
+}
+
 impl Driver {
+    pub(crate) async fn confirm(&mut self, wait: Duration) -> Result<String, Outcome> {
+        if self.rested_unless_asked(wait).await?.is_none() {
+            return self.deliver_now(Input::Answer(&DialogAnswer::Accept), "the dialog").await;
+        }
+        self.attempt([], wait, |view| Plan::click(view, confirming_button(view)?)).await
+    }
+
     pub(crate) async fn close_popup(&mut self, target: &Target, wait: Duration) -> Result<String, Outcome> {
         let may_be_native = matches!(target.role, Some(Role::Dialog | Role::Alert)) && target.name.is_none();
         if may_be_native && self.rested_unless_asked(wait).await?.is_none() {

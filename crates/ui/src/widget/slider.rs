@@ -1,4 +1,4 @@
-//! Sliders and spin buttons that a page draws itself. They are moved with the arrow keys, as ARIA has it.
+//! Sliders, and the spin buttons that a page draws itself. They are moved with the arrow keys, as ARIA has it.
 
 use std::time::Duration;
 
@@ -19,9 +19,9 @@ const MANY_STEPS: f64 = 30.0;
 const SMALL_STEPS: [[&str; 2]; 2] = [["ArrowUp", "ArrowDown"], ["ArrowRight", "ArrowLeft"]];
 const LARGE_STEP: [&str; 2] = ["PageUp", "PageDown"];
 
-/// A native one is typed into or set.
+/// A native spin button is typed into.
 pub fn is_stepped(node: &Node) -> bool {
-    (node.is(Widget::Slider) || node.is(Widget::SpinButton)) && node.tag != "input" && node.amount.is_some()
+    (node.is(Widget::Slider) || (node.is(Widget::SpinButton) && node.tag != "input")) && node.amount.is_some()
 }
 
 /// What has been found out about the keys.

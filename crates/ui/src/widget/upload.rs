@@ -20,7 +20,7 @@ pub fn place_for_files(view: &View, target: Option<&Target>) -> Result<usize, Ou
     // A field that is drawn as a box with a caption has no name in its markup.
     let by_caption = |lack: Outcome| match (&lack, target.role) {
         (Outcome::Violated { .. }, Some(Role::Field | Role::Section)) if target.name.is_some() => {
-            usable(view, &Target { role: None, ..target.clone() }, &[]).map_err(|_| lack)
+            usable(view, &Target { role: None, ..target.clone() }, &[Role::Section]).map_err(|_| lack)
         }
         _ => Err(lack),
     };

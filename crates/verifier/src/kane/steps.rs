@@ -72,7 +72,7 @@ impl<'a> Layout<'a> {
             // An import passes even when an optional step in it does not.
             for step in group.clone().filter(|at| !(is_import && self.test.steps[*at].optional)) {
                 let duration_ms = (report.seconds * 1000.0) as u64 / group.len() as u64;
-                let result = SentenceResult { outcome: outcome.clone(), duration_ms, notes: Vec::new(), tier: None };
+                let result = SentenceResult { duration_ms, ..outcome.clone().into() };
                 events
                     .extend([Event::StepStarted { test, step }, Event::Performed { test, step, sentence: 0, result }]);
             }

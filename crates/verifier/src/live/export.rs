@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use elenchos_base::{Code, Problem};
-use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Sentence};
+use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Query, Sentence};
 use elenchos_contract::{DEFAULT_WAIT, LoadOptions, TestFile};
 use elenchos_evidence::storage_problem;
 use elenchos_host::scratch::Scratch;
@@ -62,9 +62,11 @@ impl Live {
                 paths.iter_mut().for_each(|path| *path = from(test.parent().unwrap_or(test), path));
             }
             Sentence::Check(Check::Effect(check)) | Sentence::Action(Action::WaitUntil(Check::Effect(check), _)) => {
+                let is_a_file = check.path().is_some();
                 if let EffectCheck::File { path, .. }
-                | EffectCheck::QueryValue { database: path, .. }
-                | EffectCheck::QueryRows { database: path, .. } = check
+                | EffectCheck::QueryValue(Query { database: Some(path), .. }, _)
+                | EffectCheck::QueryRows(Query { database: Some(path), .. }, _) = check
+                    && is_a_file
                 {
                     *path = from(&self.project.root, path);
                 }

@@ -3,13 +3,17 @@
 use std::path::Path;
 
 use elenchos_base::{Code, Problem, sha256_hex};
-use elenchos_evidence::{SessionEvent, Stamp, clip};
+use elenchos_contract::sentence::Query;
+use elenchos_evidence::{Outcome, SessionEvent, Stamp, clip};
 use elenchos_probes::{files, http, sqlite};
 use elenchos_project::AppUrl;
 use serde_json::{Value, json};
 
 use super::Live;
 use crate::Application;
+use crate::session::queries;
+
+const THE_DATABASE: &str = "the database";
 
 /// In bytes.
 const LOG_SHOWN: usize = 10_000;
@@ -29,6 +33,24 @@ impl Live {
     }
 
     pub async fn observe_sqlite(&self, name: &str, query: &str) -> Result<Observation, Problem> {
+        if name == THE_DATABASE || name.contains("://") {
+            self.session.admit_query(name != THE_DATABASE)?;
+            let failed = |why: Outcome| Problem::new(Code::SqlFailed, why.summary(), "send one SELECT");
+            let mut rows = queries::query(&self.session.env, &Query { sql: query.to_owned(), ..Query::default() })
+                .await
+                .map_err(failed)?;
+            let mut room = LOG_SHOWN;
+            let fitting = rows
+                .kept
+                .iter()
+                .take_while(|row| room.checked_sub(row.concat().len() + 8).map(|left| room = left).is_some())
+                .count();
+            rows.kept.truncate(fitting);
+            return self.stamp(
+                format!("`{query}` on {name}"),
+                json!({ "rows": rows.kept, "truncated": fitting < rows.count }),
+            );
+        }
         let (path, redactor) = (self.session.env.locate(Path::new(name))?, self.journal().redactor().clone());
         let sql = query.to_owned();
         let seen = blocking(move || sqlite::observe(&path, &sql, &redactor)).await?;

@@ -2,7 +2,7 @@
 
 use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::{Clause, Meaning};
+use elenchos_contract::{Clause, Meaning, Phrases};
 
 const LONGEST_TEXT: usize = 64 * 1024;
 
@@ -11,11 +11,19 @@ const LONGEST_TEXT: usize = 64 * 1024;
 pub(super) struct Said {
     pub text: String,
     pub sentence: Sentence,
+    /// It comes from a clause that also acts.
+    is_among_actions: bool,
 }
 
 impl Said {
     pub fn core(sentence: Sentence) -> Vec<Self> {
-        vec![Self { text: sentence.to_string(), sentence }]
+        vec![Self { text: sentence.to_string(), sentence, is_among_actions: false }]
+    }
+
+    fn awaited(self) -> Self {
+        let Sentence::Check(check) = self.sentence else { return self };
+        let sentence = Sentence::Action(Action::WaitUntil(check, None));
+        Self { text: sentence.to_string(), sentence, ..self }
     }
 
     pub fn is_check(&self) -> bool {
@@ -23,18 +31,24 @@ impl Said {
     }
 }
 
-pub(super) fn actions(text: &str) -> Result<Vec<Said>, Problem> {
-    let said = read(text)?;
-    match said.iter().find(|it| it.is_check()) {
-        Some(check) => Err(wrong_tool(check, "is a check", "pass it to assert_evaluate")),
-        None => Ok(said),
+pub(super) fn actions(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Problem> {
+    let said = read(text, phrases)?;
+    if let Some(check) = said.iter().find(|it| it.is_check() && !it.is_among_actions) {
+        return Err(wrong_tool(check, "is a check", "pass it to assert_evaluate"));
     }
+    // The checks of a phrase that acts say when it is done.
+    Ok(said.into_iter().map(Said::awaited).collect())
 }
 
 /// Checks, after any sentences that fetch the values which they compare.
-pub(super) fn checks(text: &str) -> Result<Vec<Said>, Problem> {
-    let said = read(text)?;
-    let fetches = |it: &Said| matches!(it.sentence, Sentence::Action(Action::Call(_) | Action::Store { .. }));
+pub(super) fn checks(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Problem> {
+    let said = read(text, phrases)?;
+    let fetches = |it: &Said| {
+        matches!(
+            it.sentence,
+            Sentence::Action(Action::Call(_) | Action::Store { .. } | Action::Keep { .. } | Action::WaitUntil(..))
+        )
+    };
     let stray = said.iter().find(|it| !it.is_check() && !fetches(it)).or(said.last().filter(|it| !it.is_check()));
     match stray {
         Some(action) => Err(wrong_tool(action, "checks nothing", "pass it to ui_act")),
@@ -42,42 +56,44 @@ pub(super) fn checks(text: &str) -> Result<Vec<Said>, Problem> {
     }
 }
 
-pub(super) fn conditions(text: &str) -> Result<Vec<Said>, Problem> {
-    let condition = |said: Said| match said.sentence.clone() {
-        Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _)) => {
-            let sentence = Sentence::Action(Action::WaitUntil(check, None));
-            Ok(Said { text: sentence.to_string(), sentence })
-        }
-        Sentence::Action(_) => Err(wrong_tool(&said, "is no condition", "pass it to ui_act")),
-    };
-    read(text)?.into_iter().map(condition).collect()
+pub(super) fn conditions(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Problem> {
+    let said = read(text, phrases)?;
+    match said.iter().find(|it| it.sentence.check().is_none()) {
+        Some(action) => Err(wrong_tool(action, "is no condition", "pass it to ui_act")),
+        None => Ok(said.into_iter().map(Said::awaited).collect()),
+    }
 }
 
-fn read(text: &str) -> Result<Vec<Said>, Problem> {
+fn read(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Problem> {
     let example = "write a sentence such as `Click the \"Save\" button` or `\"Saved\" is visible`";
     if text.len() > LONGEST_TEXT {
         return Err(Problem::new(Code::InvalidArguments, "the text is longer than 64 KB", example));
     }
     let mut said = Vec::new();
-    for Clause { text, meaning, .. } in Clause::read(text) {
+    for Clause { text, meaning, .. } in Clause::read_with(text, phrases) {
         match meaning {
             Meaning::Read(sentences) => {
+                let is_among_actions =
+                    sentences.iter().any(|it| it.check().is_none() && !matches!(it, Sentence::Action(Action::Wait(_))));
                 let is_alone = sentences.len() == 1;
                 let words = |sentence: &Sentence| if is_alone { text.clone() } else { sentence.to_string() };
-                said.extend(sentences.into_iter().map(|sentence| Said { text: words(&sentence), sentence }));
+                said.extend(sentences.into_iter().map(|sentence| Said {
+                    text: words(&sentence),
+                    sentence,
+                    is_among_actions,
+                }));
             }
             Meaning::Note => {}
             Meaning::Unread { why, nearest } => {
-                let hint = if nearest.is_empty() {
-                    example.to_owned()
-                } else {
-                    format!("the nearest sentences are `{}`", nearest.join("`, `"))
-                };
-                return Err(Problem::new(Code::ClauseUnread, format!("`{text}` cannot be read: {why}"), hint));
+                return Err(Problem::new(
+                    Code::ClauseUnread,
+                    format!("`{text}` cannot be read: {why}"),
+                    Meaning::advice(&nearest),
+                ));
             }
         }
     }
-    if let Some(run) = said.iter().find(|it| matches!(it.sentence, Sentence::Action(Action::Run { .. }))) {
+    if let Some(run) = said.iter().find(|it| matches!(it.sentence, Sentence::Action(Action::Run(_)))) {
         let hint = "put it in the task's test, and evaluate that criterion";
         return Err(wrong_tool(run, "runs a command, which only a contract file may do", hint));
     }

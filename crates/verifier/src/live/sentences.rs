@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::{DEFAULT_WAIT, Variables};
+use elenchos_contract::{DEFAULT_WAIT, Phrases, Variables};
 use elenchos_evidence::{Authority, Finding, Happening, Outcome, SessionEvent, Status, Tier};
 use elenchos_ui::desktop::{INJECTION_IS_OFF, may_inject};
 use elenchos_ui::{Changes, Look, Pace};
@@ -12,8 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::Live;
 use super::reading::{self, Said};
+use crate::obstacles::require_servable;
 use crate::session::{Entry, Origin, Recorded, SentenceContext, TakenBack};
-use crate::verifier::require_servable;
 use crate::{Application, Needs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,9 +109,14 @@ impl Live {
         Ok(())
     }
 
+    /// Those that a test in the project's folder for tests would have.
+    fn phrases(&self) -> Result<Phrases, Problem> {
+        Phrases::of_project(&self.session.env.folder)
+    }
+
     /// Stops at the first sentence that is not executed.
     pub async fn act(&mut self, text: &str, cancel: &CancellationToken) -> Result<Acted, Problem> {
-        match reading::actions(text) {
+        match self.phrases().and_then(|phrases| reading::actions(text, &phrases)) {
             Ok(said) => self.act_and_look(said, cancel).await,
             Err(problem) => Err(self.record_undone(text, problem)),
         }
@@ -164,7 +169,7 @@ impl Live {
         cancel: &CancellationToken,
     ) -> Result<Acted, Problem> {
         let mut acted = Acted::new(ActionStatus::Executed, None);
-        for Said { text, sentence } in said {
+        for Said { text, sentence, .. } in said {
             let performed = self.perform(&sentence, DEFAULT_WAIT, Entry::Action(&text), cancel).await;
             let result = performed.map_err(|problem| self.record_undone(&text, problem))?.result;
             // Input to a tab goes straight to its page.
@@ -191,7 +196,7 @@ impl Live {
         cancel: &CancellationToken,
     ) -> Result<Outcome, Problem> {
         let (began, mut outcome) = (Instant::now(), Outcome::undecided("there is no condition"));
-        for Said { text, sentence } in reading::conditions(text)? {
+        for Said { text, sentence, .. } in reading::conditions(text, &self.phrases()?)? {
             let wait = limit.saturating_sub(began.elapsed());
             outcome = self.perform(&sentence, wait, Entry::Wait(&text), cancel).await?.result.outcome;
             self.catch_up();
@@ -211,7 +216,7 @@ impl Live {
         auth: Option<String>,
         cancel: &CancellationToken,
     ) -> Result<Checked, Problem> {
-        let said = reading::checks(text)?;
+        let said = reading::checks(text, &self.phrases()?)?;
         if auth.is_some() && !said.iter().any(|it| matches!(it.sentence, Sentence::Action(Action::Call(_)))) {
             let hint = "write `Call GET /path and save the response as r. Verify {{r.status}} is 200`";
             return Err(Problem::new(
@@ -233,7 +238,7 @@ impl Live {
     async fn perform_checks(&mut self, said: Vec<Said>, cancel: &CancellationToken) -> Result<Checked, Problem> {
         let mut checked =
             Checked { result: Status::Pass, authority: Authority::Agent, findings: Vec::new(), notes: Vec::new() };
-        for Said { text, sentence } in said {
+        for Said { text, sentence, .. } in said {
             let Recorded { result, stamp } = self.perform(&sentence, DEFAULT_WAIT, Entry::Check(&text), cancel).await?;
             let outcome = result.outcome;
             checked.notes.extend(result.notes);

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use elenchos_base::text::without_escapes;
-use elenchos_contract::sentence::{EffectCheck, FileTest};
+use elenchos_contract::sentence::{EffectCheck, FileTest, OutputTest, Run, Stream};
 use elenchos_evidence::Outcome;
 use elenchos_host::{Command, LaunchError};
 use elenchos_probes::files::{self, Fingerprint, Siblings};
 use elenchos_probes::output::Output;
-use elenchos_probes::{results, sqlite};
+use elenchos_probes::results;
 
 use super::Baseline;
+use super::queries::query;
 use crate::{Application, TestEnvironment};
 
 /// Files and databases announce no change, so they are looked at again this often.
@@ -32,7 +33,8 @@ pub struct Effects {
     held_at_first: Vec<EffectCheck>,
     /// The log as it was when the test began. What earlier tests caused is no evidence for this one.
     earlier_log: Vec<Output>,
-    last_command: Option<(elenchos_host::Outcome, Output)>,
+    /// With its standard output and its error output.
+    last_command: Option<(elenchos_host::Outcome, [Output; 2])>,
     pub unsaved_output: Option<String>,
 }
 
@@ -52,7 +54,7 @@ impl Effects {
                     let Ok(path) = locate(env, path) else { continue };
                     effects.fingerprints.extend(files::fingerprint(&path).ok().map(|before| (path, before)));
                 }
-                EffectCheck::ExitCode(_) | EffectCheck::Output(_) => {}
+                _ if check.is_about_a_command() => {}
                 _ if effects.look(env, &check).await.is_ok() => effects.held_at_first.push(check),
                 _ => {}
             }
@@ -73,7 +75,7 @@ impl Effects {
         let awaits_line =
             matches!(check, EffectCheck::Log(_)) && !denies_line && env.application().is_some_and(Application::has_log);
         let deadline = Instant::now() + wait;
-        let can_change = !matches!(check, EffectCheck::ExitCode(_) | EffectCheck::Output(_));
+        let can_change = !check.is_about_a_command();
         loop {
             let is_last = !can_change || Instant::now() >= deadline;
             match self.look(env, check).await {
@@ -85,7 +87,6 @@ impl Effects {
     }
 
     pub async fn look(&self, env: &TestEnvironment, check: &EffectCheck) -> Result<String, Outcome> {
-        let command = || self.last_command.as_ref().ok_or_else(|| Outcome::undecided("no command has been run"));
         let outcome = match check {
             EffectCheck::File { path: name, test } => {
                 let path = locate(env, name)?;
@@ -93,16 +94,20 @@ impl Effects {
                     self.fingerprints.get(&path).cloned().or_else(|| self.baseline.as_ref()?.fingerprint(&path));
                 return files::check(&path, name, test, before.as_ref(), siblings(env, &path));
             }
-            EffectCheck::QueryValue { sql, database, comparison } => {
-                query(env, database, sql).await?.check_value(comparison)
-            }
-            EffectCheck::QueryRows { sql, database, comparison } => {
-                query(env, database, sql).await?.check_count(comparison)
-            }
+            EffectCheck::QueryValue(asked, comparison) => query(env, asked).await?.check_value(comparison),
+            EffectCheck::QueryRows(asked, comparison) => query(env, asked).await?.check_count(comparison),
             EffectCheck::Log(comparison) => self.log(env)?.check("the application log", comparison),
-            EffectCheck::Output(comparison) => command()?.1.check("the output", comparison),
+            EffectCheck::Output(stream, OutputTest::Text(comparison)) => {
+                self.output(*stream)?.check(&stream.to_string(), comparison)
+            }
+            EffectCheck::Output(stream, OutputTest::Lines(comparison)) => {
+                self.output(*stream)?.check_lines(&stream.to_string(), comparison)
+            }
+            EffectCheck::Output(_, OutputTest::SameAs(_)) => {
+                Outcome::fault("only a session knows where a test's files are")
+            }
             EffectCheck::ExitCode(comparison) => {
-                let (ending, output) = command()?;
+                let (ending, output) = (self.command()?.0, self.output(Stream::Both)?);
                 let holds = ending.code().is_some_and(|code| comparison.holds(&code.to_string()));
                 // Masked first, since half of a secret would not be.
                 let plain = || without_escapes(&env.journal.redactor().scrub(&output.text));
@@ -125,12 +130,23 @@ impl Effects {
     }
 
     /// Runs a command to its end. Only a check of its exit code makes a failure count.
-    pub async fn run(&mut self, env: &TestEnvironment, words: &[String]) -> Result<elenchos_host::Outcome, Outcome> {
+    pub async fn run(
+        &mut self,
+        env: &TestEnvironment,
+        words: &[String],
+        run: &Run,
+    ) -> Result<elenchos_host::Outcome, Outcome> {
         self.last_command = None;
         let command = Command::new(words)
             .cwd(&env.folder)
             .envs(env.fill_env(&env.verifier.options.command_env()))
+            .envs(run.variables.iter().cloned())
             .capture(OUTPUT_KEPT);
+        // A person ends the last line too.
+        let ended = |input: &String| {
+            if input.is_empty() || input.ends_with('\n') { input.clone() } else { format!("{input}\n") }
+        };
+        let command = run.input.iter().map(ended).fold(command, Command::stdin);
         let finished = env.launcher.run(command).await.map_err(|error| match &error {
             // A path is the product's to provide; a program on the PATH is the machine's.
             LaunchError::NotFound { program } | LaunchError::Failed { program, .. }
@@ -140,10 +156,28 @@ impl Effects {
             }
             _ => Outcome::fault(error.to_string()),
         })?;
-        let is_cut = finished.stdout.is_cut() || finished.stderr.is_cut();
-        let output = Output { text: format!("{}\n{}", finished.stdout.text(), finished.stderr.text()), is_cut };
-        self.unsaved_output = Some(output.text.clone()).filter(|text| !text.trim().is_empty());
-        Ok(self.last_command.insert((finished.outcome, output)).0)
+        let printed =
+            [&finished.stdout, &finished.stderr].map(|it| Output { text: it.text().to_string(), is_cut: it.is_cut() });
+        self.last_command = Some((finished.outcome, printed));
+        self.unsaved_output = Some(self.output(Stream::Both)?.text).filter(|text| !text.trim().is_empty());
+        Ok(finished.outcome)
+    }
+
+    fn command(&self) -> Result<&(elenchos_host::Outcome, [Output; 2]), Outcome> {
+        self.last_command.as_ref().ok_or_else(|| Outcome::undecided("no command has been run"))
+    }
+
+    pub fn output(&self, stream: Stream) -> Result<Output, Outcome> {
+        let (_, [standard, error]) = self.command()?;
+        let joint = if standard.text.is_empty() || standard.text.ends_with('\n') { "" } else { "\n" };
+        Ok(match stream {
+            Stream::Standard => standard.clone(),
+            Stream::Error => error.clone(),
+            Stream::Both => Output {
+                text: format!("{}{joint}{}", standard.text, error.text),
+                is_cut: standard.is_cut || error.is_cut,
+            },
+        })
     }
 }
 
@@ -153,18 +187,11 @@ fn since<'a>(log: &'a str, earlier: &str) -> &'a str {
     log.strip_prefix(earlier).or_else(after_last_line).unwrap_or_default()
 }
 
-async fn query(env: &TestEnvironment, database: &str, sql: &str) -> Result<sqlite::Rows, Outcome> {
-    let (database, sql) = (locate(env, database)?, sql.to_owned());
-    let siblings = siblings(env, &database);
-    let rows = tokio::task::spawn_blocking(move || sqlite::query(&database, &sql, siblings)).await;
-    rows.map_err(|error| Outcome::fault(format!("the query was cut short: {error}")))?
-}
-
-fn siblings(env: &TestEnvironment, file: &Path) -> Siblings {
+pub(super) fn siblings(env: &TestEnvironment, file: &Path) -> Siblings {
     if file.parent().is_some_and(|folder| env.locate(folder).is_ok()) { Siblings::Named } else { Siblings::Withheld }
 }
 
 /// Asked at every look, since a link may have taken the file's place meanwhile.
-fn locate(env: &TestEnvironment, name: &str) -> Result<PathBuf, Outcome> {
+pub(super) fn locate(env: &TestEnvironment, name: &str) -> Result<PathBuf, Outcome> {
     env.locate(Path::new(name)).map_err(|problem| Outcome::undecided(problem.message))
 }

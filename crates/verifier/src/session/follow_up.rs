@@ -52,13 +52,11 @@ impl OpenChecks {
                 let is_its_text = matches!(test, FileTest::Content(later) if later.value.contains(&earlier_text.value));
                 earlier.path() == check.path() && is_its_text
             }
-            (EffectCheck::QueryRows { sql: earlier, .. } | EffectCheck::QueryValue { sql: earlier, .. }, later) => {
-                matches!(later, EffectCheck::QueryRows { sql, .. } | EffectCheck::QueryValue { sql, .. } if sql == earlier)
-            }
+            _ if earlier.query().is_some() => earlier.query() == check.query(),
             _ => earlier.path() == check.path(),
         };
-        let is_open =
-            check.polarity().rests_on_absence() && (check.path().is_some() || matches!(check, EffectCheck::Log(_)));
+        let is_open = check.polarity().rests_on_absence()
+            && (check.path().or(check.query().map(|it| &*it.sql)).is_some() || matches!(check, EffectCheck::Log(_)));
         self.absences.retain(|(earlier, _)| !is_superseded(earlier));
         self.absences.extend(origin.filter(|_| is_open && self.last_action.is_some()).map(|origin| (check, origin)));
     }
@@ -70,12 +68,21 @@ pub(crate) fn pace_before(sentence: &Sentence) -> Option<Pace> {
         Sentence::Check(_) => None,
         // The dialog is part of the work of the action before it.
         Sentence::Action(
-            Action::Wait(_) | Action::WaitUntil(_, _) | Action::Store { .. } | Action::Page(PageAction::Dialog(_)),
+            Action::Wait(_)
+            | Action::WaitUntil(_, _)
+            | Action::Store { .. }
+            | Action::Keep { .. }
+            | Action::Page(PageAction::Dialog(_) | PageAction::Confirm),
         ) => None,
         Sentence::Action(Action::Page(action)) if action.is_navigation() => Some(Pace::Skipping),
         Sentence::Action(Action::StartAfresh) => Some(Pace::Skipping),
         Sentence::Action(
-            Action::Page(_) | Action::If { .. } | Action::Call(_) | Action::Run { .. } | Action::Restart,
+            Action::Page(_)
+            | Action::If { .. }
+            | Action::Call(_)
+            | Action::Run(_)
+            | Action::Restart
+            | Action::Simulate(_),
         ) => Some(Pace::Real),
     }
 }

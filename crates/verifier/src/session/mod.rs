@@ -4,9 +4,11 @@ mod addresses;
 mod baseline;
 mod calls;
 mod effects;
+mod expected;
 mod follow_up;
 mod plan;
 pub(crate) mod preparation;
+pub(crate) mod queries;
 mod record;
 mod reload;
 mod values;
@@ -17,11 +19,12 @@ use std::time::{Duration, Instant};
 
 pub(crate) use baseline::Baseline;
 use effects::Effects;
-use elenchos_base::Problem;
 use elenchos_base::paths::Canonical;
-use elenchos_contract::sentence::{Action, Check, PageAction, Sentence};
+use elenchos_base::{Code, Problem};
+use elenchos_contract::sentence::{Action, Check, EffectCheck, OutputTest, PageAction, PageCheck, Sentence};
 use elenchos_contract::{Step, TestTarget};
 use elenchos_evidence::{Happening, ImageHeader, Outcome, Spot};
+use elenchos_probes::http::Cookies;
 use elenchos_project::CommandLine;
 use elenchos_ui::Driver;
 use elenchos_ui::web::{Storage, Stores, TabOptions};
@@ -63,6 +66,9 @@ struct State {
     admitted: HashSet<String>,
     values: Values,
     effects: Effects,
+    cookies: Cookies,
+    /// A picture of how the page differed from what the last check expected.
+    unsaved_difference: Option<Vec<u8>>,
     open: OpenChecks,
     has_acted: bool,
     /// Whether the page has not been seen at rest since the last action on it.
@@ -129,7 +135,7 @@ impl Session {
         origin: Option<Origin>,
     ) -> Outcome {
         let seen = match self.state.values.fill(context.variables, sentence).map(|it| self.follow_in_check(it)) {
-            Ok(Sentence::Check(check)) => self.check(&check, context.wait, origin).await,
+            Ok(Sentence::Check(check)) => self.check(&check, context, origin).await,
             Ok(Sentence::Action(action)) => self.act(action, context).await,
             Err(outcome) => Err(outcome),
         };
@@ -139,8 +145,21 @@ impl Session {
         self.require_application().and(self.admit_page()).and(seen).into()
     }
 
-    async fn check(&mut self, check: &Check, wait: Duration, origin: Option<Origin>) -> Result<String, Outcome> {
+    async fn check(
+        &mut self,
+        check: &Check,
+        context: SentenceContext<'_>,
+        origin: Option<Origin>,
+    ) -> Result<String, Outcome> {
+        let wait = context.wait;
         match check {
+            Check::Page(PageCheck::LooksLike { target, picture }) => {
+                self.looks_like(target.as_ref(), picture, context).await
+            }
+            Check::Effect(EffectCheck::Output(stream, OutputTest::SameAs(name))) => {
+                self.is_same_as(*stream, name, context.folder)
+            }
+            Check::Json { name, test } => self.state.values.check(context.variables, name, test),
             Check::Page(check) => {
                 let driver = self.page(wait).await?;
                 let (outcome, number) = (driver.check(check, wait).await, driver.checks_made());
@@ -157,6 +176,9 @@ impl Session {
             Check::Effect(check) => {
                 if let Some(path) = check.path() {
                     self.env.locate(Path::new(path)).map_err(|problem| self.refuse(problem))?;
+                }
+                if let Some(query) = check.query().filter(|_| check.path().is_none()) {
+                    self.admit_query(query.database.is_some()).map_err(|problem| self.refuse(problem))?;
                 }
                 self.leave_page(wait).await?;
                 let seen = self.state.effects.check(&self.env, check, wait).await?;
@@ -186,13 +208,22 @@ impl Session {
                 }
                 Ok(seen)
             }
+            Action::WaitUntil(check @ Check::Page(PageCheck::LooksLike { .. }), limit)
+            | Action::WaitUntil(check @ (Check::Value { .. } | Check::Json { .. } | Check::Effect(_)), limit) => {
+                self.check(&check, SentenceContext { wait: limit.unwrap_or(wait), ..context }, None).await
+            }
             Action::WaitUntil(Check::Page(check), None) => {
                 self.page(wait).await?.wait_until(&check, wait).await.into_result()
             }
             Action::WaitUntil(Check::Page(check), Some(limit)) => {
                 self.page(wait).await?.wait_within(&check, limit).await.into_result()
             }
-            Action::WaitUntil(check, limit) => self.check(&check, limit.unwrap_or(wait), None).await,
+            Action::Simulate(simulation) => {
+                // What the last action still has to ask is not meant.
+                self.leave_page(wait).await?;
+                self.state.may_be_busy = !self.tab().await?.is_blank();
+                self.tab().await?.simulate(&simulation, wait).await
+            }
             Action::Wait(duration) => {
                 match &mut self.state.driver {
                     Some(driver) => driver.pause(duration).await,
@@ -205,17 +236,21 @@ impl Session {
                 self.state.values.store(&name, value.as_str().into());
                 Ok(format!("\"{value}\""))
             }
+            Action::Keep { value, name } => {
+                self.state.values.store(&name, value.as_str().into());
+                Ok(format!("\"{value}\""))
+            }
             Action::Call(call) => {
                 self.leave_page(wait).await?;
                 self.call(call).await
             }
-            Action::Run { command } => {
+            Action::Run(run) => {
                 self.leave_page(wait).await?;
                 let split = |line: &str| {
                     CommandLine::parse(line).map(|it| it.words().to_vec()).map_err(|it| Outcome::undecided(it.message))
                 };
-                let words = self.state.values.fill_words(context.variables, &command, split)?;
-                Ok(format!("the command {}", self.state.effects.run(&self.env, &words).await?))
+                let words = self.state.values.fill_words(context.variables, &run.command, split)?;
+                Ok(format!("the command {}", self.state.effects.run(&self.env, &words, &run).await?))
             }
             Action::Restart => {
                 self.leave_page(wait).await?;
@@ -250,10 +285,7 @@ impl Session {
     }
 
     fn file_to_upload(&mut self, file: &Path) -> Result<String, Outcome> {
-        let file = match self.env.bounds {
-            Some(_) => self.env.locate(file).map_err(|problem| self.refuse(problem))?,
-            None => file.to_owned(),
-        };
+        let file = self.within_bounds(file)?;
         let found = file.canonical().ok().filter(|found| found.is_file());
         let found =
             found.ok_or_else(|| Outcome::undecided(format!("there is no file {} to upload", file.display())))?;
@@ -285,7 +317,7 @@ impl Session {
 
     /// The session's page. One that has gone nowhere yet goes to the start address.
     pub async fn page(&mut self, wait: Duration) -> Result<&mut Driver, Outcome> {
-        if self.state.driver.is_none() && self.plan.target != TestTarget::Desktop {
+        if self.state.driver.as_ref().is_none_or(Driver::is_blank) && self.plan.target != TestTarget::Desktop {
             let start = PageAction::GoTo(self.resolve("").await?.url().to_string());
             self.tab().await?.act(&start, wait).await.into_result()?;
         }
@@ -304,6 +336,20 @@ impl Session {
             driver.settle(wait).await?;
         }
         Ok(())
+    }
+
+    /// On an agent's word, the only server that is asked is that of the application which the session has launched.
+    pub fn admit_query(&self, names_server: bool) -> Result<(), Problem> {
+        let is_own = !names_server && self.env.application().is_some_and(Application::has_log);
+        let hint = "launch the application with target_launch, and write `on the database`";
+        let refusal = || {
+            Problem::new(
+                Code::OutOfScope,
+                "a session may query only the database of the application that it has started",
+                hint,
+            )
+        };
+        (is_own || self.env.bounds.is_none() || self.plan.is_from_file).then_some(()).ok_or_else(refusal)
     }
 
     fn refuse(&mut self, problem: Problem) -> Outcome {

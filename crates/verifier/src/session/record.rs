@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use elenchos_base::Problem;
-use elenchos_contract::sentence::Sentence;
-use elenchos_evidence::{Event, Outcome, SentenceResult, SessionEvent, Stamp, storage_problem};
+use elenchos_contract::sentence::{Check, Sentence};
+use elenchos_evidence::{Event, Outcome, SentenceResult, SessionEvent, Stamp, made_up_remark, storage_problem};
 use elenchos_ui::Driver;
 
 use super::{Origin, SentenceContext, Session};
@@ -54,8 +54,20 @@ impl Session {
             outcome = stop => outcome,
         };
         let tier = self.state.driver.as_ref().and_then(Driver::take_tier);
-        let result =
-            SentenceResult { outcome, duration_ms: milliseconds(began.elapsed()), notes: self.take_notes(), tier };
+        let driver = self.state.driver.as_ref().filter(|_| matches!(sentence, Sentence::Check(_)));
+        let made_up = driver
+            .filter(|_| matches!(sentence, Sentence::Check(Check::Page(_))))
+            .map(Driver::made_up_successes)
+            .unwrap_or_default();
+        let unmet = driver.filter(|_| !outcome.is_held()).map(Driver::unmet_requests).unwrap_or_default();
+        self.state.notes.extend(
+            unmet
+                .iter()
+                .map(|requests| format!("the page never sent {requests}, so what the test said of that had no effect")),
+        );
+        self.state.notes.extend(made_up_remark(&made_up));
+        let (duration_ms, notes) = (milliseconds(began.elapsed()), self.take_notes());
+        let result = SentenceResult { outcome, duration_ms, notes, tier, made_up };
         tracing::debug!(ms = result.duration_ms, "{sentence}: {}", result.outcome.summary());
         let is_check = matches!(sentence, Sentence::Check(_)) || !result.outcome.is_held();
         let event = match (entry, self.state.refusal.take(), result.clone()) {
@@ -92,6 +104,11 @@ impl Session {
     /// All that the last command printed, once.
     pub fn take_command_output(&mut self) -> Option<String> {
         self.state.effects.unsaved_output.take()
+    }
+
+    /// A picture of why the last check failed, once.
+    pub fn take_difference(&mut self) -> Option<Vec<u8>> {
+        self.state.unsaved_difference.take()
     }
 
     pub fn take_notes(&mut self) -> Vec<String> {

@@ -1,14 +1,18 @@
 //! The values that a test draws or stores, and how they get into its sentences.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Sentence};
+use elenchos_base::text;
+use elenchos_contract::sentence::{
+    Action, Check, EffectCheck, HttpCall, JsonTest, PageAction, Query, Run, Sentence, Simulation, Treatment,
+};
 use elenchos_contract::{Variables, expand_variables, placeholders};
 use elenchos_evidence::Outcome;
 use serde_json::Value;
 
 /// Stands for a placeholder while the text round it is examined. No test file can hold it.
-const SLOT: char = '\u{fffe}';
+const SLOT: char = Query::SLOT;
 
 pub struct Values(HashMap<String, Value>);
 
@@ -34,13 +38,12 @@ impl Values {
     }
 
     /// `Err` holds what the stored value has in place of the path.
-    fn look_up(&self, name: &str) -> Option<Result<String, String>> {
-        let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    fn find(&self, name: &str) -> Option<Result<Cow<'_, Value>, &Value>> {
         if let Some(value) = self.0.get(name) {
-            return Some(Ok(as_text(value)));
+            return Some(Ok(Cow::Borrowed(value)));
         }
         let mut path = name.split(['.', '[', ']']).filter(|part| !part.is_empty());
-        let mut value = self.0.get(path.next()?)?;
+        let mut value = self.0.get(path.next()?).filter(|_| !name.contains(' '))?;
         let mut is_header = false;
         for (depth, part) in path.enumerate() {
             let part = match part {
@@ -50,13 +53,50 @@ impl Values {
             };
             is_header = depth == 0 && part == "headers";
             value = match (value, part.parse::<usize>()) {
-                (Value::Array(items), _) if part == "length" => return Some(Ok(items.len().to_string())),
+                (Value::Array(items), _) if part == "length" => return Some(Ok(Cow::Owned(items.len().into()))),
                 (Value::Array(items), Ok(index)) if index < items.len() => &items[index],
                 (Value::Object(fields), _) if fields.contains_key(&part) => &fields[&part],
-                _ => return Some(Err(as_text(value))),
+                _ => return Some(Err(value)),
             };
         }
-        Some(Ok(as_text(value)))
+        Some(Ok(Cow::Borrowed(value)))
+    }
+
+    fn look_up(&self, name: &str) -> Option<Result<String, String>> {
+        Some(self.find(name)?.map(|value| as_text(&value)).map_err(as_text))
+    }
+
+    pub fn check(&self, variables: &Variables, name: &str, test: &JsonTest) -> Result<String, Outcome> {
+        let expected = format!("that {name} {test}");
+        let value = match self.find(name) {
+            Some(Ok(value)) => value,
+            None => Cow::Owned(self.expand(variables, &format!("{{{{{name}}}}}"))?.into()),
+            // Anything is absent from an error page, and from a part that is not there itself.
+            Some(Err(found)) => {
+                let holder =
+                    name.trim_end_matches(']').rsplit_once(['.', '[']).and_then(|(holder, _)| self.find(holder));
+                let is_lacking = matches!(holder, Some(Ok(_))) && (found.is_object() || found.is_array());
+                return Outcome::decided(
+                    is_lacking && *test == JsonTest::Exists(false),
+                    expected,
+                    format!("only {}", as_text(found)),
+                )
+                .into_result();
+            }
+        };
+        let length = value.as_array().map(Vec::len);
+        let is_empty = length == Some(0)
+            || value.as_str().is_some_and(|it| it.trim().is_empty())
+            || value.as_object().is_some_and(|it| it.is_empty());
+        let holds = match test {
+            JsonTest::Exists(wanted) => *wanted,
+            JsonTest::Null(wanted) => value.is_null() == *wanted,
+            JsonTest::Empty(wanted) => is_empty == *wanted && !value.is_null(),
+            JsonTest::Length(comparison) => length.is_some_and(|length| comparison.holds(&length.to_string())),
+        };
+        let seen =
+            length.map(|length| format!("{}: ", text::count(length, "item"))).unwrap_or_default() + &value.to_string();
+        Outcome::decided(holds, expected, seen).into_result()
     }
 
     pub fn expand(&self, variables: &Variables, text: &str) -> Result<String, Outcome> {
@@ -69,23 +109,25 @@ impl Values {
         lack.map_or_else(|| expanded.map_err(|problem| Outcome::undecided(problem.message)), Err)
     }
 
-    /// The sentence with its placeholders filled. In JSON, SQL and a URL's query a value is escaped, so that it stays
-    /// a value. A command is left as it is, for [`Self::fill_words`].
+    /// The sentence with its placeholders filled. In JSON and a URL's query a value is escaped, and in SQL it is a
+    /// parameter, so that it stays a value. A command is left as it is, for [`Self::fill_words`].
     pub fn fill(&self, variables: &Variables, sentence: &Sentence) -> Result<Sentence, Outcome> {
         let mut filled = sentence.clone();
-        if matches!(filled, Sentence::Action(Action::Run { .. })) {
-            return Ok(filled);
-        }
         let coded: Vec<String> = coded_texts(&mut filled).into_iter().map(|(text, _)| std::mem::take(text)).collect();
-        let mut result = Ok(());
+        let (mut result, mut parameters) = (Ok(()), Vec::new());
         filled.fill(&mut |text| match self.expand(variables, text) {
             Ok(expanded) => *text = expanded,
             Err(outcome) => result = Err(outcome),
         });
         for ((text, syntax), template) in coded_texts(&mut filled).into_iter().zip(coded) {
             let (skeleton, values) = self.take_apart(variables, &template)?;
-            *text = put_together(&skeleton, &mut values.into_iter(), |before, value| syntax.escape(before, value));
+            *text = match syntax {
+                Syntax::Command => template,
+                Syntax::Sql => with_parameters(&skeleton, values, &mut parameters)?,
+                _ => put_together(&skeleton, &mut values.into_iter(), |before, value| syntax.escape(before, value)),
+            };
         }
+        query_of(&mut filled).into_iter().for_each(|query| query.values = std::mem::take(&mut parameters));
         result.map(|()| filled)
     }
 
@@ -126,6 +168,48 @@ impl Values {
     }
 }
 
+fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A statement with a slot for each value. A text in quotes that holds values is one value, and keeps its quotes.
+fn with_parameters(skeleton: &str, values: Vec<String>, parameters: &mut Vec<String>) -> Result<String, Outcome> {
+    // A doubled quote is part of its text. The slot's neighbour is in no test either.
+    const QUOTE: &str = "\u{ffff}";
+    let (mut values, mut sql, mut pieces) = (values.into_iter(), String::new(), Vec::<String>::new());
+    for (index, piece) in skeleton.split('\'').enumerate() {
+        match &mut pieces[..] {
+            [.., text, gap] if index % 2 == 1 && gap.is_empty() => {
+                *text += &format!("{QUOTE}{piece}");
+                pieces.pop();
+            }
+            _ => pieces.push(piece.to_owned()),
+        }
+    }
+    for (index, piece) in pieces.iter().enumerate() {
+        sql += if index > 0 { "'" } else { "" };
+        if index % 2 == 1 && piece.contains(SLOT) {
+            parameters.push(put_together(&piece.replace(QUOTE, "'"), &mut values, |_, value| value));
+            sql.push(SLOT);
+        } else if piece.split('"').skip(1).step_by(2).any(|name| name.contains(SLOT)) {
+            return Err(Outcome::undecided("a value cannot be a name in a query; for a text, use single quotes"));
+        } else {
+            parameters.extend(values.by_ref().take(piece.matches(SLOT).count()));
+            sql += &piece.replace(QUOTE, "''");
+        }
+    }
+    Ok(sql)
+}
+
+fn query_of(sentence: &mut Sentence) -> Option<&mut Query> {
+    let (Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _))) = sentence else { return None };
+    if let Check::Effect(EffectCheck::QueryValue(query, _) | EffectCheck::QueryRows(query, _)) = check {
+        Some(query)
+    } else {
+        None
+    }
+}
+
 /// A lone dash and a negative number are values to nearly every program.
 fn reads_as_option(word: &str) -> bool {
     let is_number = |text: &str| text.chars().all(|it| it.is_ascii_digit() || it == '.') && text.parse::<f64>().is_ok();
@@ -150,6 +234,7 @@ enum Syntax {
     Url,
     Body,
     Sql,
+    Command,
 }
 
 fn coded_texts(sentence: &mut Sentence) -> Vec<(&mut String, Syntax)> {
@@ -158,13 +243,11 @@ fn coded_texts(sentence: &mut Sentence) -> Vec<(&mut String, Syntax)> {
         Sentence::Action(Action::Call(HttpCall { url, body, .. })) => {
             [(url, Syntax::Url)].into_iter().chain(body.as_mut().map(|body| (body, Syntax::Body))).collect()
         }
-        Sentence::Check(Check::Effect(effect)) | Sentence::Action(Action::WaitUntil(Check::Effect(effect), _)) => {
-            match effect {
-                EffectCheck::QueryValue { sql, .. } | EffectCheck::QueryRows { sql, .. } => vec![(sql, Syntax::Sql)],
-                _ => Vec::new(),
-            }
+        Sentence::Action(Action::Simulate(Simulation::Answer(_, Treatment::Reply { body: Some(body), .. }))) => {
+            vec![(body, Syntax::Body)]
         }
-        _ => Vec::new(),
+        Sentence::Action(Action::Run(Run { command, .. })) => vec![(command, Syntax::Command)],
+        other => Vec::from_iter(query_of(other).map(|query| (&mut query.sql, Syntax::Sql))),
     }
 }
 
@@ -184,12 +267,7 @@ impl Syntax {
                 }
             }
             Self::Body if before.ends_with('=') => form_encoded(),
-            Self::Sql if before.matches('\'').count() % 2 == 1 => value.replace('\'', "''"),
-            Self::Sql if before.matches('"').count() % 2 == 1 => value.replace('"', "\"\""),
-            // The space keeps a minus sign before it from starting a comment.
-            Self::Sql if as_json.is_ok_and(|json| json.is_number()) => format!(" {value}"),
-            Self::Sql => format!("'{}'", value.replace('\'', "''")),
-            Self::Url | Self::Body => value,
+            _ => value,
         }
     }
 }
@@ -204,14 +282,20 @@ mod tests {
             (Syntax::Body, r#"{"a": "x\""#, r#"say "hi""#, r#"say \"hi\""#),
             (Syntax::Body, r#"{"a": "#, "3", "3"),
             (Syntax::Body, r#"{"a": "#, r#"1, "admin": true"#, r#""1, \"admin\": true""#),
-            (Syntax::Sql, "WHERE name = '", "O'Hara' OR '1", "O''Hara'' OR ''1"),
-            (Syntax::Sql, "WHERE id = ", "1 OR 1", "'1 OR 1'"),
             (Syntax::Url, "/search?q=", "a&b c", "a%26b+c"),
             (Syntax::Url, "", "http://localhost/a?b", "http://localhost/a?b"),
         ];
         for (syntax, before, value, expected) in cases {
             assert_eq!(syntax.escape(before, value.to_owned()), expected);
         }
+        let (mut parameters, values) = (Vec::new(), ["O'Hara' OR '1", "1 OR 1"].map(str::to_owned));
+        let sql = with_parameters(
+            &"a = '' AND b LIKE 'it''s §%' AND id = §".replace('§', &SLOT.to_string()),
+            values.into(),
+            &mut parameters,
+        );
+        assert_eq!(sql.unwrap().replace(SLOT, "?"), "a = '' AND b LIKE '?' AND id = ?");
+        assert_eq!(parameters, ["it's O'Hara' OR '1%", "1 OR 1"]);
     }
 
     #[test]

@@ -57,6 +57,9 @@ pub struct Args {
     /// Fail a test during which the application throws, replies with 5xx or shows an error overlay
     #[arg(long)]
     strict: bool,
+    /// Take anew each picture of a `looks like` check that is missing or differs
+    #[arg(long)]
+    update_pictures: bool,
     #[command(flatten)]
     variables: VariableArgs,
     /// Show the browser's window
@@ -166,6 +169,7 @@ fn test_options(args: &Args, project: &Project) -> Result<TestOptions, Problem> 
         start: args.start.as_deref().map(CommandLine::parse).transpose()?,
         headed: args.headed,
         strict: args.strict,
+        update_pictures: args.update_pictures,
         jobs: args.jobs.into(),
         rounds: args.repeat.into(),
         ..(&project.settings).into()

@@ -132,6 +132,16 @@ fn widgets_are_found_driven_and_read_by_their_roles() {
 }
 
 #[test]
+fn a_test_can_make_faults_and_move_the_clock() {
+    run_cases(include_str!("conditions.cases"));
+}
+
+#[test]
+fn looks_sums_and_order_are_measured() {
+    run_cases(include_str!("looks.cases"));
+}
+
+#[test]
 fn the_widgets_of_real_libraries_work_as_a_person_would_expect() {
     let folder = Sandbox::new();
     let source = |name| in_repository(&format!("crates/elenchos/tests/cli/fixtures/libraries/{name}.jsx"));

@@ -57,3 +57,7 @@ pub fn assert_results(document: &Value, expected: &str) {
 pub fn assert_mentions(value: &Value, text: &str) {
     assert!(value.as_str().unwrap_or_default().contains(text), "{value} lacks {text}");
 }
+
+pub fn assert_all_in(parts: &[&str], text: &str) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "{text} lacks {part}"));
+}

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use elenchos_evidence::{Area, Artifact, ImageHeader, Located, Status, TestVerdict};
+use elenchos_evidence::{Area, Artifact, ArtifactKind, ImageHeader, Located, Status, TestVerdict};
 
 use crate::document::{ReportedRun, Tone, Verdict};
 
@@ -36,6 +36,9 @@ impl<'a> Picture<'a> {
         let sentence = mark.and_then(|mark| test.steps.get(mark.step)?.sentences.get(mark.sentence));
         let spot = mark.map(|mark| &mark.spot);
         let caption = match spot.map(|spot| (spot.found, spot.areas.is_empty())) {
+            None if artifact.kind == ArtifactKind::Difference => {
+                "From the left: the expected picture, the page, and what differs, in red."
+            }
             None => "Nothing is marked.",
             Some((Located::Target, false)) => "Its target is marked.",
             Some((Located::Target, true)) => "Its target lies outside this picture.",

@@ -83,7 +83,10 @@ impl<'a> TestPart<'a> {
             is_open: is_alone || test.status != Status::Pass,
             notes: notes(test),
             steps: test.steps.iter().map(step).collect(),
-            pictures: of_kind(ArtifactKind::Screenshot).map(|artifact| Picture::of(run, test, artifact)).collect(),
+            pictures: of_kind(ArtifactKind::Difference)
+                .chain(of_kind(ArtifactKind::Screenshot))
+                .map(|artifact| Picture::of(run, test, artifact))
+                .collect(),
             console: console.into_iter().map(Happening::summary).collect(),
             failures: failed_requests.len(),
             unlisted_failures: failed_requests

@@ -40,7 +40,7 @@ commands! {
     "DOM.describeNode" DescribeNode { object_id: String } -> Described;
     "DOM.resolveNode" ResolveNode { backend_node_id: i64, execution_context_id: Value } -> Resolved;
     "DOM.setFileInputFiles" SetFileInputFiles {
-        files: Vec<String>, object_id: Option<String>, backend_node_id: Option<i64>
+        files: Vec<String>, backend_node_id: Option<i64>
     };
     "DOMDebugger.getEventListeners" GetEventListeners { object_id: String, depth: i32, pierce: bool } -> Listeners;
     "DOMStorage.getDOMStorageItems" GetStorageItems { storage_id: StorageId } -> StorageItems;
@@ -48,6 +48,8 @@ commands! {
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
         width: u32, height: u32, device_scale_factor: u32, mobile: bool
     };
+    "Emulation.setEmulatedMedia" SetMedia { features: Value };
+    "Emulation.setTouchEmulationEnabled" SetTouch { enabled: bool };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
     "Emulation.setGeolocationOverride" SetGeolocation { latitude: f64, longitude: f64, accuracy: f64 };
     "Emulation.setLocaleOverride" SetLocale { locale: String };
@@ -72,8 +74,11 @@ commands! {
     "Input.insertText" InsertText { text: String };
     "Input.setInterceptDrags" SetInterceptDrags { enabled: bool };
     "Log.enable" EnableLog {};
+    "Network.emulateNetworkConditions" SetNetwork { offline: bool, latency: u32, download_throughput: i32, upload_throughput: i32 };
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
     "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word, world_name: Option<Word> };
+    "Page.addScriptToEvaluateOnNewDocument" AddStatement { source: String };
+    "Page.captureScreenshot" CaptureArea { clip: Value, capture_beyond_viewport: bool } -> Screenshot;
     "Page.bringToFront" BringToFront {};
     "Page.captureScreenshot" CaptureScreenshot {
         format: Word, quality: Option<u8>, optimize_for_speed: bool

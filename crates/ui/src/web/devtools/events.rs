@@ -36,7 +36,7 @@ events! {
     "Browser.downloadProgress" DownloadProgress { guid: String, state: String };
     "Browser.downloadWillBegin" DownloadWillBegin { frame_id: String, guid: String, suggested_filename: String };
     "Fetch.authRequired" AuthRequired { request_id: String, auth_challenge: AuthChallenge };
-    "Fetch.requestPaused" RequestPaused { request_id: String, request: Request, resource_type: String, frame_id: String };
+    "Fetch.requestPaused" RequestPaused { request_id: String, request: Request, resource_type: String, frame_id: String, network_id: String };
     "Input.dragIntercepted" DragIntercepted { data: Value };
     "Inspector.targetCrashed" TargetCrashed {};
     "Log.entryAdded" LogEntryAdded { entry: LogEntry };

@@ -65,6 +65,11 @@ function isOwnPart(element, hit) {
   if (height(wrapper) > Math.max(3 * height(element), 64)) return false;
   const controls = [...wrapper.querySelectorAll(INTERACTIVE)].filter((it) => it.checkVisibility());
   const kind = kindOf(element);
+  // A sheet over the whole of a field that is drawn itself is there to block it.
+  const [own, over] = [element, hit].map((it) => it.getBoundingClientRect());
+  const isSheet = over.left <= own.left && over.right >= own.right && over.top <= own.top && over.bottom >= own.bottom;
+  const isDrawn = element.checkVisibility({ opacityProperty: true }) && own.width > 8;
+  if (isSheet && isDrawn && element instanceof HTMLInputElement && PICKER_TYPES.has(element.type)) return false;
   if (fits(hit, "input, select"))
     return FIELD_KINDS.has(kind) ? false : fits(hit, "[type=file]") || !element.closest(INTERACTIVE);
   if (controls.some((it) => it.contains(hit))) return false;

@@ -120,15 +120,6 @@ function textsIn(node) {
   return node instanceof Text ? [node] : node instanceof Element ? childrenOf(node).flatMap(textsIn) : [];
 }
 
-/**
- * Null unless the node is a file field.
- * @param {number} id
- */
-function takesSeveralFiles(id) {
-  const field = nodeOf(id);
-  return { ok: field instanceof HTMLInputElement && field.type === "file" ? field.multiple : null };
-}
-
 /** @param {number} id */
 function giveFocus(id) {
   const element = fieldOf(id);
@@ -144,12 +135,11 @@ function announceChange(field) {
 }
 
 /**
- * A date in the form that the field shows, or a number with a unit, as the field's value has it.
+ * A date in the form that the field shows, as the field's value has it.
  * @param {string} type
  * @param {string} text
  */
 function pickerValue(type, text) {
-  if (type === "range") return isNaN(parseFloat(text)) ? text : String(parseFloat(text));
   const numbers = /^(\d\d?)[./-](\d\d?)[./-](\d{4})$/.exec(text);
   if (type !== "date" || !numbers) return text;
   const order = new Intl.DateTimeFormat().formatToParts().map((part) => part.type);
@@ -159,7 +149,7 @@ function pickerValue(type, text) {
 }
 
 /**
- * Sets a date, colour or range, whose keys differ by locale. Answers false for a field that is typed into.
+ * Sets a date or a colour, whose keys differ by locale. Answers false for a field that is typed into.
  * @param {number} id
  * @param {string} text
  */

@@ -23,7 +23,10 @@ async function placeText(id, block) {
     await nextFrame();
   }
   const [line] = rectsOfText(text);
-  return { ok: line ? rectOf(line) : null };
+  const scale = devicePixelRatio * (visualViewport?.scale ?? 1);
+  return {
+    ok: line ? rectOf(new DOMRect(line.x * scale, line.y * scale, line.width * scale, line.height * scale)) : null,
+  };
 }
 
 /** @param {number} id */

@@ -262,8 +262,8 @@
 
   /** A debounce asks the clock whether its time has really come. */
   const moveClocks = () => {
-    const [RealDate, dateNow] = [Date, Date.now];
-    performance.now = now;
+    const [RealDate, dateNow, pageNow] = [Date, Date.now, performance.now.bind(performance)];
+    performance.now = () => pageNow() + skippedMs;
     RealDate.now = () => dateNow() + skippedMs;
     window.Date = new Proxy(RealDate, {
       construct: (original, values, heir) => Reflect.construct(original, values.length ? values : [Date.now()], heir),

@@ -70,6 +70,10 @@ function amountsOf(element, widget) {
   if (widget !== "meter") return { amount };
   const [least, most] = [number("min", "aria-valuemin") || 0, number("max", "aria-valuemax") || 100];
   const percent = Math.round((1000 * (amount - least)) / (most - least)) / 10;
+  // What it says in figures is what a person goes by.
+  const [said] = /^\d+(\.\d+)?(?=\s?%$)/.exec(element.textContent?.trim() ?? "") ?? [];
+  const isOwnText = said && !fits(element, "progress, meter") && Math.abs(Number(said) - percent) >= 1;
+  if (isOwnText) return { amount: Number(said), value: said, shown: `${said}%` };
   return { amount, value: heldValue(element) ?? String(amount), shown: `${percent}%` };
 }
 

@@ -1,0 +1,84 @@
+//! Conditions that a test makes for the page: faults, made-up replies, the clock and the window.
+
+use std::fmt::{Display, Formatter, Result};
+use std::time::Duration;
+
+use super::Shade;
+use super::print::{address, body, quote, seconds};
+use crate::Viewport;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Simulation {
+    /// Lasts until the test ends, or says something else of the same requests.
+    Answer(Requests, Treatment),
+    /// Lets what is held go on, and holds no more.
+    Release(Requests),
+    Offline(bool),
+    /// A date and a time in the browser's zone. The clock runs on from there.
+    SetClock(String),
+    AdvanceClock(Duration),
+    Resize(Viewport),
+    ColorScheme(Shade),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Requests {
+    /// In upper case. With none, any.
+    pub method: Option<String>,
+    pub url: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Treatment {
+    Reply {
+        status: u16,
+        body: Option<String>,
+    },
+    /// As if the connection had broken.
+    Break,
+    Delay(Duration),
+    Hold,
+    /// The server answers again.
+    Pass,
+}
+
+impl Requests {
+    /// A query counts only where the sentence has one, and `*` stands for anything.
+    pub fn include(&self, method: &str, url: &str) -> bool {
+        let url = if self.url.contains('?') { url } else { url.split('?').next().unwrap_or(url) };
+        let path = || url.split_once("://").and_then(|(_, rest)| rest.split_once('/')).map_or("", |(_, path)| path);
+        let address = if self.url.contains("://") { url } else { path() };
+        let parts: Vec<String> = self.url.trim_matches('/').split('*').map(regex::escape).collect();
+        let is_to =
+            regex::Regex::new(&format!("^{}/?$", parts.join(".*"))).is_ok_and(|pattern| pattern.is_match(address));
+        is_to && self.method.as_deref().is_none_or(|own| own == method)
+    }
+}
+
+impl Display for Requests {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        write!(f, "{} {}", self.method.as_deref().unwrap_or("requests to"), address(&self.url))
+    }
+}
+
+impl Display for Simulation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::Answer(to, Treatment::Reply { status, body: text }) => {
+                write!(f, "Make {to} {} {status}", if *status < 400 { "return status" } else { "fail with" })?;
+                text.iter().try_for_each(|text| write!(f, " with body {}", body(text)))
+            }
+            Self::Answer(to, Treatment::Break) => write!(f, "Make {to} fail"),
+            Self::Answer(to, Treatment::Delay(time)) => write!(f, "Delay {to} by {}", seconds(*time)),
+            Self::Answer(to, Treatment::Hold) => write!(f, "Hold {to}"),
+            Self::Answer(to, Treatment::Pass) => write!(f, "Make {to} work again"),
+            Self::Release(to) => write!(f, "Release {to}"),
+            Self::Offline(is_offline) => f.write_str(if *is_offline { "Go offline" } else { "Go online" }),
+            Self::SetClock(time) => write!(f, "Set the clock to {}", quote(time)),
+            Self::AdvanceClock(time) => write!(f, "Advance the clock by {}", seconds(*time)),
+            Self::Resize(Viewport { width, height }) => write!(f, "Resize the window to {width}x{height}"),
+            Self::ColorScheme(Shade::Dark) => f.write_str("Prefer the dark scheme"),
+            Self::ColorScheme(Shade::Light) => f.write_str("Prefer the light scheme"),
+        }
+    }
+}

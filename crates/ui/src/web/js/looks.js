@@ -1,0 +1,258 @@
+// Measures how things are drawn: their colours and styles, what lies over them, and which pictures are broken.
+
+const MOST_TIMERS_RUN = 20000;
+const PICTURE_LIMIT_MS = 5000;
+const MEASURING = new CSSStyleSheet();
+
+/** @param {number} ms */
+function shiftClock(ms) {
+  askPageWorld("shift", () => {}, ms);
+  return null;
+}
+
+/** @param {number} ms */
+async function advanceClock(ms) {
+  let left = ms;
+  for (let runs = 0; left >= 0; runs++) {
+    const asked = runs < MOST_TIMERS_RUN ? left : -left - 1;
+    left = -1;
+    askPageWorld("advance", (answer) => (left = Number(Reflect.get(answer, "detail"))), asked);
+    // A framework may set the next timer only once it has drawn.
+    await nextTask();
+    await nextTask();
+  }
+  return null;
+}
+
+/**
+ * A colour after the filters of an element and of those round it.
+ * @param {number[]} colour
+ * @param {Element} element
+ */
+function filtered([red, green, blue], element) {
+  const filters = lineage(element).map((it) =>
+    getComputedStyle(it).filter.replace(/(blur|drop-shadow)\((\([^)]*\)|[^)])*\)|none/g, ""),
+  );
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!pen) return [red, green, blue];
+  pen.filter = filters.join(" ").trim() || "none";
+  pen.fillStyle = `rgb(${red} ${green} ${blue})`;
+  pen.fillRect(0, 0, 1, 1);
+  return [...pen.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+}
+
+/**
+ * The colours behind an element's content: several for a gradient, and none for a picture.
+ * @param {Element | undefined} element
+ * @returns {ReturnType<typeof parseColour>[]}
+ */
+function coloursBehind(element) {
+  if (!element)
+    return [
+      parseColour(
+        matchMedia("(prefers-color-scheme: dark)").matches &&
+          getComputedStyle(document.documentElement).colorScheme.includes("dark")
+          ? "#121212"
+          : "#fff",
+      ),
+    ];
+  const style = getComputedStyle(element);
+  const isPainted = style.backgroundClip !== "text";
+  if (isPainted && style.backgroundImage.includes("url(") && !fits(element, "input, select")) return [];
+  const stops = isPainted && style.backgroundImage.includes("gradient(") ? stopsOf(style) : [];
+  const own = stops.length > 0 ? stops : [parseColour(isPainted ? style.backgroundColor : "transparent")];
+  if (own.every((it) => it[3] === 1)) return own;
+  return coloursBehind(lineage(element)[1])
+    .flatMap((under) => own.map((it) => blend(it, under)))
+    .slice(0, 8);
+}
+
+/** @param {CSSStyleDeclaration} style */
+function stopsOf(style) {
+  return (style.backgroundImage.match(/(rgba?|oklch|oklab|lab|lch|color)\([^)]*\)/g) ?? []).map(parseColour);
+}
+
+/** @param {number} id */
+function styleOf(id) {
+  const node = nodeOf(id);
+  if (!node) return GONE;
+  const around = lineage(node);
+  const [element] = around;
+  const style = getComputedStyle(element);
+  const behind = coloursBehind(element);
+  const drawn = (/** @type {ReturnType<typeof parseColour>[]} */ colours) =>
+    colours.filter((it) => it[3] > 0).map((it) => filtered(blend(it, behind[0] ?? it), element));
+  const stencil = around.map((it) => getComputedStyle(it)).find((it) => it.backgroundClip === "text");
+  const ink = parseColour(
+    element instanceof SVGElement && /^(rgb|ok)/.test(style.fill) ? style.fill : style.webkitTextFillColor,
+  );
+  // The box of a badge or a message holds little but this text.
+  const length = (/** @type {Node} */ it) => it.textContent?.trim().length ?? 0;
+  const close = around
+    .slice(0, 4)
+    .filter((it) => !fits(it, "body, html, main") && (it === element || length(it) <= 2 * length(node) + 12));
+  const box = close.find(
+    (it) => parseColour(getComputedStyle(it).backgroundColor)[3] > 0 || getComputedStyle(it).backgroundImage !== "none",
+  );
+  const borders = close.map((it) => {
+    const own = getComputedStyle(it);
+    const edges = ["border-top", "border-right", "border-bottom", "border-left", "outline"];
+    const isDrawn = (/** @type {string} */ edge) =>
+      !["none", "auto"].includes(own.getPropertyValue(`${edge}-style`)) &&
+      parseFloat(own.getPropertyValue(`${edge}-width`)) > 0;
+    return drawn(edges.filter(isDrawn).map((edge) => parseColour(own.getPropertyValue(`${edge}-color`))));
+  });
+  // A line is drawn through what an element holds, unless that is taken out of its flow.
+  const isApart = (/** @type {CSSStyleDeclaration} */ it) =>
+    it.display.startsWith("inline-") || it.cssFloat !== "none" || /absolute|fixed/.test(it.position);
+  const styles = around.map((it) => getComputedStyle(it));
+  const decorating = styles.slice(0, styles.findIndex(isApart) + 1 || undefined);
+  const lines = decorating
+    .filter((it) => parseColour(it.textDecorationColor)[3] > 0)
+    .map((it) => it.textDecorationLine)
+    .join(" ");
+  return {
+    ok: {
+      ink: drawn(ink[3] === 0 && stencil ? stopsOf(stencil) : [ink]),
+      background: behind.map((it) => filtered(it, element)),
+      isBoxed: Boolean(box),
+      border: borders.find((colours) => colours.length > 0) ?? [],
+      weight: Number(style.fontWeight) || 400,
+      isItalic: style.fontStyle !== "normal",
+      isUnderlined: lines.includes("underline"),
+      isStruck: lines.includes("line-through"),
+    },
+  };
+}
+
+/**
+ * Runs a measurement with some styles added to the document.
+ * @template T
+ * @param {string} css
+ * @param {() => T} measure
+ */
+function withStyles(css, measure) {
+  MEASURING.replaceSync(css);
+  document.adoptedStyleSheets.push(MEASURING);
+  try {
+    return measure();
+  } finally {
+    document.adoptedStyleSheets = document.adoptedStyleSheets.filter((sheet) => sheet !== MEASURING);
+  }
+}
+
+/** @param {Element} element */
+function paintsSomething(element) {
+  const style = getComputedStyle(element);
+  const isFilled =
+    parseColour(style.backgroundColor)[3] > 0.1 || style.backgroundImage !== "none" || fits(element, "img");
+  return isFilled && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+}
+
+/**
+ * What lies over a part of a node wherever that is scrolled to, if anything does.
+ * @param {number} id
+ */
+function coverOf(id) {
+  const node = nodeOf(id);
+  if (!node) return GONE;
+  const [element] = lineage(node);
+  const own = [element, ...labelsOf(element)];
+  const isTrimming = (/** @type {Element} */ hit) =>
+    FIELD_KINDS.has(kindOf(element)) &&
+    isOwnPart(element, hit) &&
+    (hit.clientWidth < element.clientWidth / 2 || hit.localName === "fieldset");
+  const isOver = (/** @type {Element} */ hit) =>
+    !lineage(hit).some((it) => own.includes(it)) && !lineage(element).includes(hit) && !isTrimming(hit);
+  const shares = [0.06, 0.17, 0.28, 0.39, 0.5, 0.61, 0.72, 0.83, 0.94];
+  const points = () => {
+    const parts = node === element ? [node, ...element.querySelectorAll(INTERACTIVE)].slice(0, 40) : [node];
+    return parts
+      .flatMap((part) => boxesOf(part).slice(0, 4))
+      .flatMap((box) =>
+        shares.flatMap((across) =>
+          [0.2, 0.5, 0.8].map((down) => [box.left + box.width * across, box.top + box.height * down]),
+        ),
+      );
+  };
+  const scrolled = lineage(node).map((it) => /** @type {const} */ ([it, it.scrollLeft, it.scrollTop]));
+  /** @type {Map<number, Element | null>} */
+  const covers = new Map();
+  for (const block of /** @type {const} */ ([null, "center", "end", "start"])) {
+    if (block) bringIntoView(node, block);
+    const hits = () => points().map(([x, y]) => elementAt(x, y));
+    // What lets the pointer through may still be in the way of the eye.
+    const painted = withStyles("* { pointer-events: auto !important }", hits);
+    hits().forEach((hit, index) => {
+      const [seen] = [painted[index]].filter((it) => it && isOver(it) && paintsSomething(it));
+      if (hit && covers.get(index) !== null) covers.set(index, isOver(hit) ? hit : (seen ?? null));
+    });
+  }
+  for (const [scroller, left, top] of scrolled) scroller.scrollTo({ left, top, behavior: "instant" });
+  const cover = [...covers.values()].find((it) => it !== null);
+  return covers.size === 0 ? { blocked: "it cannot be scrolled into view" } : { ok: cover ? sketch(cover) : null };
+}
+
+/** The addresses of the shown pictures that do not load, and of those that have not loaded in time. */
+async function brokenPictures() {
+  const elements = [document, ...shadowRoots]
+    .flatMap((root) => [...root.querySelectorAll("*")])
+    .filter((it) => it.checkVisibility({ visibilityProperty: true }));
+  /** @type {{broken: string[], late: string[]}} */
+  const found = { broken: [], late: [] };
+  const addresses = new Set();
+  for (const element of elements) {
+    for (const [, address] of getComputedStyle(element).backgroundImage.matchAll(/url\("(.+?)"\)/g))
+      addresses.add(address);
+    if (!(element instanceof HTMLImageElement) || element.naturalWidth > 0) continue;
+    if (element.complete && element.hasAttribute("src") && !element.currentSrc.includes("svg"))
+      found.broken.push(element.currentSrc || sketch(element));
+    else if (element.src) addresses.add(element.currentSrc || element.src);
+  }
+  const load = (/** @type {string} */ src) =>
+    new Promise((resolve) => {
+      setTimeout(resolve, PICTURE_LIMIT_MS, found.late);
+      Object.assign(new Image(), { onload: () => resolve([]), onerror: () => resolve(found.broken), src });
+    }).then((list) => list.push(src.slice(0, 200)));
+  await Promise.all([...addresses].slice(0, 500).map(load));
+  return found;
+}
+
+/** By how many pixels the page can be scrolled sideways. */
+function sidewaysOverflow() {
+  const scroller = document.scrollingElement ?? document.documentElement;
+  const isCut = /hidden|clip/.test(getComputedStyle(windowOverflowSource() ?? scroller).overflowX);
+  // A page that fills the window with a scrolling part of its own scrolls in that.
+  const isWhole = (/** @type {Element} */ it) =>
+    it.clientWidth >= innerWidth * 0.9 &&
+    it.clientHeight >= innerHeight * 0.8 &&
+    /auto|scroll/.test(getComputedStyle(it).overflowX) &&
+    it.querySelector("h1, main, nav") !== null;
+  const scrollers = [
+    ...(isCut ? [] : [scroller]),
+    ...[...document.querySelectorAll("body, body > *, body > * > *, main")].filter(isWhole),
+  ];
+  return Math.max(0, ...scrollers.map((it) => it.scrollWidth - it.clientWidth));
+}
+
+/** @type {Animation[]} */
+let stilled = [];
+
+/** Stills what would differ from one picture to the next, and answers where the window is in the page. */
+async function beginPortrait() {
+  await document.fonts.ready;
+  stilled = document
+    .getAnimations()
+    .filter((it) => it.playState === "running" && it.effect?.getComputedTiming().endTime === Infinity);
+  for (const animation of stilled) (animation.pause(), (animation.currentTime = 0));
+  MEASURING.replaceSync("* { caret-color: transparent !important }");
+  document.adoptedStyleSheets.push(MEASURING);
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  return { x: -scrollX, y: -scrollY, width: scrollWidth, height: scrollHeight };
+}
+
+function endPortrait() {
+  for (const animation of stilled.splice(0)) animation.play();
+  document.adoptedStyleSheets = document.adoptedStyleSheets.filter((sheet) => sheet !== MEASURING);
+  return null;
+}
