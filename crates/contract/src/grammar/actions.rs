@@ -27,11 +27,12 @@ const ON_THE_PAGE: &[Rule<PageAction>] = &[
     go_to, history, click_outside, click, press, press_button, hover, clear, tick, upload, drag, scroll, dialog, close,
     expand, switch_tab,
 ];
-const ELSEWHERE: &[Rule<Action>] =
-    &[pause, keep, store, read, locate, leave, call, run, restart, start_afresh, simulation];
+const ELSEWHERE: &[Rule<Action>] = &[pause, keep, store, read, locate, leave, call, run, restart, start_afresh];
 
 pub(super) fn action(p: &mut Parser) -> Option<Vec<Sentence>> {
-    let actions = (on_the_page(p).map(|actions| actions.into_iter().map(Action::Page).collect()))
+    // `Set the clock to …` could be about a field too.
+    let actions = (simulation(p).map(|action| vec![action]))
+        .or_else(|| on_the_page(p).map(|actions| actions.into_iter().map(Action::Page).collect()))
         .or_else(|| ELSEWHERE.iter().find_map(|rule| p.whole(rule)).map(|action| vec![action]))
         .or_else(|| p.whole(wait_until))?;
     Some(actions.into_iter().map(Sentence::Action).collect())

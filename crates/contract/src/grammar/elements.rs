@@ -20,6 +20,9 @@ pub(super) fn elements(p: &mut Parser) -> Option<Vec<PageCheck>> {
     p.eat(Word::Both);
     let subjects = unambiguous(p.series(subject)?)?;
     if subjects.len() > 1 {
+        // In `the drawer slides open and the badge shows 1`, the first is a claim.
+        let is_loose = |it: &Target| matches!(&it.name, Some(Name::Bare(name)) if it.role.is_none() && name.starts_with(char::is_lowercase) && name.contains(' '));
+        (!subjects.iter().any(is_loose)).then_some(())?;
         p.eat(Word::Both);
     }
     let start = p.clone();

@@ -67,7 +67,7 @@ pub(super) fn bare(words: &[Token]) -> Option<Name> {
         return None;
     }
     // In `button Add new`, the first word is no part of the name.
-    if matches!(words, [role, name, ..] if matches!(&*role.text, "button" | "link" | "tab" | "menu") && name.is_capitalised())
+    if matches!(words, [role, name, ..] if matches!(&*role.text, "button" | "link" | "tab" | "menu" | "field" | "checkbox" | "dropdown") && name.is_capitalised())
     {
         return None;
     }
@@ -93,8 +93,8 @@ pub(super) fn is_noun(words: &[Token]) -> bool {
     is_plain
         && !is_other
         && split_role(words).is_none()
-        && before.len() < 2
-        && before.iter().all(|it| Word::Thing.has(&it.text))
+        && (before.is_empty()
+            || (words.len() == 2 && words.iter().all(|it| Word::Thing.has(it.text.trim_end_matches('s')))))
 }
 
 /// `New York`, `SHIPPED`: words that their capitals mark as a text.

@@ -98,7 +98,15 @@ fn fit<'a>(elements: &[Element], clause: &'a [Token], at: usize, caught: &mut Ca
     };
     let rest = &clause[at..];
     let mut lengths: Vec<usize> = match &element.test {
-        Test::Phrases(phrases) => phrases.iter().filter_map(|words| phrase_length(words, rest)).collect(),
+        Test::Phrases(phrases) => {
+            // An article belongs to the phrase that can take it.
+            let follows_article = clause[..at].last().is_some_and(|last| last.is_article);
+            phrases
+                .iter()
+                .filter(|words| !(follows_article && words[0] == "the"))
+                .filter_map(|words| phrase_length(words, rest))
+                .collect()
+        }
         Test::Slot(slot) => {
             (0..=rest.len().min(slot.longest())).filter(|length| slot.takes(&rest[..*length], clause)).collect()
         }

@@ -69,6 +69,7 @@ pub(super) const ROLES: Table<Role> = &[
     ("cell", Role::Cell),
     ("card", Role::Card),
     ("section|region|panel|area|pane", Role::Section),
+    ("board column|lane|swimlane", Role::Lane),
     ("form", Role::Form),
     ("menu|submenu|sub-menu|context menu", Role::Menu),
     ("menu item", Role::MenuItem),

@@ -223,7 +223,7 @@ words! {
         original|red|green|blue|yellow|orange|grey|gray|black|white|purple|bold|big|small|large|tiny|top|bottom|upper|\
         lower|corner|middle|centre|center|something|anything|nothing|everything|whatever|whichever|cheapest|highest|\
         lowest|newest|oldest|latest|empty|highlighted|ascending|descending|alphabetical|disabled|enabled|selected|\
-        checked|unchecked";
+        checked|unchecked|letters|characters|digits";
     /// What is not on the page under that name, so that it is neither a label nor a scope.
     Unseen = "page|screen|view|url|path|title|browser|window|viewport|console|network|request|response|api|server|\
         backend|database|storage|localstorage|cookie|session|log|logs|output|file|status code|exit code|user|app|\
@@ -402,9 +402,9 @@ words! {
     Actor = "i|you|we|the user|the visitor|the customer|the admin|they";
     Given = "given|when|but";
     ThisIs = "this is";
-    Thing = "task|todo|product|note|comment|order|user|customer|project|recipe|article|post|book|event|ticket|invoice|\
+    Thing = "task|todo|product|note|comment|order|user|customer|project|pricing|workout|habit|movie|lesson|question|device|item|recipe|article|post|book|event|ticket|invoice|\
         contact|document|folder|tag|category|plan|member|employee|course|booking|issue|report|search|result|entry|record|\
-        cart|team|account|expense|job|room|board|channel|playlist|song|movie|guest|filter|nav|navigation|menu|submit|\
+        cart|team|account|expense|job|room|board|channel|playlist|song|guest|filter|nav|navigation|menu|submit|\
         summary|profile|photo|title|name|chip|group|todo|transaction|appointment|student|patient|shopping|main";
     /// What kind of message a message is.
     Notice = "error|inline|inline error|inline validation|validation|validation error|success|confirmation|warning|info|\

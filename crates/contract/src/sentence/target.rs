@@ -59,6 +59,9 @@ pub enum Role {
     Footer,
     Navigation,
     Sidebar,
+    /// A column of a board, and not of a table.
+    #[strum(to_string = "board column")]
+    Lane,
     Editor,
     Slider,
     Switch,

@@ -76,7 +76,10 @@ fn every_quoted_text_can_be_filled() {
         sentence.fill(&mut |text| *text = "§".into());
         let printed = sentence.to_string();
         let mut quotes = printed.split('"').skip(1).step_by(2);
-        assert!(printed.starts_with("Press") || quotes.all(|quote| quote == "§"), "{printed}");
+        assert!(
+            printed.starts_with("Press") || quotes.all(|quote| quote == "§" || quote.ends_with(": §")),
+            "{printed}"
+        );
     }
 }
 

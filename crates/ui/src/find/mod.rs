@@ -108,6 +108,16 @@ pub fn find_all(view: &View, target: &Target, claim: Claim) -> Result<Vec<Found>
 
 /// As [`find_all`], with these nodes in place of the target's scope.
 pub fn find_among(view: &View, target: &Target, scope: Range<usize>, claim: Claim) -> Result<Vec<Found>, Outcome> {
+    if target.role == Some(Role::Lane) {
+        let is_of_a_table = |name: &str| {
+            view.of_kind(scope.clone(), Kind::ColumnHeader)
+                .any(|it| Wanted::new(name, true).reads(view, it, Tier::Plain))
+        };
+        if matches!(&target.name, Some(Name::Quoted(name) | Name::Bare(name)) if is_of_a_table(name)) {
+            return Err(Outcome::undecided(format!("{target} is part of a table; name the row, or say `every row`")));
+        }
+        return find_among(view, &Target { role: Some(Role::Section), ..target.clone() }, scope, claim);
+    }
     let search = Search { view, scope, is_scoped: target.scope.is_some(), role: target.role, claim };
     let mut found = match (&target.name, &target.containing) {
         (Some(Name::TestId(id)), _) => search.elements(|index| view.node(index).test_id.as_ref() == Some(id)),

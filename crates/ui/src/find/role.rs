@@ -107,7 +107,9 @@ pub fn passes_for(view: &View, index: usize, role: Role) -> bool {
         }
         Role::Dialog => node.is_called(&["dialog", "modal", "popup"]),
         Role::Alert => node.is_called(&["alert", "toast", "snackbar", "notification", "notice", "flash", "error"]),
-        Role::Section => matches!(node.kind, Kind::List | Kind::Table) || node.is_called(&["section", "panel"]),
+        Role::Section | Role::Lane => {
+            matches!(node.kind, Kind::List | Kind::Table) || node.is_called(&["section", "panel"])
+        }
         Role::Header => node.kind == Kind::Header || node.is_called(&["header", "navbar", "topbar"]),
         Role::Footer => node.kind == Kind::Footer || node.is_called(&["footer"]),
         Role::Navigation => node.is_called(&["nav", "navbar", "navigation"]),
