@@ -4,6 +4,7 @@ use super::names::{self, capitalised, is_identified, joined, name_length};
 use super::parser::{Parser, Rule};
 use super::quantities::is_figure;
 use super::targets::{control, plain_target, target};
+use super::tokens::Kind;
 use super::words::Word;
 use crate::sentence::{ClickKind, Name, PageAction, Role, Target};
 
@@ -17,7 +18,10 @@ fn type_into(p: &mut Parser) -> Option<Vec<PageAction>> {
     let into_a_field = |p: &mut Parser| {
         let text = value(p)?;
         p.eat(Word::Exactly);
-        (p.eat(Word::Into) || p.eat(Word::As) || p.eat(Word::For)).then_some(())?;
+        // In `Enter First Name as John`, the field comes first.
+        let is_surely_a_value = p.taken().last().is_some_and(|last| last.kind == Kind::Quoted || is_literal(&last.text));
+        let is_named_after = (is_surely_a_value || p.holds(Word::Article)) && p.eat(Word::As);
+        (is_named_after || p.eat(Word::Into) || p.eat(Word::For)).then_some(())?;
         Some(put(text, field(p)?))
     };
     p.attempt(|p| p.series(into_a_field)).or_else(|| {
@@ -106,7 +110,7 @@ fn select(p: &mut Parser) -> Option<Vec<PageAction>> {
         let options = p.attempt(|p| p.series(Parser::name)).or_else(|| Some(vec![value(p)?]))?;
         p.eat(Word::Option);
         // In `Select Role as "Admin"`, the field comes first.
-        let is_quoted = p.taken().last().is_some_and(|last| last.kind == super::tokens::Kind::Quoted);
+        let is_quoted = p.taken().last().is_some_and(|last| last.kind == Kind::Quoted);
         (p.eat(Word::From)
             || (is_quoted && p.eat(Word::As))
             || (p.at(Word::As) && p.holds(Word::Article) && p.eat(Word::As))

@@ -227,7 +227,9 @@ impl Driver {
             let index = known.map_or_else(|| usable(view, target, &[Role::Dropdown, Role::Section]), Ok)?;
             let node = view.node(index);
             let holds_choices = view.subtree(index).skip(1).any(|it| is_choice(view.node(it)));
-            if node.tag == "select" || (holds_choices && node.expanded.is_none() && known.is_none()) {
+            // In a window, a dropdown may have options only while it is open.
+            let is_native = node.tag == "select" && (holds_choices || !view.page.url.is_empty());
+            if is_native || (holds_choices && node.expanded.is_none() && known.is_none()) {
                 return plan_choice(view, index, option, is_added);
             }
             if chips_of(view, index).is_some_and(|chips| chips.split(", ").any(|chip| chip == option)) {
