@@ -5,7 +5,7 @@ export default [
   { ignores: ["target/"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["**/fixtures/till.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["**/fixtures/*.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   {
     files: ["**/fixtures/libraries/*.jsx"],
     languageOptions: {

@@ -7,12 +7,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import cover, logic, mcp, scale, speed
+from bench import check, cover, logic, mcp, scale, speed
 from bench.report import Figure, table
 from bench.rig import BenchError, Rig
 
 # What measures, and what names the peers.
 BENCHMARKS: dict[str, tuple[Callable[[Rig], list[Figure]], Callable[[Rig], str]]] = {
+    "check": (check.run, check.describe_peer),
     "cover": (cover.run, cover.describe_peer),
     "logic": (logic.run, logic.describe_peer),
     "mcp": (mcp.run, Rig.describe_browser_peers),

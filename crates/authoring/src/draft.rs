@@ -11,6 +11,7 @@ use elenchos_contract::{Contract, LoadOptions, Task, TestFile};
 use elenchos_evidence::storage_problem;
 use elenchos_host::scratch::Scratch;
 
+use crate::surroundings::Surroundings;
 use crate::{Dialogue, Request, answer, prompt};
 
 /// A test in which every clause has a reading and every criterion a check.
@@ -18,6 +19,12 @@ use crate::{Dialogue, Request, answer, prompt};
 pub struct Draft {
     pub text: String,
     pub test: TestFile,
+}
+
+/// Where a draft is going to be saved, which decides what it can import and which phrases it has.
+pub struct DraftPlace<'a> {
+    pub path: &'a Path,
+    pub options: LoadOptions,
 }
 
 pub enum Drafted {
@@ -28,9 +35,9 @@ pub enum Drafted {
 
 impl Draft {
     /// Checks a test's text against its task. The error lists all that is wrong, a line each.
-    pub fn check(text: &str, task: &Task, options: &LoadOptions) -> Result<Self, String> {
+    pub fn check(text: &str, task: &Task, place: &DraftPlace) -> Result<Self, String> {
         let text = format!("{}\n", text.trim());
-        let test = read_alone(&text, options)?;
+        let test = TestFile::of_draft(place.path, &text, &place.options).map_err(|problems| listed(&problems))?;
         let obstacles = test.obstacles();
         if !obstacles.is_empty() {
             return Err(listed(&obstacles));
@@ -42,18 +49,29 @@ impl Draft {
     }
 
     /// A step for each criterion, if all of them are written as step sentences already.
-    pub fn from_criteria(task: &Task, options: &LoadOptions) -> Option<Self> {
+    pub fn from_criteria(task: &Task, place: &DraftPlace) -> Option<Self> {
         let steps = task
             .acceptance_criteria
             .iter()
             .map(|it| format!("\n## {}\n{}\n", single_spaced(&it.id), it.description.trim()));
         let draft =
-            Self::check(&format!("# {}\n{}", single_spaced(&task.title), steps.collect::<String>()), task, options)
+            Self::check(&format!("# {}\n{}", single_spaced(&task.title), steps.collect::<String>()), task, place)
                 .ok()?;
         // A criterion that says "Do not …" would be a note, and so would go untested.
         let mut clauses = draft.test.steps.iter().flat_map(|step| &step.clauses);
         let is_whole = clauses.all(|clause| !clause.sentences().is_empty());
         is_whole.then_some(draft)
+    }
+
+    /// A test that is its own task has the user's words for its title.
+    fn titled(self, task: &Task, place: &DraftPlace) -> Self {
+        let is_title = |line: &str| line.starts_with("# ") && self.test.title.is_some();
+        let body =
+            self.text.split_once('\n').filter(|(first, _)| is_title(first)).map_or(&*self.text, |(_, rest)| rest);
+        let titled = Self::check(&format!("# {}\n\n{}", task.title, body.trim_start()), task, place).ok();
+        // Above frontmatter, or among steps that are `#` headings themselves, a title would change the test.
+        let is_same = |other: &Self| other.test.settings == self.test.settings && other.test.title.is_some();
+        titled.filter(is_same).unwrap_or(self)
     }
 
     /// Commands that the draft would run, and that the user did not write in the task.
@@ -71,10 +89,8 @@ impl Draft {
 /// Reads a test that is in no file yet, and so may import nothing.
 pub fn read_alone(text: &str, options: &LoadOptions) -> Result<TestFile, String> {
     let folder = Scratch::new().map_err(|error| error.to_string())?;
-    let path = folder.path().join("draft_test.md");
-    fs::write(&path, text).map_err(|error| error.to_string())?;
     let options = LoadOptions { within: folder.path().canonical().ok(), ..options.clone() };
-    TestFile::load(&path, &options).map_err(|problems| listed(&problems))
+    TestFile::of_draft(&folder.path().join("draft_test.md"), text, &options).map_err(|problems| listed(&problems))
 }
 
 /// Writes a test, making its folder if need be.
@@ -95,20 +111,21 @@ fn listed(problems: &[Problem]) -> String {
 pub async fn draft_with_model(
     dialogue: Dialogue<'_>,
     task: &Task,
-    page: Option<&str>,
+    surroundings: &Surroundings,
     request: &Request,
-    options: &LoadOptions,
+    place: &DraftPlace<'_>,
     objections: impl Fn(&TestFile) -> Vec<Problem>,
 ) -> Result<Drafted, Problem> {
     let accept = async |answer: &str| match answer::marked(answer, prompt::QUESTION) {
         Some(question) if !question.is_empty() => Ok(Drafted::Question(question.to_owned())),
         _ => {
-            let draft = Draft::check(answer, task, options)?;
+            let draft = Draft::check(answer, task, place)?;
+            let draft = if task.acceptance_criteria.is_empty() { draft.titled(task, place) } else { draft };
             let problems = objections(&draft.test);
             if problems.is_empty() { Ok(Drafted::Test(Box::new(draft))) } else { Err(listed(&problems)) }
         }
     };
-    dialogue.settle(&prompt::for_test(task, page, request), accept).await?.map_err(|why| {
+    dialogue.settle(&prompt::for_test(task, surroundings, request), accept).await?.map_err(|why| {
         let hint = "make the criteria more concrete, guide the model with --refine, or write the test by hand";
         Problem::new(
             Code::DraftRefused,

@@ -9,6 +9,7 @@ mod draft;
 mod prompt;
 mod request;
 mod resolve;
+mod surroundings;
 mod write;
 
 pub use authoring::{Authoring, configured_model};
@@ -17,4 +18,4 @@ pub use draft::{read_alone, save_test};
 pub use prompt::GUIDE;
 use request::Request;
 pub use resolve::{Resolution, Unresolved};
-pub use write::{Authored, TestOrder, WrittenTest, named_test, output_path};
+pub use write::{Authored, TestOrder, WrittenTest, named_test, new_test_path, output_path};

@@ -2,16 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use elenchos_agents::Model;
 use elenchos_base::paths::relative_within;
+use elenchos_base::text::single_spaced;
 use elenchos_base::{Code, Place, Problem, text};
-use elenchos_contract::{Task, TestFile, is_test};
-use elenchos_evidence::CriterionVerdict;
+use elenchos_contract::{LoadOptions, TEST_SUFFIX, Task, TestFile, find_tests, is_test};
+use elenchos_evidence::{CriterionVerdict, Redactor};
 use elenchos_project::Project;
-use elenchos_verifier::{KaneAuthor, KaneDraft, Rehearsal, Suite, TestInput, redactor_for};
+use elenchos_verifier::{KaneAuthor, KaneDraft, Suite, TestInput, redactor_for};
 
-use crate::draft::{Draft, Drafted, draft_with_model, save_test};
+use crate::draft::{Draft, DraftPlace, Drafted, draft_with_model, save_test};
 use crate::request::{Request, RequestStore};
 use crate::{Authoring, Dialogue, configured_model};
+
+const WORDS_IN_A_NAME: usize = 6;
+/// In characters.
+const LONGEST_NAME: usize = 50;
 
 /// What the user asks for.
 #[derive(Clone, Copy)]
@@ -59,10 +65,27 @@ pub fn output_path(project: &Project, task: &Task, given: Option<PathBuf>, force
     Err(Problem::new(code, message, hint).at(Place::file(&path)))
 }
 
+/// A free name for the test of a sentence, beside the project's other tests.
+pub fn new_test_path(project: &Project, sentence: &str) -> PathBuf {
+    let (root, hidden) = (&project.root, &project.settings.verification.hidden_tests);
+    let is_usual = |test: &PathBuf| {
+        let is_designed = test.components().any(|part| part.as_os_str() == elenchos_contract::DESIGN_FOLDER);
+        !is_designed && !hidden.iter().any(|it| test.starts_with(root.join(it)))
+    };
+    let tests = find_tests(std::slice::from_ref(root)).unwrap_or_default().into_iter().filter(is_usual);
+    let folder = tests.min_by_key(|test| test.components().count()).and_then(|it| Some(it.parent()?.to_owned()));
+    let words = sentence.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).take(WORDS_IN_A_NAME);
+    let name: String = Vec::from_iter(words).join("-").to_lowercase().chars().take(LONGEST_NAME).collect();
+    let (folder, name) = (folder.unwrap_or_else(|| root.clone()), if name.is_empty() { "task" } else { &name });
+    let numbered = |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") };
+    let paths = (1..).map(|number| folder.join(numbered(number) + TEST_SUFFIX));
+    paths.into_iter().find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
 impl Authoring<'_> {
     pub async fn write(self, order: TestOrder<'_>) -> Result<Authored, Problem> {
         let may_be_plain = order.remark.is_none() && !KaneAuthor::is_demanded(self.project);
-        if let Some(draft) = Draft::from_criteria(order.task, self.variables).filter(|_| may_be_plain) {
+        if let Some(draft) = Draft::from_criteria(order.task, &self.place(order.output)).filter(|_| may_be_plain) {
             return self.save_and_try(order, &draft, "criteria", None).await;
         }
         let Some(kane) = KaneAuthor::choose(self.launcher, self.project)? else {
@@ -80,29 +103,59 @@ impl Authoring<'_> {
         }
     }
 
+    /// The text of a test for a task that is only a sentence. Nothing is saved.
+    pub async fn draft_for(self, sentence: &str, output: &Path) -> Result<String, Problem> {
+        let task = Task { title: single_spaced(sentence), ..Task::default() };
+        let model = configured_model(self.launcher, self.project)?;
+        match self.draft(&*model, &task, output, &Request::new(""), &self.redactor()).await? {
+            Drafted::Test(draft) => Ok(draft.text),
+            Drafted::Question(question) => {
+                let message = format!("{} needs to know more: {question}", model.name());
+                Err(Problem::new(Code::DraftRefused, message, "run it again, with the answer in the sentence"))
+            }
+        }
+    }
+
+    fn place<'p>(self, path: &'p Path) -> DraftPlace<'p> {
+        let within = Some(self.project.git_root.as_ref().unwrap_or(&self.project.root).clone());
+        DraftPlace { path, options: LoadOptions { within, ..self.variables.clone() } }
+    }
+
+    fn redactor(self) -> Redactor {
+        let redactor = redactor_for(self.setup_test().iter().filter_map(TestInput::file), self.project);
+        redactor
+            .add(self.variables.variables.values().filter(|variable| variable.secret).map(|variable| &variable.value));
+        redactor
+    }
+
+    async fn draft(
+        self,
+        model: &dyn Model,
+        task: &Task,
+        output: &Path,
+        request: &Request,
+        redactor: &Redactor,
+    ) -> Result<Drafted, Problem> {
+        let (setup, verifier, place) = (self.setup_test(), self.verifier(), self.place(output));
+        let surroundings = self.surroundings(task, &place, (&verifier, setup.as_ref()), redactor).await;
+        let dialogue = Dialogue { model, redactor, progress: self.progress };
+        // With no address set, the test is still worth having.
+        let objections =
+            |test: &TestFile| verifier.obstacles(test).into_iter().filter(|it| it.code != Code::NoUrl).collect();
+        draft_with_model(dialogue, task, &surroundings, request, &place, objections).await
+    }
+
     async fn write_with_model(self, order: TestOrder<'_>) -> Result<Authored, Problem> {
-        let (Self { project, variables, progress, .. }, task) = (self, order.task);
+        let (project, task) = (self.project, order.task);
         let requests = RequestStore { folder: project.runs_folder().with_file_name("authoring") };
         let mut request = order.request.map_or_else(|| Ok(Request::new(&task.id)), |id| requests.load(id, &task.id))?;
-        let model = configured_model(self.launcher, project).map_err(with_other_ways)?;
-        let (setup, verifier) = (self.setup_test(), self.verifier());
-        let redactor = redactor_for(setup.iter().filter_map(TestInput::file), project);
-        redactor.add(variables.variables.values().filter(|variable| variable.secret).map(|variable| &variable.value));
+        let (model, redactor) = (configured_model(self.launcher, project).map_err(with_other_ways)?, self.redactor());
         if let Some(remark) = order.remark {
             request.remarks.push(redactor.scrub(remark));
             let current = text::read(order.output, "test file").ok().map(|file| redactor.scrub(&file.text));
             request.test = current.or(request.test);
         }
-
-        progress("looking at the application");
-        let page =
-            start_page(Rehearsal::open(&verifier, project, None, setup.as_ref(), redactor.clone(), self.cancel).await);
-        let page = page.await.inspect_err(|why| (self.warn)(&format!("the model gets no page: {why}"))).ok();
-        let dialogue = Dialogue { model: &*model, redactor: &redactor, progress };
-        // With no address set, the test is still worth having.
-        let objections =
-            |test: &TestFile| verifier.obstacles(test).into_iter().filter(|it| it.code != Code::NoUrl).collect();
-        match draft_with_model(dialogue, task, page.as_deref(), &request, variables, objections).await? {
+        match self.draft(&*model, task, order.output, &request, &redactor).await? {
             Drafted::Question(question) => {
                 request.remarks.push(format!("(You asked: {question})"));
                 requests.save(&request)?;
@@ -154,11 +207,4 @@ fn with_other_ways(mut problem: Problem) -> Problem {
         problem.hint += "; or write the test yourself, or word each criterion as steps that end in `Verify …`";
     }
     problem
-}
-
-async fn start_page(rehearsal: Result<Rehearsal, Problem>) -> Result<String, String> {
-    let mut rehearsal = rehearsal.map_err(|problem| problem.message)?;
-    let page = rehearsal.page(None).await.map_err(|lack| lack.summary());
-    rehearsal.close().await;
-    page
 }

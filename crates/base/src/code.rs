@@ -103,6 +103,7 @@ pub enum Code {
     ModelRateLimited,
     ModelTimedOut,
     DraftRefused,
+    AlreadyPasses,
     TestExists,
     RequestNotFound,
     KaneFailed,

@@ -60,6 +60,13 @@ pub fn find_tasks(folder: &Path) -> Result<FoundTasks, Problem> {
     Ok(FoundTasks { tasks, others })
 }
 
+/// Whether a file is a test, a task or a part of either, as far as it shows by itself.
+pub fn is_of_a_contract(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_task = || crate::Task::load(path).is_ok();
+    is_test(path) || name.ends_with(crate::PHRASES_SUFFIX) || (name.ends_with(".json") && is_task())
+}
+
 /// Only a file that is known to be something else may be left out. Other programs allow comments in their JSON.
 fn may_be_task(path: &Path) -> bool {
     match text::read(path, "task file") {

@@ -19,7 +19,7 @@ mod variables;
 
 pub use batch::{BatchEntry, read_batch};
 pub use browser::{BrowserSettings, Device, HttpCredentials, Locale, Permission, TimeZone};
-pub use discover::{DESIGN_FOLDER, FoundTasks, TEST_SUFFIX, find_tasks, find_tests, is_test};
+pub use discover::{DESIGN_FOLDER, FoundTasks, TEST_SUFFIX, find_tasks, find_tests, is_of_a_contract, is_test};
 pub use grammar::Phrases;
 pub use load::{DEFAULT_WAIT, LoadOptions, PHRASES_SUFFIX, VariableSources};
 pub use lock::{Lock, Pin};

@@ -49,7 +49,8 @@ impl Step {
     pub fn names(&self, criterion_id: &str) -> bool {
         let id = criterion_id.to_lowercase();
         let mut texts = self.imported_by.iter().chain([&self.heading, &self.body]);
-        !id.is_empty() && texts.any(|text| holds_token(&text.to_lowercase(), &id))
+        let is_its_own = self.criterion.as_deref() == Some(criterion_id);
+        is_its_own || (!id.is_empty() && texts.any(|text| holds_token(&text.to_lowercase(), &id)))
     }
 }
 

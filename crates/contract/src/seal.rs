@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use elenchos_base::{Code, Place, Problem, sha256_hex, text};
 
 use crate::load::{outside, real_path};
-use crate::{Criterion, LoadOptions, Source, Step, Task, TestFile};
+use crate::{Criterion, LoadOptions, Source, Step, Task, TestFile, is_test};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Contract {
     pub task: Task,
     pub test: TestFile,
@@ -19,7 +19,7 @@ pub struct Contract {
 
 impl Contract {
     /// Reads a task and its test. The test's path, the task's own or else `default_test_file`, starts at
-    /// `project_root`. No file may lie outside `repo_root`.
+    /// `project_root`. No file may lie outside `repo_root`. A test file is a task of its own.
     pub fn seal(
         task_path: &Path,
         default_test_file: Option<&Path>,
@@ -31,6 +31,11 @@ impl Contract {
         if task_path.exists() && !real_task.starts_with(&repo_root) {
             return Err(vec![outside("task file", task_path, &repo_root)]);
         }
+        let options = LoadOptions { within: Some(repo_root), ..options.clone() };
+        if is_test(task_path) {
+            let mut test = TestFile::load(task_path, &options)?;
+            return Ok(Self::of(Task::of_test(&mut test), real_task, test));
+        }
         let task = Task::load(task_path).map_err(|problem| vec![problem])?;
         let named = task.test_file();
         let Some(test_path) = named.as_deref().or(default_test_file) else {
@@ -39,15 +44,17 @@ impl Contract {
                 Problem::new(Code::NoTestFile, "the task names no test", hint).at(Place::file(task_path)),
             ]);
         };
-        let options = LoadOptions { within: Some(repo_root), ..options.clone() };
         let test_file: PathBuf = project_root.join(test_path).components().collect();
         if test_file.try_exists().is_ok_and(|exists| !exists) {
             let beside = real_task.with_file_name(test_path);
             return Err(vec![no_test_yet(&test_file, &beside, &real_path(project_root))]);
         }
-        let test = TestFile::load(&test_file, &options)?;
+        Ok(Self::of(task, real_task, TestFile::load(&test_file, &options)?))
+    }
+
+    fn of(task: Task, real_task: PathBuf, test: TestFile) -> Self {
         let sources = [&[Source { path: real_task, sha256: task.sha256.clone() }], &test.sources[..]].concat();
-        Ok(Self { task, test, hidden: Vec::new(), sources })
+        Self { task, test, hidden: Vec::new(), sources }
     }
 
     /// Makes files that another reader has read, such as the task's logic, part of the contract.

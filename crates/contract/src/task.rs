@@ -1,5 +1,6 @@
 //! A task file: what the agent is asked to do, and the criteria that it is judged by.
 
+mod of_test;
 mod schema;
 
 use std::collections::BTreeSet;

@@ -11,6 +11,8 @@ use crate::{BrowserSettings, Variables};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TestFile {
     pub path: PathBuf,
+    /// The `# ` heading above its steps.
+    pub title: Option<String>,
     pub settings: TestSettings,
     pub steps: Vec<Step>,
     /// The file itself, then everything that it imports, then its files of phrases, then its lock file.
@@ -79,6 +81,8 @@ pub struct Step {
     /// Every definition in force for this step, with precedence applied.
     pub variables: Variables,
     pub clauses: Vec<Clause>,
+    /// The id of the criterion that its heading is, where the test is its own task.
+    pub criterion: Option<String>,
 }
 
 /// One instruction, as the user wrote it and as it was understood.

@@ -11,6 +11,7 @@ use elenchos_report::warning_text;
 use elenchos_runner::{Recovery, recover, recover_apply};
 use tokio_util::sync::CancellationToken;
 
+use crate::commands::init::{self, Need};
 use crate::console::Console;
 use crate::signals::cancel_on_signals;
 
@@ -95,6 +96,14 @@ impl Context {
             }));
         }
         Ok(project)
+    }
+
+    /// As [`Self::recovered_project`]. One with no settings gets them first.
+    pub async fn set_up_project(&self, config: Option<&Path>, need: Need) -> Result<Project, Problem> {
+        if self.project(config)?.sources.is_empty() {
+            init::on_first_use(need, self).await?;
+        }
+        self.recovered_project(config).await
     }
 
     /// `--repo`, or else the working directory.

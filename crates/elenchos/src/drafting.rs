@@ -9,19 +9,27 @@ use elenchos_project::{AppUrl, Project};
 use elenchos_report::style::plain;
 use elenchos_report::warning_text;
 
+use crate::commands::init::Need;
 use crate::context::Context;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct DraftingArgs {
     /// The address of an application that is running already [default: start the configured one]
     #[arg(long)]
     url: Option<String>,
     /// Read the settings from this file
     #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    config: Option<PathBuf>,
 }
 
 impl DraftingArgs {
+    pub async fn project(&self, context: &Context) -> Result<Project, Problem> {
+        match self.url {
+            Some(_) => context.project(self.config.as_deref()),
+            None => context.set_up_project(self.config.as_deref(), Need::Agent).await,
+        }
+    }
+
     /// Does `work`, with its progress on the console.
     pub async fn authoring<T>(
         &self,

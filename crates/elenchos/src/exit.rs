@@ -30,7 +30,7 @@ impl From<Status> for Exit {
 impl From<RunState> for Exit {
     fn from(state: RunState) -> Self {
         match state {
-            RunState::Verified => Self::Success,
+            RunState::Verified | RunState::Checked => Self::Success,
             RunState::Failed => Self::Failed,
             _ => Self::NoResult,
         }

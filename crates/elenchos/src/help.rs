@@ -10,7 +10,7 @@ use crate::cli::Cli;
 const GROUPS: &[(&str, &[&str])] = &[
     ("Set up", &["demo", "init", "doctor", "connect", "serve", "completions", "schema"]),
     ("Contracts", &["author", "lint", "resolve", "approve"]),
-    ("Verify", &["test", "verify", "run", "compare"]),
+    ("Verify", &["check", "test", "verify", "run", "compare"]),
     ("Results", &["status", "show", "report", "apply", "audit", "clean"]),
     ("Agents", &["mcp", "hook", "telemetry"]),
     ("Logic", &["logic"]),
@@ -20,7 +20,8 @@ const GROUPS: &[(&str, &[&str])] = &[
 /// A command shows the first few that begin with its name, and the list of commands shows the very first.
 const EXAMPLES: &str = include_str!("examples.txt");
 const MOST_EXAMPLES: usize = 4;
-const FIRST_STEPS: [&str; 4] = ["elenchos demo", "elenchos init", "elenchos test --help", "elenchos run task.json"];
+const FIRST_STEPS: [&str; 4] =
+    ["elenchos demo", "elenchos check", "elenchos run \"Notes survive a reload\"", "elenchos test --help"];
 
 /// The command line, with all of its help.
 pub fn command() -> Command {

@@ -12,6 +12,7 @@ use elenchos_project::Project;
 use elenchos_report::style::{FAINT, duration, paint};
 use elenchos_report::{RunProgress, warning_text};
 use elenchos_runner::{RunOptions, Sealed};
+use tokio::task::JoinHandle;
 
 use crate::console::Console;
 use crate::context::Context;
@@ -31,22 +32,39 @@ pub async fn execute(
     sealed: &Sealed,
     agent: Option<(&dyn Agent, RunOptions<'_>)>,
 ) -> Result<RunRecord, Problem> {
-    let last_shown = Arc::new(Mutex::new(Instant::now()));
-    let watcher = |journal: &Journal| show_progress(journal, context.console.clone(), Arc::clone(&last_shown));
-    let heartbeat = tokio::spawn(heartbeat(context.console.clone(), Arc::clone(&last_shown)));
-    let record = sealed.execute(&context.launcher, &context.cancel, &watcher, agent).await;
-    heartbeat.abort();
-    record
+    let progress = Progress::begin(context);
+    sealed.execute(&context.launcher, &context.cancel, &|journal| progress.watch(journal), agent).await
 }
 
-fn show_progress(journal: &Journal, console: Console, last_shown: Arc<Mutex<Instant>>) {
-    let mut progress = RunProgress::default();
-    journal.listen(move |entry| {
-        if let Some(line) = progress.line(entry) {
-            console.progress(&line);
-            *last_shown.locked() = Instant::now();
-        }
-    });
+/// Shows a run as it goes on, and that it does go on, until this is dropped.
+pub struct Progress {
+    console: Console,
+    last_shown: Arc<Mutex<Instant>>,
+    heartbeat: JoinHandle<()>,
+}
+
+impl Progress {
+    pub fn begin(context: &Context) -> Self {
+        let (console, last_shown) = (context.console.clone(), Arc::new(Mutex::new(Instant::now())));
+        Self { heartbeat: tokio::spawn(heartbeat(console.clone(), Arc::clone(&last_shown))), console, last_shown }
+    }
+
+    pub fn watch(&self, journal: &Journal) {
+        let (console, last_shown, mut progress) =
+            (self.console.clone(), Arc::clone(&self.last_shown), RunProgress::default());
+        journal.listen(move |entry| {
+            if let Some(line) = progress.line(entry) {
+                console.progress(&line);
+                *last_shown.locked() = Instant::now();
+            }
+        });
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.heartbeat.abort();
+    }
 }
 
 async fn heartbeat(console: Console, last_shown: Arc<Mutex<Instant>>) {

@@ -1,5 +1,5 @@
-//! What the journal records of the gates: the project's other tests, its own checks, and the application's health.
-//! A stored format: add to it, and rename nothing.
+//! What the journal records of the gates: the project's other tests, its own checks, the application's health and its
+//! pages. A stored format: add to it, and rename nothing.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -20,6 +20,9 @@ pub struct GatePlan {
     pub baseline: GateBaseline,
     pub items: Vec<GateItem>,
     pub edits: Vec<TestEdit>,
+    /// There is no task, so the gates are all that is tried.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_alone: bool,
 }
 
 /// The files without the change.
@@ -39,10 +42,11 @@ pub enum GateKind {
     Tests,
     Checks,
     Health,
+    Pages,
 }
 
 impl GateKind {
-    pub const ALL: [Self; 3] = [Self::Tests, Self::Checks, Self::Health];
+    pub const ALL: [Self; 4] = [Self::Tests, Self::Checks, Self::Health, Self::Pages];
 }
 
 impl fmt::Display for GateKind {
@@ -51,11 +55,12 @@ impl fmt::Display for GateKind {
             Self::Tests => "other tests",
             Self::Checks => "checks",
             Self::Health => "health",
+            Self::Pages => "pages",
         })
     }
 }
 
-/// One test, one command, or the application's health during one test.
+/// One test, one command, the application's health during one test, or all its pages.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GateItem {

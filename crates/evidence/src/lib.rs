@@ -13,6 +13,7 @@ mod logic;
 mod mark;
 mod merge;
 mod pack;
+mod pages;
 mod record;
 mod redact;
 mod run_event;
@@ -39,6 +40,7 @@ pub use logic::LogicFinding;
 pub use mark::{Area, Located, Mark, Spot};
 pub use merge::{Gap, gaps};
 pub use pack::{Pack, PackError, write_pack};
+pub use pages::{Coverage, FindingKind, PageComparison, PageFinding, Severity};
 pub use record::{
     AgentTotal, AgentWork, ApplicationRecord, Attempt, Companion, ContractRecord, IsolationRecord, OpenRun, Repair,
     Repository, Revision, RunError, RunId, RunKind, RunRecord, RunState, RunStore, ServiceRecord, Shard, ShardRecord,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::{RunKind, RunRecord, Shard, ShardRecord};
+use crate::{RunRecord, Shard, ShardRecord};
 
 /// Why some runs are not the whole. With any, they are no pass.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl fmt::Display for Gap {
 pub fn gaps<'a>(records: impl Iterator<Item = &'a RunRecord>) -> Vec<Gap> {
     let mut lists: BTreeMap<_, Vec<(&ShardRecord, &RunRecord)>> = BTreeMap::new();
     for (shard, record) in records.filter_map(|record| Some((record.shard.as_ref()?, record))) {
-        lists.entry((&shard.list_digest, shard.part.count(), command(record.kind))).or_default().push((shard, record));
+        lists.entry((&shard.list_digest, shard.part.count(), record.kind.command())).or_default().push((shard, record));
     }
     let mut gaps = Vec::new();
     for ((digest, _, command), runs) in &lists {
@@ -55,15 +55,6 @@ pub fn gaps<'a>(records: impl Iterator<Item = &'a RunRecord>) -> Vec<Gap> {
         }
     }
     gaps
-}
-
-fn command(kind: RunKind) -> &'static str {
-    match kind {
-        RunKind::Run => "run",
-        RunKind::Verify => "verify",
-        RunKind::Test => "test",
-        RunKind::Session => "mcp",
-    }
 }
 
 /// Trees alone cannot decide: what the application wrote for one task is in the tree that the next `verify` finds.

@@ -55,6 +55,20 @@ pub enum RunKind {
     Test,
     /// An agent drove it, over MCP.
     Session,
+    Check,
+}
+
+impl RunKind {
+    /// As it is typed.
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Verify => "verify",
+            Self::Test => "test",
+            Self::Session => "mcp",
+            Self::Check => "check",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

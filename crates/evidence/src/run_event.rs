@@ -6,7 +6,8 @@ use elenchos_base::Problem;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Baseline, FileDigest, GatePlan, Hunk, LogicFinding, RunKind, RunState, ShardRecord, Trial, TrialResult, Usage,
+    Baseline, FileDigest, GatePlan, Hunk, LogicFinding, PageComparison, RunKind, RunState, ShardRecord, Trial,
+    TrialResult, Usage,
 };
 
 /// A stored format: add to it, and rename nothing.
@@ -91,6 +92,13 @@ pub enum RunEvent {
         /// An earlier run found it, on the same baseline and with the same settings.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         cached: bool,
+    },
+    ExploringStarted {
+        trial: Trial,
+    },
+    /// The result of the gate for pages, which makes its own second tries.
+    PagesCompared {
+        comparison: PageComparison,
     },
     /// What was found when the application had stopped: the contract's digest and the tree, both taken again.
     AttemptEnded {

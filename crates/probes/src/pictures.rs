@@ -45,3 +45,35 @@ pub fn compare(expected: &[u8], actual: &[u8]) -> ImageResult<Option<Difference>
     sheet.write_to(&mut side_by_side, ImageFormat::Png)?;
     Ok(Some(Difference { summary, side_by_side: side_by_side.into_inner() }))
 }
+
+/// A picture as the mean colours of its squares. It is cheap to keep, and to compare with many others.
+#[derive(Debug, Clone)]
+pub struct Mosaic(Vec<Vec<[u8; 3]>>);
+
+impl Mosaic {
+    /// In pixels.
+    const SIDE: u32 = 16;
+    /// Of 255. Less comes from the smoothing of an edge.
+    const TOLERANCE: u8 = 5;
+
+    pub fn of(png: &[u8]) -> ImageResult<Self> {
+        let picture = image::load_from_memory_with_format(png, ImageFormat::Png)?.into_rgb8();
+        let (side, width) = (Self::SIDE as usize, 3 * picture.width() as usize);
+        let squares_of = |band: &[u8]| {
+            let mut sums = vec![[0; 3]; width.div_ceil(3 * side)];
+            for line in band.chunks(width) {
+                line.iter().enumerate().for_each(|(at, value)| sums[at / (3 * side)][at % 3] += usize::from(*value));
+            }
+            sums.into_iter().map(|sum| sum.map(|it| (it / (side * side)) as u8)).collect()
+        };
+        Ok(Self(picture.as_raw().chunks(side * width.max(1)).map(squares_of).collect()))
+    }
+
+    /// The top and bottom of each row of squares that looks different.
+    pub fn differing_bands(&self, other: &Self) -> Vec<[u32; 2]> {
+        let differ = |(a, b): (&u8, &u8)| a.abs_diff(*b) > Self::TOLERANCE;
+        let rows = (0..).zip(self.0.iter().zip(&other.0));
+        let rows = rows.filter(|(_, (own, other))| own.as_flattened().iter().zip(other.as_flattened()).any(differ));
+        rows.map(|(row, _)| [row * Self::SIDE, (row + 1) * Self::SIDE]).collect()
+    }
+}

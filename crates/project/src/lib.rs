@@ -11,6 +11,7 @@ mod detect;
 mod globs;
 mod isolation;
 mod project;
+mod routes;
 mod settings;
 mod setup;
 mod stored;
@@ -25,6 +26,7 @@ pub use detect::{Candidate, Detection, SERVE_PORT};
 pub use globs::Globs;
 pub use isolation::{Isolation, Role, desktop_cannot_be_isolated};
 pub use project::{LOCAL_SETTINGS, Project, TEAM_SETTINGS};
+pub use routes::{Route, routes_in};
 pub use settings::{
     APPLICATION_NAME, AgentSettings, ApplicationSettings, Environment, IsolationMode, IsolationSettings, McpSettings,
     ModelSettings, SHARE_DATABASE, Service, Settings, VerificationSettings, VerifierKind, WorkspaceSettings,

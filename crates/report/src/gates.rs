@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use elenchos_evidence::{Defect, GateKind, GateStatus, GateVerdict, GatesVerdict, Verification};
+use elenchos_evidence::{Defect, GateKind, GateStatus, GateVerdict, GatesVerdict, PageComparison, Verification};
 
 const MOST_DEFECTS: usize = 10;
 /// Worst first.
@@ -36,7 +36,7 @@ pub(crate) struct GateFinding<'a> {
 
 /// One for each gate, or none if the attempt has no gates.
 pub(crate) fn summaries(verification: &Verification) -> Vec<GateSummary<'_>> {
-    let of_gates = verification.gates.iter().filter(|_| !verification.tests.is_empty());
+    let of_gates = verification.gates.iter().filter(|_| verification.has_run());
     of_gates
         .flat_map(|gates| GateKind::ALL.map(|kind| summary(gates, kind, verification.have_tests_passed())))
         .collect()
@@ -54,12 +54,20 @@ fn summary(gates: &GatesVerdict, kind: GateKind, were_tried: bool) -> GateSummar
             "there are none, or `verification.otherTests` leaves them out".into()
         }
         (GateKind::Checks, _) if counts.is_empty() => "none were found, or `verification.checks` is empty".into(),
+        (GateKind::Pages, _) if counts.is_empty() => "there are none, or `verification.explore` is off".into(),
+        (GateKind::Health, _) if counts.is_empty() => "no test was run".into(),
         _ if !were_tried => "the task's own test did not pass".into(),
         (GateKind::Health, GateStatus::Pass) => "no uncaught exception, 5xx reply or error overlay".into(),
         (GateKind::Health, _) => format!("by test: {counts}"),
+        (GateKind::Pages, _) => {
+            let reason = gates.of(kind).find_map(|it| it.reason.clone());
+            gates.pages.as_ref().map(PageComparison::gist).or(reason).unwrap_or_default()
+        }
         _ => counts,
     };
-    let mut results: Vec<_> = gates.of(kind).filter(|it| were_tried && it.status != GateStatus::Pass).collect();
+    // What was found on pages has a form of its own.
+    let is_listed = |it: &&GateVerdict| were_tried && it.status != GateStatus::Pass && kind != GateKind::Pages;
+    let mut results: Vec<_> = gates.of(kind).filter(is_listed).collect();
     results.sort_by_key(|result| std::cmp::Reverse(result.status));
     // An error on a shared page shows in every test.
     let mut told = HashSet::new();
@@ -103,8 +111,9 @@ impl GateFinding<'_> {
 
 /// What "already broken" refers to, where that needs saying.
 pub(crate) fn baseline_remark(gates: &GatesVerdict) -> Option<String> {
-    let is_used = gates.results.iter().any(|it| !it.already_broken.is_empty() || it.status == GateStatus::Fail);
+    let is_used =
+        gates.is_alone || gates.results.iter().any(|it| !it.already_broken.is_empty() || it.status == GateStatus::Fail);
     let commit = gates.baseline.commit.as_deref().filter(|_| is_used)?;
-    let same = if gates.baseline.is_same { ", which has these very files; `verify --base` names another" } else { "" };
+    let same = if gates.baseline.is_same { ", which has these very files; `--base` names another" } else { "" };
     Some(format!("the baseline is {} ({}){same}", gates.baseline.name, crate::run::short_hash(commit)))
 }

@@ -101,6 +101,8 @@ fn of_run(event: &RunEvent, gates: &[GateItem]) -> String {
                 }
             }
         }
+        RunEvent::ExploringStarted { trial } => crate::run::exploring(*trial).to_owned(),
+        RunEvent::PagesCompared { comparison } => format!("pages: {}", comparison.gist()),
         RunEvent::Unattested { reason } => format!("unattested: {reason}"),
         RunEvent::AttemptEnded { number, tree, .. } => format!("attempt {number} ended on tree {tree}"),
         RunEvent::LogicChecked { finding } => format!("{} is {}", finding.file, finding.status),

@@ -13,7 +13,7 @@ pub(crate) use detail::last_attempt_stands;
 pub use detail::run_text;
 use elenchos_base::text::{count, single_spaced};
 use elenchos_evidence::{CriterionStatus, RunKind, RunRecord, RunState, SessionVerdict, Status, Usage};
-pub(crate) use gates::trial_remark;
+pub(crate) use gates::{exploring, trial_remark};
 pub use list::{RunSummary, run_list_text};
 pub use progress::RunProgress;
 
@@ -39,7 +39,7 @@ pub(crate) fn verdict(record: &RunRecord) -> (Style, String) {
 
 fn state_style(state: RunState) -> Style {
     match state {
-        RunState::Verified => GOOD,
+        RunState::Verified | RunState::Checked => GOOD,
         RunState::Failed => BAD,
         RunState::Error => UNSURE,
         _ => STRONG,
@@ -77,6 +77,11 @@ pub(crate) fn subject(record: &RunRecord) -> String {
     let subject = match (&record.task, tests) {
         (Some(task), _) => format!("{}: {}", task.id, task.title),
         (None, [test]) => test.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        (None, _) if record.kind == RunKind::Check => match record.status {
+            RunState::Checked => "nothing that was tried broke".to_owned(),
+            RunState::Failed => "the change broke something".to_owned(),
+            _ => "a check of the change".to_owned(),
+        },
         (None, []) if record.kind == RunKind::Session => "an agent's own checks".to_owned(),
         (None, []) => record.task_id.clone().unwrap_or_else(|| "tests".to_owned()),
         (None, tests) => count(tests.len(), "test"),

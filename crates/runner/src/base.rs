@@ -2,6 +2,7 @@
 
 use elenchos_base::{Code, Problem};
 use elenchos_host::Launcher;
+use elenchos_project::Project;
 
 use crate::Sealed;
 use crate::workspace::{Checkout, Snapshot};
@@ -17,6 +18,11 @@ impl Base {
     /// HEAD, or with `include_dirty` the files as they are. It serves every task of the project of `sealed`.
     pub async fn take(launcher: &Launcher, sealed: &Sealed, include_dirty: bool) -> Result<Self, Problem> {
         Self::of(&sealed.checkout(launcher).await?, include_dirty).await
+    }
+
+    /// For a task that has no contract yet.
+    pub async fn of_project(launcher: &Launcher, project: &Project, include_dirty: bool) -> Result<Self, Problem> {
+        Self::take(launcher, &Sealed::without_task(project)?, include_dirty).await
     }
 
     pub(crate) async fn of(checkout: &Checkout, include_dirty: bool) -> Result<Self, Problem> {

@@ -1,10 +1,13 @@
-//! Stands between an agent in its own loop and the end of its turn: the task that the user chose has to pass first.
+//! Stands between an agent in its own loop and the end of its turn: the task that the user chose has to pass first,
+//! or with none, the check of its change.
 
+mod check;
 mod finding;
 
 use std::path::{Path, PathBuf};
 
 use elenchos_base::{Code, Problem, sha256_hex};
+use elenchos_evidence::RunState;
 use elenchos_host::Launcher;
 use elenchos_project::{Project, StoredFile, VerificationSettings};
 use finding::{Finding, Pass};
@@ -47,7 +50,11 @@ pub struct Gate {
 #[serde(rename_all = "camelCase")]
 struct State {
     root: PathBuf,
-    task: PathBuf,
+    /// With none, the change is only checked.
+    task: Option<PathBuf>,
+    /// Without a task there is no approval, so this digest keeps the agent from changing what `check` runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    settings: Option<String>,
     last_pass: Option<Pass>,
     /// The latest is last.
     sessions: Vec<Returns>,
@@ -94,10 +101,16 @@ impl Gate {
         Ok(None)
     }
 
-    pub fn set_task(&self, project: &Project, task: &Path) -> Result<(), Problem> {
+    pub fn set_task(&self, project: &Project, task: Option<&Path>) -> Result<(), Problem> {
         let _lock = self.file.lock()?;
-        let (root, task) = (project.root.clone(), task.to_owned());
-        self.file.write(&State { root, task, last_pass: None, sessions: Vec::new() })
+        let (root, settings) = (project.root.clone(), task.is_none().then(|| check::digest_of(project)));
+        self.file.write(&State {
+            root,
+            task: task.map(Path::to_owned),
+            settings,
+            last_pass: None,
+            sessions: Vec::new(),
+        })
     }
 
     pub fn remove(&self) -> Result<(), Problem> {
@@ -118,7 +131,10 @@ impl Gate {
             Ok(project) => project.settings.verification.max_repair_attempts,
             Err(_) => VerificationSettings::default().max_repair_attempts,
         };
-        let finding = finding::examine(project, &state, launcher, cancel, watcher).await;
+        let finding = match &state.task {
+            Some(task) => finding::examine(project, &state, task, launcher, cancel, watcher).await,
+            None => check::examine(project, &state, launcher, cancel, watcher).await,
+        };
 
         // Another session may have been here while this one was verifying.
         let _lock = self.file.lock()?;
@@ -129,7 +145,7 @@ impl Gate {
     }
 
     fn state(&self) -> Result<State, Problem> {
-        let hint = "run `elenchos connect claude --task FILE`";
+        let hint = "run `elenchos connect claude` with --task FILE or --hook";
         self.file.read()?.ok_or_else(|| Problem::new(Code::NotApproved, "no task is connected", hint))
     }
 }
@@ -140,9 +156,10 @@ impl State {
         let mut returns = known.map(|at| self.sessions.remove(at)).unwrap_or_default();
         returns.session.clone_from(&stop.session);
         let ruling = match finding {
-            Finding::Verified { summary, pass } => {
+            Finding::Passed { summary, pass } => {
                 self.last_pass = pass;
-                return Ruling::LetStop { to_user: format!("Elenchos: VERIFIED. {summary}") };
+                let word = if self.task.is_some() { RunState::Verified } else { RunState::Checked };
+                return Ruling::LetStop { to_user: format!("Elenchos: {word}. {summary}") };
             }
             Finding::NoResult(why) => Ruling::LetStop { to_user: format!("Elenchos: NOT verified. {why}") },
             Finding::Wanting { summary, account } => {

@@ -5,6 +5,7 @@
 mod apply;
 mod base;
 pub mod batch;
+mod check;
 mod delivery;
 mod gate;
 mod leaks;
@@ -21,11 +22,12 @@ mod workspace;
 
 pub use apply::{Applied, Undone, VerifiedChange, recover_apply};
 pub use base::Base;
+pub use check::Check;
 pub use elenchos_project::Approval;
 pub use gate::{Gate, Ruling, Stop};
 pub use prune::{Pruning, Retention, Spared};
 pub use recovery::{Recovery, recover, recover_quietly};
 pub use resume::Precedents;
-pub use run::{RunOptions, Watcher};
+pub use run::{RunOptions, Watcher, saved_tests_of};
 pub use sealed::{Sealed, VerifyOptions};
 pub use workspace::git_problem;

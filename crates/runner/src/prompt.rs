@@ -142,7 +142,7 @@ fn rules(brief: &Brief) -> String {
          - Run {checks} before you finish.\n\
          - You need not commit. Files that git ignores, and edits inside submodules, are discarded before verification.\n\
          - When you stop, Elenchos starts the application and runs the test. The project's other tests and checks \
-         must still pass, with no new exception or 5xx reply. Only what Elenchos observes counts.\n",
+         must still pass, and its pages must still work, with no new exception or 5xx reply. Only what Elenchos observes counts.\n",
         brief.folder.display(),
         brief.test_file.display()
     )
@@ -174,7 +174,7 @@ pub(crate) fn failure(setback: &Setback) -> String {
     if verification.is_for_secret() {
         return format!("{text}Nothing was run, because {}.\n{LEAK}", verification.summary);
     }
-    if verification.tests.is_empty() {
+    if !verification.has_run() {
         return failure_to_start(verification.reason.as_deref().unwrap_or_default());
     }
     if let Some(gates) = verification.gates.as_ref().filter(|gates| gates.obstacle().is_some()) {
@@ -224,7 +224,8 @@ pub(crate) fn failure(setback: &Setback) -> String {
 
 /// What is already broken or flaky is left out, since it is not the agent's to mend.
 fn regressions(gates: &GatesVerdict) -> String {
-    let mut text = format!("The task's own test passes, but the change breaks what worked before. {EVIDENCE}");
+    let lead = if gates.is_alone { "The change" } else { "The task's own test passes, but the change" };
+    let mut text = format!("{lead} breaks what worked before. {EVIDENCE}");
     let mut told = HashSet::new();
     let mut failed = gates.results.iter().filter(|result| result.status == GateStatus::Fail);
     for result in failed.by_ref().take(REGRESSIONS_SHOWN) {
@@ -232,6 +233,7 @@ fn regressions(gates: &GatesVerdict) -> String {
             GateKind::Tests => format!("The test {} fails", result.name),
             GateKind::Checks => format!("`{}` fails", result.name),
             GateKind::Health => format!("New errors in the application during {}", result.name),
+            GateKind::Pages => "Pages that worked without the change".to_owned(),
         };
         let defects = result.broken.iter().filter(|it| result.gate != GateKind::Health || told.insert(&it.digest));
         let lines: String = defects.map(|it| format!("{}\n{}\n", it.name, it.detail)).collect();
@@ -240,7 +242,7 @@ fn regressions(gates: &GatesVerdict) -> String {
     if let more @ [_, ..] = &failed.map(|result| PathBuf::from(&result.name)).collect::<Vec<_>>()[..] {
         let _ = writeln!(text, "\nAlso broken: {}.", name_some(more));
     }
-    text + ON_PURPOSE
+    text + if gates.is_alone { "\nMend the code. If this is on purpose, say so to the user.\n" } else { ON_PURPOSE }
 }
 
 fn open_tests(attempt: &Attempt) -> impl Iterator<Item = &TestVerdict> {

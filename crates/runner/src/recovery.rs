@@ -44,7 +44,7 @@ pub async fn recover(launcher: &Launcher, project: &Project) -> Vec<Recovery> {
 
 async fn settle(launcher: &Launcher, project: &Project, mut open: OpenRun) -> Result<Option<PathBuf>, Problem> {
     open.interrupt();
-    let may_have_worktree = matches!(open.record.kind, RunKind::Run | RunKind::Verify);
+    let may_have_worktree = matches!(open.record.kind, RunKind::Run | RunKind::Verify | RunKind::Check);
     let rescued = if may_have_worktree { rescue(launcher, project, &mut open).await } else { Ok(()) };
     open.save_signed().and(rescued)?;
     let has_work = open.record.snapshot.as_ref().is_some_and(|snapshot| !snapshot.changed_files.is_empty());

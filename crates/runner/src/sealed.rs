@@ -11,7 +11,7 @@ use elenchos_contract::{Contract, LoadOptions, Task, TestFile, VariableSources};
 use elenchos_evidence::{LogicFinding, RunRecord, ShardRecord, WorkspaceKind, interrupted};
 use elenchos_host::Launcher;
 use elenchos_project::{CommandLine, Isolation, Project};
-use elenchos_verifier::Verifier;
+use elenchos_verifier::{ExploreOptions, Verifier};
 use tokio_util::sync::CancellationToken;
 
 use crate::logic::TaskLogic;
@@ -47,8 +47,20 @@ impl Sealed {
     pub fn load(project: &Project, task: &Path) -> Result<Self, Problem> {
         let (options, warnings) = load_options(project)?;
         let default_test = project.settings.verification.test_file.as_deref();
-        let mut contract = Contract::seal(task, default_test, &project.root, repository_of(project), &options)
-            .map_err(Problem::first_of)?;
+        let contract = Contract::seal(task, default_test, &project.root, repository_of(project), &options);
+        Self::of(project, contract.map_err(Problem::first_of)?, (options, warnings))
+    }
+
+    /// What the gates need. Its contract asks for nothing, and only keeps the hidden tests hidden.
+    pub(crate) fn without_task(project: &Project) -> Result<Self, Problem> {
+        Self::of(project, Contract::default(), load_options(project)?)
+    }
+
+    fn of(
+        project: &Project,
+        mut contract: Contract,
+        (options, warnings): (LoadOptions, Vec<String>),
+    ) -> Result<Self, Problem> {
         // The task may be to make signing in work.
         let setup = load_setup(project, &options)?.filter(|it| it.sources != contract.test.sources);
         let read =
@@ -165,7 +177,7 @@ impl Sealed {
         watcher: Watcher<'_>,
         agent: Option<(&dyn Agent, RunOptions<'_>)>,
     ) -> Result<RunRecord, Problem> {
-        let Self { project, contract, .. } = self;
+        let project = &self.project;
         let verifier = self.verifier(launcher)?;
         if agent.is_some() {
             cancel.run_until_cancelled(verifier.require_ready()).await.unwrap_or_else(|| Err(interrupted()))?;
@@ -175,25 +187,42 @@ impl Sealed {
             WorkspaceKind::GitWorktree => Isolation::open(project).await?,
             WorkspaceKind::Current => Isolation::open_for_tests(project).await?,
         };
-        let isolation = isolation.hiding(hidden::only_hidden(contract, self.setup()).map(Into::into));
-        let runner = Runner {
-            isolation: &isolation,
-            project,
-            contract,
-            setup: self.setup(),
-            logic: self.logic.as_ref(),
-            others: &self.others,
-            checks: &self.checks,
-            shard: self.shard.as_ref(),
-            verifier: &verifier,
-            cancel,
-            watcher,
-        };
+        let isolation = self.hiding_tests(isolation);
+        let runner = self.runner(&isolation, &verifier, cancel, watcher);
         let checkout = self.checkout(launcher).await?;
         // A whole run is too large a future for the stack of a worker thread.
         match agent {
             Some((agent, options)) => Box::pin(runner.run(checkout, agent, options)).await,
             None => Box::pin(runner.verify(checkout, self)).await,
+        }
+    }
+
+    pub(crate) fn hiding_tests(&self, isolation: Isolation) -> Isolation {
+        isolation.hiding(hidden::only_hidden(&self.contract, self.setup()).map(Into::into))
+    }
+
+    pub(crate) fn runner<'a>(
+        &'a self,
+        isolation: &'a Isolation,
+        verifier: &'a Verifier,
+        cancel: &'a CancellationToken,
+        watcher: Watcher<'a>,
+    ) -> Runner<'a> {
+        let settings = &self.project.settings.verification;
+        let exploring = ExploreOptions { budget: settings.explore_budget, may_write: false, saves_tests: false };
+        Runner {
+            isolation,
+            project: &self.project,
+            contract: &self.contract,
+            setup: self.setup(),
+            logic: self.logic.as_ref(),
+            others: &self.others,
+            checks: &self.checks,
+            exploring: settings.explore.then_some(exploring),
+            shard: self.shard.as_ref(),
+            verifier,
+            cancel,
+            watcher,
         }
     }
 }

@@ -16,6 +16,6 @@ mod view;
 pub mod web;
 mod widget;
 
-pub use driver::{Driver, Look, Pace, Retraction};
-pub use explore::{Changes, Match, Refs, Screen, Tree};
-pub use surface::{Pulse, Reloads, Surface};
+pub use driver::{Driver, Layout, Look, Pace, Retraction};
+pub use explore::{Changes, Match, Move, MoveKind, Refs, Screen, Sketch, SketchLine, Tree};
+pub use surface::{Pulse, Reloads, Sent, Surface};

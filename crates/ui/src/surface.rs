@@ -72,6 +72,11 @@ pub trait Surface: Send + Sync {
         Vec::new()
     }
 
+    /// The requests for pages and data that it has made under a restraint.
+    fn sent(&self) -> Vec<Sent> {
+        Vec::new()
+    }
+
     /// What is on the screen with its secrets covered, if both can be had. A surface may give a PNG whatever is `wanted`.
     async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>>;
 
@@ -118,6 +123,9 @@ pub trait Gauge: Send + Sync {
 
     /// What lies over a part of it, wherever it is scrolled to.
     async fn cover_of(&self, node: Handle) -> Result<Option<String>, Outcome>;
+
+    /// What a click on it would hit instead, unless that is a dialog.
+    async fn obstacle_to(&self, control: Handle) -> Result<Option<String>, Outcome>;
 
     /// Of the documents that these nodes are in.
     async fn pictures(&self, nodes: &[Handle]) -> Result<Pictures, Outcome>;
@@ -314,6 +322,18 @@ pub struct History {
     pub has_forgotten: bool,
     /// The requests that the test has said something of, and that were not made.
     pub unmet: Vec<String>,
+}
+
+/// A request, or a socket's message, as the page meant to send it.
+#[derive(Debug, Clone, Default)]
+pub struct Sent {
+    pub method: String,
+    pub url: String,
+    pub body: String,
+    /// It is for the tab's next document.
+    pub is_navigation: bool,
+    /// It may write, so no server got it.
+    pub is_held: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -21,10 +21,11 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    pub fn of(test: Option<&TestFile>, of_settings: &[String]) -> Self {
-        let texts = test.iter().flat_map(|test| &test.settings.allowed_errors).chain(of_settings);
+    pub fn of<'a>(tests: impl IntoIterator<Item = &'a TestFile> + Clone, of_settings: &[String]) -> Self {
+        let texts = tests.clone().into_iter().flat_map(|test| test.settings.allowed_errors.clone());
+        let texts = texts.chain(of_settings.iter().cloned());
         let mut tolerance = Self { texts: texts.map(|text| text.to_lowercase()).collect(), ..Self::default() };
-        for (_, sentence) in test.into_iter().flat_map(all_sentences) {
+        for (_, sentence) in tests.into_iter().flat_map(all_sentences) {
             let (Sentence::Check(check) | Sentence::Action(Action::WaitUntil(check, _))) = sentence else { continue };
             match check.clone() {
                 Check::Page(PageCheck::Request { method, url, status }) => {
@@ -65,8 +66,12 @@ impl Tolerance {
                 return None;
             }
         };
-        let told = format!("{name}\n{detail}").to_lowercase();
-        (!self.texts.iter().any(|text| told.contains(text))).then(|| Defect::new(&identity, name, detail))
+        (!self.allows(&format!("{name}\n{detail}"))).then(|| Defect::new(&identity, name, detail))
+    }
+
+    pub fn allows(&self, message: &str) -> bool {
+        let message = message.to_lowercase();
+        self.texts.iter().any(|text| message.contains(text))
     }
 
     fn expects(&self, method: &str, url: &Url, status: u16) -> bool {

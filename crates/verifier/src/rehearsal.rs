@@ -1,14 +1,16 @@
 //! A session on the running application, for looking at it and trying sentences. Nothing in it is kept or judged.
 
 use elenchos_base::{Code, Problem};
-use elenchos_contract::sentence::Sentence;
+use elenchos_contract::sentence::{PageAction, Sentence};
 use elenchos_contract::{DEFAULT_WAIT, Step, TestFile};
 use elenchos_evidence::{Journal, Outcome, Redactor, storage_problem};
 use elenchos_host::scratch::Scratch;
-use elenchos_project::{Isolation, Project};
+use elenchos_project::{Isolation, Project, Route};
 use futures_util::FutureExt;
 use tokio_util::sync::CancellationToken;
+use url::Url;
 
+use crate::explore::addresses_about;
 use crate::session::{Entry, Session, SessionPlan};
 use crate::{TestEnvironment, TestInput, Verifier};
 
@@ -56,6 +58,21 @@ impl Rehearsal {
     pub async fn page(&mut self, step: Option<&Step>) -> Result<String, Outcome> {
         let wait = step.map_or(2 * DEFAULT_WAIT, |step| step.wait);
         self.session.page(wait).await?.inspect(PAGE_BUDGET, wait).await
+    }
+
+    /// At most so many other pages that `text` names, by their addresses or by the words of links and `routes`.
+    pub async fn pages_about(&mut self, text: &str, routes: &[Route], most: usize) -> Vec<String> {
+        let Some(driver) = self.session.driver() else { return Vec::new() };
+        let sketch = driver.last_screen().map(|screen| screen.sketch()).unwrap_or_default();
+        let Ok(here) = Url::parse(&sketch.url) else { return Vec::new() };
+        let known = sketch.links.into_iter().chain(routes.iter().map(|route| (String::new(), route.address.clone())));
+        let mut pages = Vec::new();
+        for url in addresses_about(text, &here, known).iter().take(most).flat_map(|address| here.join(address)) {
+            if driver.act(&PageAction::GoTo(url.into()), DEFAULT_WAIT).await.is_held() {
+                pages.extend(driver.inspect(PAGE_BUDGET / 2, DEFAULT_WAIT).await);
+            }
+        }
+        pages
     }
 
     pub async fn close(self) {

@@ -19,7 +19,8 @@ fn type_into(p: &mut Parser) -> Option<Vec<PageAction>> {
         let text = value(p)?;
         p.eat(Word::Exactly);
         // In `Enter First Name as John`, the field comes first.
-        let is_surely_a_value = p.taken().last().is_some_and(|last| last.kind == Kind::Quoted || is_literal(&last.text));
+        let is_surely_a_value =
+            p.taken().last().is_some_and(|last| last.kind == Kind::Quoted || is_literal(&last.text));
         let is_named_after = (is_surely_a_value || p.holds(Word::Article)) && p.eat(Word::As);
         (is_named_after || p.eat(Word::Into) || p.eat(Word::For)).then_some(())?;
         Some(put(text, field(p)?))

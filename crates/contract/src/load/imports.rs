@@ -66,7 +66,13 @@ impl Importer {
             return Err(outside(what, path, within));
         }
         let read = text::read(path, what)?;
-        let file = Rc::new(File { path: path.into(), document: Document::parse(&read.text, path, &mut self.problems) });
+        Ok(self.admit(path, &read.text, read.sha256))
+    }
+
+    /// Takes `text` for the content of the file at `path`.
+    pub(super) fn admit(&mut self, path: &Path, text: &str, sha256: String) -> Rc<File> {
+        let real = real_path(path);
+        let file = Rc::new(File { path: path.into(), document: Document::parse(text, path, &mut self.problems) });
         if let Some(line) = file.document.preamble.iter().find(|line| line.import().is_some()) {
             self.problems.push(invalid(
                 path,
@@ -75,10 +81,10 @@ impl Importer {
                 "put a `## ` heading above it",
             ));
         }
-        self.sources.push(Source { path: real.clone(), sha256: read.sha256 });
+        self.sources.push(Source { path: real.clone(), sha256 });
         self.by_real_path.insert(real, file.clone());
         self.files.push(file.clone());
-        Ok(file)
+        file
     }
 
     /// Fails only when there is no point in going on; other problems are collected.

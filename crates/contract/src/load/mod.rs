@@ -11,10 +11,11 @@ pub(crate) mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
 use document::{Line, invalid};
-use elenchos_base::{Code, Place, Problem, text};
+use elenchos_base::{Code, Place, Problem, sha256_hex, text};
 use imports::{File, Importer, Spliced};
 pub(crate) use imports::{outside, real_path};
 pub use outside::VariableSources;
@@ -80,7 +81,19 @@ impl TestFile {
         }
         let mut importer = Importer::new(options.within.as_deref());
         let root = importer.open(path, "test file").map_err(|problem| vec![problem])?;
-        let stopped = importer.splice(&root, &[]).err();
+        Self::read(importer, &root, options)
+    }
+
+    /// Reads a text as if it were saved at `path`, with the imports and phrases that it would have there.
+    pub fn of_draft(path: &Path, text: &str, options: &LoadOptions) -> Result<Self, Vec<Problem>> {
+        let mut importer = Importer::new(options.within.as_deref());
+        let root = importer.admit(path, text, sha256_hex(text));
+        Self::read(importer, &root, options)
+    }
+
+    fn read(mut importer: Importer, root: &Rc<File>, options: &LoadOptions) -> Result<Self, Vec<Problem>> {
+        let path = root.path.as_path();
+        let stopped = importer.splice(root, &[]).err();
         let Importer { files, mut sources, steps, mut problems, .. } = importer;
         problems.extend(stopped);
         if !problems.is_empty() {
@@ -94,7 +107,7 @@ impl TestFile {
         settings.url = settings.url.map(|url| placeholders::standardise(&url, &defaults.syntaxes));
         let (phrases, phrase_files) = Phrases::load(path.parent().unwrap_or(Path::new("")), options.within.as_deref())?;
         let mut reader = Reader::with(&phrases);
-        let mut steps = build_steps(&steps, &root, &defaults, &mut reader).map_err(|problem| vec![problem])?;
+        let mut steps = build_steps(&steps, root, &defaults, &mut reader).map_err(|problem| vec![problem])?;
         // A test that uses no phrase keeps its digest, and with it its approvals.
         sources.extend(phrase_files.into_iter().filter(|_| !reader.used.is_empty()));
         let strays: Vec<Problem> = files.iter().flat_map(|file| strays::stray_claims(file, &steps)).collect();
@@ -109,7 +122,9 @@ impl TestFile {
             notices.extend(lock.apply(&mut steps).into_iter().map(lapsed));
             sources.push(source);
         }
-        Ok(Self { path: path.into(), settings, steps, sources, notices })
+        let title =
+            root.document.preamble.iter().find_map(|line| line.text.trim().strip_prefix("# ")).map(text::single_spaced);
+        Ok(Self { path: path.into(), title, settings, steps, sources, notices })
     }
 }
 
@@ -162,10 +177,11 @@ fn build_step(Spliced { via, step }: &Spliced, root: &File, definitions: Definit
         timeout: section.keys.timeout.or(file_keys.timeout),
         clauses: prose::clauses(&lines, &step.file.path, reader),
         variables: definitions.variables,
+        criterion: None,
     }
 }
 
-fn notices(files: &[std::rc::Rc<File>], steps: &[Step]) -> Vec<String> {
+fn notices(files: &[Rc<File>], steps: &[Step]) -> Vec<String> {
     let listed = |keys: BTreeSet<&String>| keys.iter().map(|key| format!("`{key}`")).collect::<Vec<_>>().join(", ");
     let mut notices = Vec::new();
     for (index, file) in files.iter().enumerate() {

@@ -50,8 +50,8 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 }
 
 async fn author(args: &Args, context: &Context) -> Result<Exit, Problem> {
-    let project = context.project(args.drafting.config.as_deref())?;
     let task = Task::load(&context.path(&args.task))?;
+    let project = args.drafting.project(context).await?;
     let options = VariableArgs::default().load(context, &project.root)?;
     let given = args.output.as_ref().map(|path| context.start_folder().join(path).components().collect());
     let output = output_path(&project, &task, given, args.force)?;

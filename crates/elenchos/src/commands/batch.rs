@@ -14,6 +14,8 @@ use elenchos_runner::batch::{AgentChoice, Batch, Job, ListedTask, Plan, Planning
 use elenchos_runner::{RunOptions, Sealed, VerifyOptions};
 use tokio_util::sync::CancellationToken;
 
+use super::init::Need;
+use super::sentence::is_sentence;
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::jobs::at_once;
@@ -23,7 +25,7 @@ const OTHERS_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub(super) struct TaskArgs {
-    /// Tasks' JSON files, or folders of them
+    /// Tasks' JSON files, folders of them, or test files. `run` also takes one sentence in quotes
     #[arg(value_name = "TASK")]
     tasks: Vec<PathBuf>,
     /// Take the tasks from this JSON or YAML list of {repo, task}
@@ -48,6 +50,11 @@ impl TaskArgs {
     pub fn is_batch(&self, context: &Context) -> bool {
         let is_folder = self.first(context).is_some_and(|path| path.is_dir());
         is_folder || self.tasks.len() > 1 || self.batch.is_some() || self.shard.is_some()
+    }
+
+    /// The one argument, if it is no path.
+    pub fn sentence(&self, context: &Context) -> Option<&str> {
+        self.tasks.first().filter(|it| !self.is_batch(context) && is_sentence(it, context))?.to_str()
     }
 
     pub fn first(&self, context: &Context) -> Option<PathBuf> {
@@ -85,6 +92,11 @@ pub(super) async fn run(
     verify_options: VerifyOptions,
     context: &Context,
 ) -> Result<Exit, Problem> {
+    if args.batch.is_none() {
+        context
+            .set_up_project(args.config.as_deref(), agent.map_or(Need::Application, |it| Need::of_run(it.name)))
+            .await?;
+    }
     let paths = args.tasks.iter().map(|task| context.path(task)).collect();
     let list = TaskList::gather(paths, args.batch.as_ref().map(|file| context.path(file)).as_deref())?;
     mention_others(&list.others, context);

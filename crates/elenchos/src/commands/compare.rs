@@ -10,6 +10,7 @@ use elenchos_report::{Candidate, Comparison};
 use elenchos_runner::{Base, Sealed};
 use elenchos_verifier::{redactor_for, secrets_in};
 
+use super::init::Need;
 use super::run::WorkArgs;
 use crate::context::Context;
 use crate::exit::Exit;
@@ -49,7 +50,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         let hint = "add another --agent, or --repeat N; `elenchos run` makes a single run";
         return Err(Problem::new(Code::Usage, "one run cannot be compared with anything", hint));
     }
-    let project = context.recovered_project(args.config.as_deref()).await?;
+    let project = context.set_up_project(args.config.as_deref(), Need::Application).await?;
     let sealed = seal(context, &context.path(&args.task), &project)?;
     let agents = args.agents.iter().map(|name| CommandAgent::configured(&project, Some(name)));
     let agents = agents.collect::<Result<Vec<_>, _>>()?;

@@ -11,6 +11,7 @@ use elenchos_runner::Gate;
 use serde_json::{Value, json};
 
 use super::approve::Proposal;
+use super::init::Need;
 use crate::context::Context;
 use crate::exit::Exit;
 
@@ -20,8 +21,11 @@ pub struct Args {
     /// For Claude Code: approve this task, and verify it whenever the agent wants to finish
     #[arg(long, value_name = "FILE")]
     task: Option<PathBuf>,
+    /// For Claude Code: with no task, run `check` whenever the agent wants to finish
+    #[arg(long)]
+    hook: bool,
     /// Take out the server, the skill and the hook
-    #[arg(long, conflicts_with = "task")]
+    #[arg(long, conflicts_with_all = ["task", "hook"])]
     remove: bool,
     /// Has no effect: naming a task approves it
     #[arg(long, short, hide = true)]
@@ -30,18 +34,24 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let Args { client, remove, .. } = args;
-    if args.task.is_some() && client != Client::Claude {
-        let hint = "leave it out, and approve the task with `elenchos approve`";
-        return Err(Problem::new(Code::Usage, "--task adds a Stop hook, which is for Claude Code only", hint));
+    let has_hook = args.hook || args.task.is_some();
+    if has_hook && client != Client::Claude {
+        let hint = "leave it out, and approve a task with `elenchos approve`";
+        return Err(Problem::new(
+            Code::Usage,
+            "--task and --hook add a Stop hook, which is for Claude Code only",
+            hint,
+        ));
     }
-    let project = context.project(None)?;
+    let project =
+        if has_hook { context.set_up_project(None, Need::Application).await? } else { context.project(None)? };
     let start = context.start_folder();
     // Where the settings are, since `repository` may put the project's root elsewhere.
     let folder = Project::root_from(&start.canonical().unwrap_or(start));
-    let connection = match (remove, &args.task) {
+    let connection = match (remove, has_hook) {
         (true, _) => Connection::Remove,
-        (false, Some(_)) => Connection::AddWithStopHook,
-        (false, None) => Connection::Add,
+        (false, true) => Connection::AddWithStopHook,
+        (false, false) => Connection::Add,
     };
     // Everything that can be refused is refused before anything is written.
     let edits = connect::plan(client, connection, &folder, &project.settings)?;
@@ -49,9 +59,14 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     if let Some(task) = args.task.map(|task| context.path(&task)) {
         let proposal = Proposal::of(context, &project, &task).await?;
         approval = proposal.grant()?;
-        Gate::at(&folder)?.set_task(&project, &elenchos_base::paths::resolve(&task).unwrap_or(task))?;
+        Gate::at(&folder)?.set_task(&project, Some(&elenchos_base::paths::resolve(&task).unwrap_or(task)))?;
         lines.push(
             proposal.text() + "\n\nThis contract is approved, and is verified whenever the agent wants to finish.\n",
+        );
+    } else if has_hook {
+        Gate::at(&folder)?.set_task(&project, None)?;
+        lines.push(
+            "The agent's change is checked whenever it wants to finish, and what it broke goes back to it.\n".into(),
         );
     }
     edits.iter().try_for_each(Edit::apply)?;

@@ -18,7 +18,7 @@ const MAX_EVENT_BYTES: u64 = 16 * 1024 * 1024;
 
 #[derive(clap::Subcommand)]
 pub enum Hook {
-    /// Verify the connected task when Claude Code wants to finish, and send a failure back
+    /// Verify the connected task, or check the change, when Claude Code wants to finish
     Stop,
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::builder::PossibleValuesParser;
 use elenchos_base::paths::Canonical;
 use elenchos_base::{Code, Place, Problem};
+use elenchos_evidence::interrupted;
 use elenchos_host::git::Git;
 use elenchos_project::{
     AGENT_PRESETS, AgentPreset, AppUrl, Candidate, CommandLine, Detection, Setup, TASK_SCHEMA, exclude_from_git,
@@ -32,7 +33,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let mut setup = Setup::begin(&context.cwd.join(context.repo.as_deref().unwrap_or(Path::new(""))))?;
+    let mut setup = Setup::begin(&context.start_folder())?;
     if setup.config_path().exists() && !args.force {
         let hint = "edit the file, or add `--force` to write it afresh";
         return Err(
@@ -40,43 +41,99 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         );
     }
     let allow_remote = setup.team.application.allow_remote_url;
-    let parse_url = |text: &str| AppUrl::parse(text, allow_remote);
     setup.start = args.start.as_deref().map(CommandLine::parse).transpose()?;
-    setup.url = args.url.as_deref().map(parse_url).transpose()?;
+    setup.url = args.url.map(|url| AppUrl::parse(&url, allow_remote)).transpose()?;
     setup.agent = args.agent.as_deref().and_then(AgentPreset::named);
 
     let detection = Detection::of(&setup.root, &own_name());
     if setup.url.as_ref().or(setup.team.application.url.as_ref()).is_none_or(AppUrl::wants_free_port) {
         setup.start = setup.start.take().map(|start| detection.with_free_port(start));
     }
+    fill_in(&mut setup, &detection, &detection.starts(), Need::Agent, context).await?;
+    let (mut document, in_git) = write(&setup, &detection, context).await?;
+    document["configPath"] = setup.config_path().to_string_lossy().into();
+    context.console.result(&document, || summary(&setup, &detection, &document, in_git, &context.cwd));
+    Ok(Exit::Success)
+}
+
+/// What a command has to know.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Application,
+    /// And the application too.
+    Agent,
+}
+
+impl Need {
+    pub fn of_run(named_agent: Option<&str>) -> Self {
+        if named_agent.is_some() { Self::Application } else { Self::Agent }
+    }
+}
+
+/// Does what `init` does, for a command that has found no settings. It writes nothing while a choice is open.
+pub async fn on_first_use(need: Need, context: &Context) -> Result<(), Problem> {
+    let mut setup = Setup::begin(&context.start_folder())?;
+    let detection = Detection::of(&setup.root, &own_name());
+    let starts = detection.starts_from_source();
+    fill_in(&mut setup, &detection, &starts, need, context).await?;
+    let urls = detection.urls(setup.start.as_ref());
+    let open = match (&setup.start, &setup.url) {
+        (None, _) if !starts.is_empty() => Some(("--start", "which command starts the application", starts)),
+        (Some(_), None) if !urls.is_empty() => Some(("--url", "where the application answers", urls)),
+        _ => None,
+    };
+    if let Some((flag, what, candidates)) = open {
+        let choices: Vec<String> =
+            candidates.iter().map(|it| format!("`elenchos init {flag} \"{}\"`", it.value)).collect();
+        let message = format!("the project has no settings, and its files leave it open {what}");
+        return Err(Problem::new(Code::ConfigIncomplete, message, format!("run {}", choices.join(" or "))));
+    }
+    // Settings that say nothing would only stand in the way of `init`.
+    if setup.start.is_none() && (need == Need::Application || setup.agent.is_none()) {
+        return Ok(());
+    }
+    let (document, _) = write(&setup, &detection, context).await?;
+    context.console.progress(&settings_lines(&setup, &detection, &document, &context.cwd).join("\n"));
+    Ok(())
+}
+
+/// Takes what the project leaves no choice about, and asks for the rest.
+async fn fill_in(
+    setup: &mut Setup,
+    detection: &Detection,
+    starts: &[Candidate],
+    need: Need,
+    context: &Context,
+) -> Result<(), Problem> {
     if setup.missing().contains(&"application.start") {
-        let chosen = choose("Which command starts the application?", &detection.starts(), context).await;
+        let chosen = choose("Which command starts the application?", starts, context).await;
         setup.start = chosen.as_deref().map(CommandLine::parse).transpose()?;
     }
     let urls = detection.urls(setup.start.as_ref().or(setup.team.application.start.as_ref()));
     if setup.missing().contains(&"application.url") {
-        setup.url = choose("Where does it answer?", &urls, context).await.as_deref().map(parse_url).transpose()?;
+        let chosen = choose("Where does it answer?", &urls, context).await;
+        setup.url = chosen.map(|url| AppUrl::parse(&url, setup.team.application.allow_remote_url)).transpose()?;
     }
-    if setup.missing().contains(&"agent") {
-        let chosen = choose("Which coding agent should do the work?", &installed_agents(), context).await;
+    let agents = installed_agents();
+    if setup.missing().contains(&"agent") && (need == Need::Agent || agents.len() == 1) {
+        let chosen = choose("Which coding agent should do the work?", &agents, context).await;
         setup.agent = chosen.as_deref().and_then(AgentPreset::named);
     }
-    if context.cancel.is_cancelled() {
-        return Ok(Exit::Interrupted);
-    }
+    if context.cancel.is_cancelled() { Err(interrupted()) } else { Ok(()) }
+}
 
+/// Returns the settings, and whether the project is in git.
+async fn write(setup: &Setup, detection: &Detection, context: &Context) -> Result<(Value, bool), Problem> {
     let git = Git::new(&context.launcher, &setup.root);
     let excludes = exclude_from_git(&git).await?;
     let files = git.call(["ls-files", "--cached", "--others", "--exclude-standard", "-z"]).paths().await;
-    let mut document = setup.document(&detection, excludes, &files.unwrap_or_default());
+    let document = setup.document(detection, excludes, &files.unwrap_or_default());
     if let Some(backup) = setup.write(&document)? {
         context
             .console
             .progress(&format!("The old settings are in {}", plain(short_path(&backup, &context.cwd).display())));
     }
-    document["configPath"] = setup.config_path().to_string_lossy().into();
-    context.console.result(&document, || summary(&setup, &detection, &document, !excludes.is_empty(), &context.cwd));
-    Ok(Exit::Success)
+    Ok((document, !excludes.is_empty()))
 }
 
 /// How a start command can call this program.
@@ -118,7 +175,7 @@ async fn choose(question: &str, candidates: &[Candidate], context: &Context) -> 
     }
 }
 
-fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool, cwd: &Path) -> String {
+fn settings_lines(setup: &Setup, detection: &Detection, document: &Value, cwd: &Path) -> Vec<String> {
     let team = &setup.team;
     let start = setup.start.as_ref().or(team.application.start.as_ref());
     let url = setup.url.as_ref().or(team.application.url.as_ref());
@@ -144,6 +201,13 @@ fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool,
         lines.extend(candidates.iter().filter(|_| value.is_none()).map(offer));
     }
     lines.extend(worktree_summary(document));
+    lines
+}
+
+fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool, cwd: &Path) -> String {
+    let start = setup.start.as_ref().or(setup.team.application.start.as_ref());
+    let url = setup.url.as_ref().or(setup.team.application.url.as_ref());
+    let mut lines = settings_lines(setup, detection, document, cwd);
     if !setup.missing().is_empty() {
         let keys = setup.missing().join(", ");
         lines.push(format!("Still to set: {keys}. Edit the file, or run `elenchos init --force` with the flags."));
@@ -162,7 +226,9 @@ fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool,
         );
     }
     lines.push(format!("For help from your editor, begin a task with \"$schema\": \"./{TASK_SCHEMA}\"."));
-    lines.push("Next: write a file whose name ends in _test.md, and run `elenchos test`.".into());
+    lines.push(
+        "Next: `elenchos check` finds what a change broke, and `elenchos run \"A sentence\"` has one made.".into(),
+    );
     lines.join("\n")
 }
 

@@ -6,6 +6,7 @@ mod assurance;
 mod audit;
 mod author;
 mod batch;
+mod check;
 mod clean;
 mod compare;
 mod completions;
@@ -13,7 +14,7 @@ mod connect;
 mod demo;
 mod doctor;
 mod hook;
-mod init;
+pub mod init;
 mod lint;
 mod logic;
 mod man_pages;
@@ -22,6 +23,7 @@ mod report;
 mod resolve;
 mod run;
 mod schema;
+mod sentence;
 mod serve;
 mod show;
 mod status;
@@ -68,9 +70,11 @@ pub enum Command {
     Logic(logic::Args),
     /// Read a contract and approve it, which gives its checks your authority
     Approve(approve::Args),
+    /// Find what your change broke, with no task or test: compare the application with and without it
+    Check(check::Args),
     /// Check the current files against tasks, with no agent
     Verify(run::VerifyArgs),
-    /// Have the agent do each task in a worktree, verify it, and send failures back
+    /// Have the agent do a task, a test or one sentence in a worktree, verify it, and send failures back
     Run(run::Args),
     /// Give one task to several agents at once, and rank what they make
     Compare(compare::Args),
@@ -123,6 +127,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit, Problem> {
         Command::Hook(hook::Hook::Stop) => Ok(hook::stop(context).await),
         Command::Telemetry(args) => telemetry::run(&args, context),
         Command::Logic(args) => logic::run(&args, context).await,
+        Command::Check(args) => check::run(args, context).await,
         Command::Verify(args) => run::verify(args, context).await,
         Command::Run(args) => run::run(args, context).await,
         Command::Compare(args) => compare::run(args, context).await,

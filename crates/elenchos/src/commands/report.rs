@@ -163,7 +163,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
 fn exit_of(document: &Document, check: bool) -> Exit {
     match document.status() {
         RunState::Failed if check => Exit::Failed,
-        RunState::Verified => Exit::Success,
+        RunState::Verified | RunState::Checked => Exit::Success,
         _ if check || !document.missing.is_empty() => Exit::NoResult,
         _ => Exit::Success,
     }

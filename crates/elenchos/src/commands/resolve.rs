@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let project = context.project(args.drafting.config.as_deref())?;
+    let project = args.drafting.project(context).await?;
     let options = args.variables.load(context, &context.cwd)?;
     let path = context.path(&args.test);
     let test = TestFile::load(short_path(&path, &context.cwd), &options).map_err(Problem::first_of)?;

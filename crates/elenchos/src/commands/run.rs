@@ -2,13 +2,17 @@
 
 use clap::ArgGroup;
 use elenchos_agents::CommandAgent;
+use elenchos_base::text::single_spaced;
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::{RunRecord, RunStore};
+use elenchos_project::Project;
 use elenchos_report::run_text;
 use elenchos_runner::batch::AgentChoice;
 use elenchos_runner::{Base, Precedents, RunOptions, Sealed, VerifyOptions};
 
 use super::batch::{self, TaskArgs};
+use super::init::Need;
+use super::sentence;
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::running::{execute, seal};
@@ -37,6 +41,9 @@ pub struct Args {
     /// Use this preset (claude, codex, gemini, opencode, agy), or this entry of `agents` in the settings
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    /// Accept the test that is drafted for a sentence without asking
+    #[arg(long, short)]
+    yes: bool,
     #[command(flatten)]
     work: WorkArgs,
 }
@@ -58,12 +65,18 @@ pub(super) struct WorkArgs {
 impl WorkArgs {
     pub fn options<'a>(&'a self, base: Option<&'a Base>) -> RunOptions<'a> {
         let Self { hint, include_dirty, prove } = self;
-        RunOptions { include_dirty: *include_dirty, base, earlier: None, hint: hint.as_deref(), prove: *prove }
+        RunOptions {
+            include_dirty: *include_dirty,
+            base,
+            hint: hint.as_deref(),
+            prove: *prove,
+            ..RunOptions::default()
+        }
     }
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let Args { tasks, earlier, agent, work } = args;
+    let Args { tasks, earlier, agent, yes, work } = args;
     if tasks.is_batch(context) {
         if earlier.is_some() {
             return Err(Problem::new(Code::Usage, "--continue goes on with one task", "name one task's file, or none"));
@@ -76,7 +89,12 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         )
         .await;
     }
-    let project = context.recovered_project(tasks.config.as_deref()).await?;
+    let sentence = tasks.sentence(context).filter(|_| earlier.is_none());
+    sentence.map_or(Ok(()), |_| sentence::require_someone_to_ask(yes, context))?;
+    let project = context.set_up_project(tasks.config.as_deref(), Need::of_run(agent.as_deref())).await?;
+    if let Some(sentence) = sentence {
+        return run_sentence(sentence, &project, (agent.as_deref(), &work), yes, context).await;
+    }
     let earlier = earlier.map(|name| RunStore::new(project.runs_folder()).load_agent_run(&name)).transpose()?;
     let task = tasks.first(context).or_else(|| Some(earlier.as_ref()?.task.as_ref()?.source.clone()));
     let task = task.ok_or_else(|| {
@@ -95,12 +113,42 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(report(context, &execute(context, &contract, Some((&agent, options))).await?))
 }
 
+async fn run_sentence(
+    sentence: &str,
+    project: &Project,
+    (name, work): (Option<&str>, &WorkArgs),
+    is_confirmed: bool,
+    context: &Context,
+) -> Result<Exit, Problem> {
+    let agent = CommandAgent::configured(project, name)?;
+    // Looking at the application may leave files behind, so the base is taken first.
+    let base = Base::of_project(&context.launcher, project, work.include_dirty).await?;
+    let mut drafting = project.clone();
+    if let Some(name) = name {
+        drafting.settings.agent = Some(project.settings.agent_named(name)?);
+    }
+    let contract = seal(context, &sentence::write_test(sentence, &drafting, is_confirmed, context).await?, project)?;
+    // The test's title is the sentence, unless its form left no room for one.
+    let is_told = contract.task().title == single_spaced(sentence);
+    let advice = [Some(sentence).filter(|_| !is_told), work.hint.as_deref()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n\n");
+    let options = RunOptions {
+        must_fail_first: true,
+        hint: Some(&*advice).filter(|it| !it.is_empty()),
+        ..work.options(Some(&base))
+    };
+    Ok(report(context, &execute(context, &contract, Some((&agent, options))).await?))
+}
+
 pub async fn verify(VerifyArgs { tasks, in_place, base }: VerifyArgs, context: &Context) -> Result<Exit, Problem> {
     let options = VerifyOptions { in_place, base, needs_approval: false };
     let Some(task) = tasks.first(context).filter(|_| !tasks.is_batch(context)) else {
         return batch::run(&tasks, None, options, context).await;
     };
-    let project = context.recovered_project(tasks.config.as_deref()).await?;
+    let project = context.set_up_project(tasks.config.as_deref(), Need::Application).await?;
     let contract = seal(context, &task, &project)?.verifying(options);
     if tasks.resume {
         let precedents = Precedents::read(&context.launcher, &contract, None).await?;

@@ -141,3 +141,16 @@ fn whatever_the_agent_may_be_able_to_mend_goes_back_to_it() {
     project.git(&["update-index", "--no-assume-unchanged", "index.html"]);
     stop(&project, "hidden", true).lets_stop(&["Elenchos: VERIFIED"]);
 }
+
+#[test]
+fn with_no_task_the_hook_sends_back_what_the_change_broke() {
+    let project = TaskProject::new("").set("verification", "otherTests", json!([]));
+    project.run(&["connect", "claude", "--hook"]).expect_code(0);
+    project.write("index.html", format!("{FIXED_PAGE}<script>lost()</script>"));
+    assert!(stop(&project, "a", false).sends_back().contains("lost is not defined"));
+    project.write("index.html", FIXED_PAGE);
+    stop(&project, "a", true).lets_stop(&["Elenchos: CHECKED"]);
+    stop(&project, "a", false).lets_stop(&["unchanged"]);
+    let lenient = project.set("verification", "allowErrors", json!(["lost"]));
+    assert!(stop(&lenient, "a", false).sends_back().contains("settings have changed"));
+}

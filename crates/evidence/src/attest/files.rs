@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use elenchos_base::sha256_of_file;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A stored format: add to it, and rename nothing.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FileDigest {
     /// From the run's folder, with `/`.
     pub path: String,

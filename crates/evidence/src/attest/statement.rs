@@ -100,7 +100,7 @@ impl Statement {
         };
         let predicate = TestResult {
             // The predicate has no word for "no result", and WARNED counts as a pass.
-            result: if record.status == RunState::Verified { "PASSED" } else { "FAILED" }.to_owned(),
+            result: if record.status.is_success() { "PASSED" } else { "FAILED" }.to_owned(),
             configuration,
             passed_tests: names(true),
             failed_tests: names(false),

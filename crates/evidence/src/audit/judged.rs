@@ -97,6 +97,7 @@ fn verdict_fields(record: &RunRecord, entries: &[Entry]) -> Vec<(&'static str, V
             (RunState::Error, None, record.error.as_ref().map(|error| error.code.clone()))
         }
         RunVerdict::Verified { tree } => (RunState::Verified, tree, None),
+        RunVerdict::Checked => (RunState::Checked, None, None),
         RunVerdict::Failed { .. } => (RunState::Failed, None, None),
         RunVerdict::Error(problem) => (RunState::Error, None, Some(problem.code)),
     };
@@ -114,7 +115,9 @@ fn attempt_fields(record: &RunRecord, entries: &[Entry], proof: Option<&Proof>) 
         RunKind::Session => 0,
         _ if record.status == RunState::Error => record.attempts.len(),
         RunKind::Test => 1,
-        RunKind::Run | RunKind::Verify => entries.iter().filter_map(attempt_number).max().unwrap_or_default() as usize,
+        RunKind::Run | RunKind::Verify | RunKind::Check => {
+            entries.iter().filter_map(attempt_number).max().unwrap_or_default() as usize
+        }
     };
     for index in 0..count.min(entries.len()).max(record.attempts.len()) {
         let (number, field) = (index as u32 + 1, |name: &str| format!("attempts/{index}/{name}"));

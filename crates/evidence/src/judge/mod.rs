@@ -40,6 +40,9 @@ impl Tally {
             Event::Run(RunEvent::GateTried { item, trial, found, .. }) => {
                 self.gates.iter_mut().for_each(|gates| gates.add(*item, *trial, found));
             }
+            Event::Run(RunEvent::PagesCompared { comparison }) => {
+                self.gates.iter_mut().for_each(|gates| gates.add_pages(comparison));
+            }
             Event::VerificationStarted { criteria, tests, .. } => {
                 let (criteria, tests) = (criteria.clone(), tests.iter().map(unstarted_test).collect());
                 *self = Self { criteria, tests, rounds: HashMap::new(), gates: self.gates.take() };
@@ -87,6 +90,9 @@ impl Tally {
         judgement.gates = self.gates.as_ref().map(|gates| gates.verdict(judgement.status == Status::Pass));
         if let Some(obstacle) = judgement.gates.as_ref().and_then(GatesVerdict::obstacle) {
             (judgement.status, judgement.reason) = (obstacle.status.consequence(), Some(obstacle.summary()));
+        } else if judgement.gates.as_ref().is_some_and(is_empty_handed) {
+            let reason = "the project has no page, test or check that could be run";
+            (judgement.status, judgement.reason) = (Status::Inconclusive, Some(reason.to_owned()));
         }
         judgement
     }
@@ -101,6 +107,7 @@ impl Tally {
         let unproven: Vec<_> =
             criteria.iter().filter(|it| it.status != CriterionStatus::Pass).map(|it| it.id.as_str()).collect();
         let (status, reason) = match worst {
+            None if self.gates.as_ref().is_some_and(GateTally::is_alone) => (Status::Pass, None),
             None => (Status::Inconclusive, Some("no test was run".to_owned())),
             Some(test) if test.status != Status::Pass => (test.status, test.open_reason()),
             Some(_) if unproven.is_empty() => (Status::Pass, None),
@@ -108,6 +115,10 @@ impl Tally {
         };
         Judgement { status, reason, tests, criteria, gates: None }
     }
+}
+
+fn is_empty_handed(gates: &GatesVerdict) -> bool {
+    gates.is_alone && gates.results.iter().all(|result| result.status == GateStatus::NotRun)
 }
 
 fn unstarted_test(plan: &TestPlan) -> TestVerdict {

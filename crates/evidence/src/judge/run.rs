@@ -4,6 +4,8 @@ use elenchos_base::{Code, Problem};
 
 use crate::{Entry, LogicFinding, RunEvent, RunKind, SessionJudgement, SessionVerdict, Status, judge, judge_session};
 
+const INEXACT: &str = "make the test more exact, then run it again";
+const NOTHING_TO_RUN: &str = "set `application.start` and `application.url`, or `verification.checks`";
 const APPROVE: &str = "`elenchos approve` gives a task's checks your authority";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -12,6 +14,8 @@ pub enum RunVerdict {
     Verified {
         tree: Option<String>,
     },
+    /// `check` found nothing broken, which verifies nothing.
+    Checked,
     Failed {
         reason: String,
     },
@@ -53,14 +57,16 @@ pub fn judge_run(entries: &[Entry]) -> RunVerdict {
     };
     let judgement = judge(verification);
     let reason = judgement.reason.unwrap_or_default();
+    let is_alone = judgement.gates.as_ref().is_some_and(|gates| gates.is_alone);
     match judgement.status {
+        Status::Pass if is_alone => RunVerdict::Checked,
         Status::Pass => logic_denial(entries, verification)
             .or_else(|| want_of_approval(entries))
             .map_or(RunVerdict::Verified { tree }, RunVerdict::Error),
         Status::Fail => RunVerdict::Failed { reason },
         Status::Inconclusive => {
             let hint = judgement.gates.and_then(|gates| gates.hint);
-            let hint = hint.as_deref().unwrap_or("make the test more exact, then run it again");
+            let hint = hint.as_deref().unwrap_or(if is_alone { NOTHING_TO_RUN } else { INEXACT });
             RunVerdict::Error(Problem::new(Code::Inconclusive, reason, hint))
         }
         Status::VerifierError => RunVerdict::Error(Problem::new(
@@ -141,7 +147,8 @@ fn last_attempt(entries: &[Entry]) -> Result<(&[Entry], &str), Problem> {
         }
     }
     let (verification, digest, before, after) = ended.ok_or_else(interrupted)?;
-    if sealed != Some(digest) {
+    let has_contract = !matches!(run_events(entries).next(), Some(RunEvent::Started { kind: RunKind::Check, .. }));
+    if has_contract && sealed != Some(digest) {
         return Err(Problem::new(Code::ContractChanged, "the contract changed during the run", "run it again"));
     }
     if snapshot != Some(before) || before != after {
@@ -200,6 +207,7 @@ mod tests {
         let entry = |event| Entry { format_version: 1, seq: 0, at, previous: String::new(), event };
         match judge_run(&events.into_iter().map(entry).collect::<Vec<_>>()) {
             RunVerdict::Verified { tree } => format!("verified {}", tree.unwrap()),
+            RunVerdict::Checked => "checked".into(),
             RunVerdict::Failed { .. } => "failed".into(),
             RunVerdict::Error(problem) => problem.code.to_string(),
         }

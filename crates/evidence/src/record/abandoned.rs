@@ -40,7 +40,7 @@ impl RunStore {
             return Ok(None);
         };
         let key_folder = self.key_folder_for(&record, &directory);
-        if key_folder.is_ok() && !matches!(record.status, RunState::Verified | RunState::Failed) {
+        if key_folder.is_ok() && !matches!(record.status, RunState::Verified | RunState::Checked | RunState::Failed) {
             // Recovery outdates it, and may find no room for a new one.
             let _ = fs::remove_file(directory.join(ATTESTATION_FILE));
         }
@@ -58,7 +58,7 @@ impl RunStore {
             Audit::of(directory, &trust).map(|audit| audit.standing())
         };
         let may_sign = match record.status {
-            RunState::Verified | RunState::Failed => matches!(standing(), Ok(Standing::Intact)),
+            RunState::Verified | RunState::Checked | RunState::Failed => matches!(standing(), Ok(Standing::Intact)),
             RunState::Error => !matches!(standing(), Ok(Standing::Altered)),
             _ => true,
         };

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::schema::Time;
 use super::{Baseline, Revision};
 use crate::{
-    CriterionStatus, Entry, Event, GatesVerdict, Judgement, KaneDetails, KaneReport, Status, StepStatus, TestVerdict,
-    judge,
+    CriterionStatus, Entry, Event, GatesVerdict, Judgement, KaneDetails, KaneReport, PageComparison, Status,
+    StepStatus, TestVerdict, judge,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -79,7 +79,7 @@ pub struct Verification {
     pub failed_step: Option<usize>,
     pub evidence: Evidence,
     pub tests: Vec<TestVerdict>,
-    /// What else had to hold. Only a run with a task has gates.
+    /// What else had to hold. A run of test files alone has no gates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gates: Option<GatesVerdict>,
     #[serde(flatten)]
@@ -156,9 +156,14 @@ impl Verification {
         (self.reason, self.error) = (Some(reason.to_owned()), None);
     }
 
-    /// Whether [`Self::fail_for_secret`] marked it. Nothing else fails without a test.
+    /// Whether it got as far as its tests or, with no task, its gates.
+    pub fn has_run(&self) -> bool {
+        !self.tests.is_empty() || self.gates.as_ref().is_some_and(|gates| gates.is_alone)
+    }
+
+    /// Whether [`Self::fail_for_secret`] marked it. Nothing else fails without running.
     pub fn is_for_secret(&self) -> bool {
-        self.status == Status::Fail && self.tests.is_empty()
+        self.status == Status::Fail && !self.has_run()
     }
 
     /// Whether the task's own tests passed, whatever the gates say.
@@ -184,7 +189,11 @@ impl Verification {
         let pack_path = kane.and_then(|kane| kane.pack_path.clone());
         let actions: Vec<_> = shown().flat_map(steps_that_ran).collect();
         let proven = criteria.iter().filter(|criterion| criterion.status == CriterionStatus::Pass).count();
+        let of_gates = gates.as_ref().filter(|gates| gates.is_alone);
         let one_liner = match criteria.len() {
+            0 if of_gates.is_some() => {
+                of_gates.and_then(|it| it.pages.as_ref()).map_or("no page was explored".into(), PageComparison::gist)
+            }
             0 => format!(
                 "{} of {} tests passed",
                 tests.iter().filter(|it| it.status == Status::Pass).count(),

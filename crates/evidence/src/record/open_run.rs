@@ -170,6 +170,10 @@ impl OpenRun {
                 self.record.verified_revision = last.and_then(|attempt| attempt.implementation_ref.clone());
                 (RunState::Verified, last.map(|attempt| attempt.verification.one_liner.clone()).unwrap_or_default())
             }
+            RunVerdict::Checked => (
+                RunState::Checked,
+                self.record.attempts.last().map(|it| it.verification.one_liner.clone()).unwrap_or_default(),
+            ),
             RunVerdict::Failed { reason } => (RunState::Failed, reason),
             RunVerdict::Error(problem) => self.fail_with(problem),
         };

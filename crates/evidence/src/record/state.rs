@@ -14,6 +14,8 @@ pub enum RunState {
     Verifying,
     Repairing,
     Verified,
+    /// `check` found nothing broken.
+    Checked,
     Failed,
     Error,
 }
@@ -25,9 +27,13 @@ impl RunState {
             Self::Implementing => &[Self::StartingApp, Self::Error],
             Self::Repairing => &[Self::StartingApp, Self::Failed, Self::Error],
             Self::StartingApp => &[Self::Verifying, Self::Repairing, Self::Error],
-            Self::Verifying => &[Self::Verified, Self::Failed, Self::Repairing, Self::Error],
-            Self::Verified | Self::Failed | Self::Error => &[],
+            Self::Verifying => &[Self::Verified, Self::Checked, Self::Failed, Self::Repairing, Self::Error],
+            Self::Verified | Self::Checked | Self::Failed | Self::Error => &[],
         }
+    }
+
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Verified | Self::Checked)
     }
 
     pub fn is_final(self) -> bool {
@@ -44,6 +50,7 @@ impl fmt::Display for RunState {
             Self::Verifying => "VERIFYING",
             Self::Repairing => "REPAIRING",
             Self::Verified => "VERIFIED",
+            Self::Checked => "CHECKED",
             Self::Failed => "FAILED",
             Self::Error => "ERROR",
         })

@@ -48,7 +48,7 @@ impl RunStore {
             id: id.clone(),
             kind,
             status: match kind {
-                RunKind::Run | RunKind::Verify => RunState::Created,
+                RunKind::Run | RunKind::Verify | RunKind::Check => RunState::Created,
                 RunKind::Test | RunKind::Session => RunState::Verifying,
             },
             session: None,

@@ -9,8 +9,8 @@ use elenchos_base::{Code, Problem};
 use elenchos_contract::Task;
 use elenchos_evidence::{Journal, RunStore};
 use elenchos_project::{AppUrl, CommandLine, Detection, Project};
-use elenchos_report::RunProgress;
-use elenchos_runner::{Sealed, VerifyOptions, recover_quietly};
+use elenchos_report::{RunProgress, check_json};
+use elenchos_runner::{Check, Sealed, VerifyOptions, recover_quietly};
 use elenchos_verifier::{find_kane, redactor_for};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,6 +40,12 @@ pub(crate) fn tools() -> Vec<Tool> {
             "Start the application and run a task's test and the project's gates. Needs the user's consent; UNATTESTED unless they approved the task.",
             Effect::Destructive,
             verify,
+        ),
+        Tool::new(
+            "elenchos_check",
+            "With no task: run the project's gates, and compare its pages with and without the current change. Needs the user's consent.",
+            Effect::Destructive,
+            check,
         ),
     ]
 }
@@ -143,10 +149,7 @@ struct VerifyArgs {
 async fn verify(server: Arc<Server>, args: VerifyArgs, call: Call) -> Result<Value, Problem> {
     let consent = server.consent();
     consent.require_verify()?;
-    if !args.confirm {
-        let message = "elenchos_verify starts the application, so it needs `confirm: true`";
-        return Err(Problem::new(Code::InvalidArguments, message, "call it again with that"));
-    }
+    require_confirmation(args.confirm, "elenchos_verify")?;
     let project = project_for(&server, args.config_path.as_deref())?;
     if args.config_path.is_some() {
         foreign_settings::permit(&project, server.project().ok().as_ref(), &consent)?;
@@ -156,6 +159,32 @@ async fn verify(server: Arc<Server>, args: VerifyArgs, call: Call) -> Result<Val
     recover_quietly(server.launcher(), &project).await;
     let watcher = |journal: &Journal| report_progress(journal, call.clone());
     Ok(summary::of(&sealed.verify(server.launcher(), &call.cancel, &watcher).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CheckArgs {
+    /// The commit to compare with
+    base: Option<String>,
+    /// Must be true
+    confirm: bool,
+}
+
+async fn check(server: Arc<Server>, args: CheckArgs, call: Call) -> Result<Value, Problem> {
+    server.consent().require_verify()?;
+    require_confirmation(args.confirm, "elenchos_check")?;
+    let project = server.project()?;
+    recover_quietly(server.launcher(), &project).await;
+    let watcher = |journal: &Journal| report_progress(journal, call.clone());
+    let check = Check { base: args.base, ..Check::default() };
+    Ok(check_json(&check.run(&project, server.launcher(), &call.cancel, &watcher).await?))
+}
+
+fn require_confirmation(is_confirmed: bool, tool: &str) -> Result<(), Problem> {
+    if is_confirmed {
+        return Ok(());
+    }
+    let message = format!("{tool} starts the application, so it needs `confirm: true`");
+    Err(Problem::new(Code::InvalidArguments, message, "call it again with that"))
 }
 
 pub(crate) fn report_progress(journal: &Journal, call: Call) {

@@ -1,7 +1,7 @@
 //! A run as an agent is shown it: the findings, and nothing that a verifier or another agent printed.
 
 use elenchos_evidence::{
-    Attempt, Defect, GateKind, GateStatus, GatesVerdict, Repair, Revision, RunRecord, SessionVerdict, clip,
+    Attempt, Defect, GateKind, GateStatus, GatesVerdict, Repair, Revision, RunRecord, SessionVerdict, Severity, clip,
 };
 use serde_json::{Value, json};
 
@@ -68,8 +68,11 @@ fn gates(gates: &GatesVerdict) -> Value {
         let broken: Value = it.broken.iter().take(MOST_DEFECTS).map(defect).collect();
         json!({ "gate": it.gate, "name": it.name, "status": it.status, "reason": it.reason, "broken": broken })
     });
-    let [tests, checks, health] = GateKind::ALL.map(|gate| gates.of(gate).map(|it| it.status).max());
-    json!({ "tests": tests, "checks": checks, "health": health, "results": results.collect::<Value>(), "hint": gates.hint })
+    let changes = gates.pages.iter().flat_map(|it| it.of(Severity::Changed)).take(MOST_RESULTS);
+    let changes: Value =
+        changes.map(|it| json!({ "url": it.url, "message": clip(&it.message, LONGEST_TEXT / 2) })).collect();
+    let [tests, checks, health, pages] = GateKind::ALL.map(|gate| gates.of(gate).map(|it| it.status).max());
+    json!({ "tests": tests, "checks": checks, "health": health, "pages": pages, "changed": changes, "results": results.collect::<Value>(), "hint": gates.hint })
 }
 
 fn repair(repair: &Repair) -> Value {

@@ -133,6 +133,12 @@ impl Detection {
         self.launches.iter().map(Launch::start).collect()
     }
 
+    /// Without those that serve a build, if there are others: both show the same application.
+    pub fn starts_from_source(&self) -> Vec<Candidate> {
+        let direct: Vec<Candidate> = self.launches.iter().filter(|it| it.build.is_none()).map(Launch::start).collect();
+        if direct.is_empty() { self.starts() } else { direct }
+    }
+
     /// `start` with `{{port}}` added, if it is a command that was found here and that takes a port.
     pub fn with_free_port(&self, start: CommandLine) -> CommandLine {
         let launch = self.launches.iter().find(|launch| is_same(&launch.plain.value, &start));

@@ -52,7 +52,11 @@ section! {
         "checkTimeoutSeconds" approved pub check_timeout: Duration as Seconds = Duration::from_secs(600),
         /// Patterns of the other tests that must still pass. Without this key, all of them.
         "otherTests" approved pub other_tests: Option<Globs>,
-        /// Parts of the exceptions and 5xx replies that do not count against the application's health.
+        /// Compares the application's pages with and without the change, as the last gate.
+        "explore" approved pub explore: bool = true,
+        /// How long that gate may explore.
+        "exploreSeconds" approved pub explore_budget: Duration as Seconds = Duration::from_secs(15),
+        /// Parts of the exceptions, 5xx replies and findings on pages that do not count against a change.
         "allowErrors" approved pub allowed_errors: Vec<String> as OneOrMore,
         /// Patterns of files that may not change during a run, besides the usual ones of tests.
         "protect" approved pub protect: Globs,

@@ -57,7 +57,7 @@ fn verdict_case(run: &ReportedRun, cases: &[TestCase]) -> Option<TestCase> {
         .iter()
         .any(|case| matches!(case.status, TestCaseStatus::NonSuccess { kind: NonSuccessKind::Failure, .. }));
     let kind = match run.record.status {
-        RunState::Verified => return cases.is_empty().then(|| case("the run", Status::Pass, "")),
+        RunState::Verified | RunState::Checked => return cases.is_empty().then(|| case("the run", Status::Pass, "")),
         RunState::Failed if has_failure => return None,
         RunState::Failed => NonSuccessKind::Failure,
         _ => NonSuccessKind::Error,

@@ -7,6 +7,7 @@ use super::comparison::{Comparison, Overview};
 use super::summary::proof_summary;
 use super::{Document, ReportedRun, Tone, Verdict};
 use crate::markup::{escape, fenced};
+use crate::pages::steps_line;
 use crate::session;
 use crate::style::duration;
 
@@ -136,6 +137,12 @@ fn gates(run: &ReportedRun) -> Vec<String> {
         let lines = fenced("text", &clip(&finding.text(), 4 * LONGEST_TEXT));
         blocks.push(format!("{} {}:\n\n{lines}", marked(&finding.status.into()), cell(&finding.name)));
     }
+    let on_pages = run.pages().into_iter().flat_map(|pages| &pages.findings).map(|it| {
+        let lines: Vec<String> = it.message.lines().take(MOST_HUNKS).map(cell).collect();
+        vec![marked(&it.severity.into()), cell(&it.url), lines.join("<br>"), cell(&steps_line(it).unwrap_or_default())]
+    });
+    blocks.extend(table(&["", "Page", "What", "To see it"], on_pages));
+    blocks.push(escape(&run.coverage_lines().join(" ")));
     blocks.extend(run.baseline_remark().map(|remark| cell(&remark)));
     for (index, edit) in run.test_edits().iter().enumerate() {
         let diff = if index < MOST_HUNKS { format!(":\n\n{}", fenced("diff", &edit.diff)) } else { ".".to_owned() };

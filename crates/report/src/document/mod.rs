@@ -13,7 +13,7 @@ use std::fmt;
 
 use elenchos_base::text::count;
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::{CriterionStatus, GateStatus, RunKind, RunState, Status, StepStatus};
+use elenchos_evidence::{CriterionStatus, GateStatus, RunKind, RunState, Severity, Status, StepStatus};
 pub use run::ReportedRun;
 use serde_json::json;
 
@@ -37,12 +37,13 @@ pub struct Document {
 }
 
 impl Document {
-    /// VERIFIED only if every run is and nothing is missing; FAILED if any run is; else ERROR.
+    /// VERIFIED only if every run is and nothing is missing, and CHECKED if some were only checked; FAILED if any run is; else ERROR.
     pub fn status(&self) -> RunState {
         if self.runs.iter().any(|run| run.record.status == RunState::Failed) {
             RunState::Failed
         } else if self.missing.is_empty() && !self.runs.is_empty() && self.passed() == self.runs.len() {
-            RunState::Verified
+            let is_verified = self.runs.iter().all(|run| run.record.status == RunState::Verified);
+            if is_verified { RunState::Verified } else { RunState::Checked }
         } else {
             RunState::Error
         }
@@ -67,7 +68,7 @@ impl Document {
     }
 
     fn passed(&self) -> usize {
-        self.runs.iter().filter(|run| run.record.status == RunState::Verified).count()
+        self.runs.iter().filter(|run| run.record.status.is_success()).count()
     }
 
     /// The run, if the document is about nothing else.
@@ -121,7 +122,7 @@ impl fmt::Display for Tone {
 impl From<RunState> for Tone {
     fn from(state: RunState) -> Self {
         match state {
-            RunState::Verified => Self::Good,
+            RunState::Verified | RunState::Checked => Self::Good,
             RunState::Failed => Self::Bad,
             RunState::Error => Self::Unsure,
             _ => Self::Quiet,
@@ -151,6 +152,12 @@ impl From<GateStatus> for Verdict {
             GateStatus::AlreadyBroken | GateStatus::Flaky | GateStatus::Inconclusive => Tone::Unsure,
         };
         Self::new(tone, status.to_string())
+    }
+}
+
+impl From<Severity> for Verdict {
+    fn from(severity: Severity) -> Self {
+        Self::new(if severity == Severity::Broke { Tone::Bad } else { Tone::Unsure }, severity)
     }
 }
 

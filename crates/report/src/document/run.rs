@@ -43,8 +43,11 @@ impl ReportedRun {
     fn load_journal(&mut self) -> Result<(), String> {
         self.locate(Path::new(JOURNAL_FILE)).ok_or("the journal is missing")?;
         self.entries = read_journal(&self.folder).map_err(|error| error.to_string())?;
-        let is_borne_out = || matches!(judge_run(&self.entries), RunVerdict::Verified { .. });
-        if self.record.status == RunState::Verified && !is_borne_out() {
+        let is_borne_out = || match judge_run(&self.entries) {
+            RunVerdict::Verified { .. } => self.record.status == RunState::Verified,
+            verdict => verdict == RunVerdict::Checked && self.record.status == RunState::Checked,
+        };
+        if self.record.status.is_success() && !is_borne_out() {
             return Err("its journal has no such result".to_owned());
         }
         Ok(())
@@ -52,7 +55,7 @@ impl ReportedRun {
 
     fn doubt(&mut self, why: Option<String>) {
         let (Some(why), record) = (why, &mut self.record) else { return };
-        if record.status != RunState::Verified {
+        if !record.status.is_success() {
             return record.warnings.push(why);
         }
         let message = format!("the record claims a pass, but {why}");
@@ -72,7 +75,11 @@ impl ReportedRun {
 
     /// The file, if it is still the one that was recorded.
     pub(super) fn artifact(&self, artifact: &Artifact) -> Option<Vec<u8>> {
-        self.read(&artifact.path).filter(|bytes| sha256_hex(bytes) == artifact.sha256)
+        self.read_as_recorded(&artifact.path, &artifact.sha256)
+    }
+
+    pub(super) fn read_as_recorded(&self, relative: &Path, sha256: &str) -> Option<Vec<u8>> {
+        self.read(relative).filter(|bytes| sha256_hex(bytes) == sha256)
     }
 
     /// The names of the files in one of the run's folders, in order.

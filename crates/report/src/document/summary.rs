@@ -2,8 +2,8 @@
 
 use elenchos_base::text::count;
 use elenchos_evidence::{
-    Attempt, CriterionStatus, GatesVerdict, HEALED, HunkResult, Proof, RunKind, RunState, Status, TestEdit,
-    TestVerdict, Verification, clip,
+    Attempt, CriterionStatus, GatesVerdict, HEALED, HunkResult, PageComparison, Proof, RunKind, RunState, Status,
+    TestEdit, TestVerdict, Verification, clip,
 };
 
 use super::{ReportedRun, Tone, Verdict};
@@ -73,6 +73,15 @@ impl ReportedRun {
 
     pub(super) fn gate_summaries(&self) -> Vec<GateSummary<'_>> {
         self.standing_attempt().map(|attempt| summaries(&attempt.verification)).unwrap_or_default()
+    }
+
+    pub(super) fn pages(&self) -> Option<&PageComparison> {
+        self.gates()?.pages.as_ref()
+    }
+
+    pub(super) fn coverage_lines(&self) -> Vec<String> {
+        let lines = self.pages().map(|pages| crate::pages::coverage_lines(&pages.coverage)).unwrap_or_default();
+        lines.iter().map(|line| sentence(line)).collect()
     }
 
     pub(super) fn baseline_remark(&self) -> Option<String> {
@@ -176,6 +185,10 @@ impl ReportedRun {
         let is_external = last.and_then(|it| it.application.as_ref()).is_some_and(|it| it.external);
         let criteria = self.criteria();
         let fixed = [
+            (
+                record.kind == RunKind::Check,
+                "this compares the change with its base, and does not show that it does what it is for",
+            ),
             (!self.test_edits().is_empty(), "the change edits existing tests or their settings"),
             (has(|it| it.judged_by_model), "Kane judged this run, and Kane judges by a model"),
             (has(|it| it.kane.as_ref().is_some_and(|kane| kane.healed)), HEALED),
@@ -196,7 +209,7 @@ impl ReportedRun {
     /// What the verdict is about, for finding it again.
     pub(super) fn identifiers(&self) -> Vec<(&'static str, String)> {
         let record = &self.record;
-        let uncommitted = record.snapshot.as_ref().filter(|_| record.kind == RunKind::Verify);
+        let uncommitted = record.snapshot.as_ref().filter(|_| matches!(record.kind, RunKind::Verify | RunKind::Check));
         let facts = [
             ("Run", Some(record.id.to_string())),
             ("Started", Some(record.started_at.strftime("%Y-%m-%d %H:%M:%S UTC").to_string())),

@@ -44,6 +44,7 @@ pub fn run_text(record: &RunRecord, cwd: &Path) -> String {
     if record.kind == RunKind::Run && record.status == RunState::Verified && has_change {
         blocks.push(format!("Take the change: {}", paint(STRONG, format!("elenchos apply {}", record.id))));
     }
+    blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n")
 }
 

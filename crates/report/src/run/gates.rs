@@ -31,6 +31,7 @@ pub(super) fn gates_text(verification: &Verification, folder: &Path, cwd: &Path)
         let more = gate.findings.len().saturating_sub(MOST_FINDINGS);
         lines.extend((more > 0).then(|| format!("    and {more} more")));
     }
+    lines.extend(crate::pages::pages_text(gates, folder, cwd));
     lines.extend(baseline_remark(gates).map(|remark| format!("  {}", paint(FAINT, one_line(remark)))));
     let hint = gates.hint.as_ref().filter(|_| verification.error.is_none());
     lines.extend(hint.map(|hint| format!("  {} {hint}", paint(FAINT, "hint:"))));
@@ -79,5 +80,13 @@ pub(crate) fn trial_remark(trial: Trial) -> &'static str {
         Trial::First => "",
         Trial::Second => ", second try",
         Trial::Baseline => ", on the baseline",
+    }
+}
+
+pub(crate) fn exploring(trial: Trial) -> &'static str {
+    match trial {
+        Trial::First => "exploring the pages with the change",
+        Trial::Baseline => "exploring the pages without it",
+        Trial::Second => "replaying what differs",
     }
 }

@@ -51,12 +51,7 @@ pub fn run_list_text(records: &[RunRecord]) -> String {
     let width = records.iter().map(|record| verdict(record).1.len()).max().unwrap_or_default();
     let row = |record: &RunRecord| {
         let (style, word) = verdict(record);
-        let command = match record.kind {
-            RunKind::Run => "run",
-            RunKind::Verify => "verify",
-            RunKind::Test => "test",
-            RunKind::Session => "mcp",
-        };
+        let command = record.kind.command();
         let error = record.error.as_ref().filter(|_| record.session.is_none());
         let code = error.map(|error| paint(FAINT, format!("  ({})", error.code))).unwrap_or_default();
         format!(

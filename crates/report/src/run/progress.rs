@@ -3,7 +3,7 @@
 use elenchos_base::text::count;
 use elenchos_evidence::{Entry, Event, Outcome, RunEvent, RunState, Status, StepStatus, Tally};
 
-use super::gates::{trial_line, trial_remark};
+use super::gates::{exploring, trial_line, trial_remark};
 use super::proof::{baseline_line, hunk_line};
 use super::{short_hash, spending, status_style};
 use crate::style::{FAINT, STRONG, UNSURE, hanging, one_line, paint, plain};
@@ -13,6 +13,7 @@ const STEP_INDENT: usize = 10;
 #[derive(Default)]
 pub struct RunProgress {
     tally: Tally,
+    has_task: bool,
 }
 
 impl RunProgress {
@@ -39,6 +40,7 @@ impl RunProgress {
         let aside = |text: String| format!("  {}", paint(FAINT, one_line(text)));
         Some(match event {
             RunEvent::ContractSealed { task, title, digest } => {
+                self.has_task = true;
                 format!(
                     "{} {}",
                     paint(STRONG, one_line(format!("{task}: {title}"))),
@@ -60,6 +62,8 @@ impl RunProgress {
             RunEvent::SnapshotTaken { commit, files_changed: files @ 1.., .. } => {
                 aside(format!("snapshot {}: {} changed", short_hash(commit), count(*files, "file")))
             }
+            RunEvent::AttemptStarted { .. } | RunEvent::AttemptEnded { .. } if !self.has_task => return None,
+            RunEvent::ExploringStarted { trial } => aside(exploring(*trial).to_owned()),
             RunEvent::AttemptStarted { number, .. } => heading(&format!("Attempt {number}"), "verifying"),
             RunEvent::PortAwaited { port } => aside(format!("waiting for port {port}, which another run is using")),
             RunEvent::ApplicationReady { url: Some(url), .. } => aside(format!("{url} answers")),

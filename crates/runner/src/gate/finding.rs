@@ -31,7 +31,7 @@ const MENDABLE: [Code; 7] = [
 
 pub(super) enum Finding {
     /// `pass` is `None` if the same tree might not pass again.
-    Verified { summary: String, pass: Option<Pass> },
+    Passed { summary: String, pass: Option<Pass> },
     /// The agent can mend this. `summary` is for the user, and `account` for the agent.
     Wanting { summary: String, account: String },
     /// Not the agent's doing, as far as anyone can tell.
@@ -40,32 +40,33 @@ pub(super) enum Finding {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Pass {
-    run: String,
-    tree: String,
-    terms: String,
+    pub run: String,
+    pub tree: String,
+    pub terms: String,
 }
 
 pub(super) async fn examine(
     project: Result<Project, Problem>,
     state: &State,
+    file: &Path,
     launcher: &Launcher,
     cancel: &CancellationToken,
     watcher: Watcher<'_>,
 ) -> Finding {
-    let task = state.task.strip_prefix(&state.root).unwrap_or(&state.task);
+    let task = file.strip_prefix(&state.root).unwrap_or(file);
     let project = match project {
         Ok(project) if project.root == state.root => project,
         Ok(_) => return changed("`repository`", task),
         Err(problem) => return changed(&unreadable(&problem, &state.root), task),
     };
-    let slot = match ApprovalSlot::of(&project, &state.task) {
+    let slot = match ApprovalSlot::of(&project, file) {
         Ok(slot) if slot.is_given() => slot,
         Ok(_) => {
             return Finding::NoResult(format!("The task is not approved: run `elenchos approve {}`.", task.display()));
         }
         Err(problem) => return no_result(&problem.code, &problem.message, &problem.hint),
     };
-    let sealed = match Sealed::load(&project, &state.task) {
+    let sealed = match Sealed::load(&project, file) {
         Ok(sealed) => sealed,
         Err(problem) => {
             return changed(&redactor_for([], &project).scrub(&unreadable(&problem, &state.root)), task);
@@ -101,7 +102,7 @@ impl Trial<'_> {
             && self.files_are(&pass.tree).await?
         {
             let summary = format!("The files are unchanged since run {} passed.", pass.run);
-            return Ok(Finding::Verified { summary, pass: Some(pass.clone()) });
+            return Ok(Finding::Passed { summary, pass: Some(pass.clone()) });
         }
         let record = self.sealed.verify(self.launcher, cancel, watcher).await?;
         // The run sealed package scripts and protected files as it found them, a moment after they were compared.
@@ -133,7 +134,7 @@ impl Trial<'_> {
             (RunState::Verified, _) => {
                 let is_ours = !settings.application.servers().iter().any(|server| server.is_external());
                 let tree = record.verified_tree.clone().filter(|_| is_ours);
-                Finding::Verified { summary, pass: tree.map(|tree| Pass { run: record.id.to_string(), tree, terms }) }
+                Finding::Passed { summary, pass: tree.map(|tree| Pass { run: record.id.to_string(), tree, terms }) }
             }
             (RunState::Failed, _) => {
                 let log = application_log(record);
@@ -188,7 +189,7 @@ fn unreadable(problem: &Problem, root: &Path) -> String {
     file.map(|file| format!("{}: ", file.display())).unwrap_or_default() + &clip(&problem.message, SUMMARY)
 }
 
-fn no_result(code: &Code, message: &str, hint: &str) -> Finding {
+pub(super) fn no_result(code: &Code, message: &str, hint: &str) -> Finding {
     Finding::NoResult(format!("There is no result ({code}): {}\nNext: {hint}", clip(message, SUMMARY)))
 }
 

@@ -69,7 +69,7 @@ pub(super) async fn make(run: &mut Run<'_>, env: TestEnvironment, subject: Subje
     run.seal.check()?;
     let watch = TreeWatch::begin(run, &subject).await?;
     run.open.note(RunEvent::AttemptStarted { number, tree: tree.clone() });
-    let mut gates = Gates::plan(run, &subject, &env.artifacts).await?;
+    let mut gates = Gates::plan(run, subject.revision, &subject.outputs, &env.artifacts).await?;
     let tested = Box::pin(test(run, env, &subject, watch, &mut gates)).await;
     let completed = match &tested {
         Ok(Tested { soundness: Ok(()), .. }) => Box::pin(gates.complete(run)).await,
@@ -92,6 +92,30 @@ pub(super) async fn make(run: &mut Run<'_>, env: TestEnvironment, subject: Subje
     run.check_logic(&results)?;
     run.open.note(RunEvent::AttemptEnded { number, digest: run.runner.digest(), tree, effects });
     Ok(Tried { status, application_log })
+}
+
+/// The one attempt of `check`, which has only the gates. They take over the `worktree`, which holds `revision`.
+pub(super) async fn make_alone(
+    run: &mut Run<'_>,
+    worktree: Worktree,
+    revision: &Revision,
+    outputs: &[PathBuf],
+) -> Result<(), Problem> {
+    let (number, tree) = (1, revision.tree.clone());
+    let _turn = super::turn::take(run.runner).await?;
+    run.open.note(RunEvent::AttemptStarted { number, tree: tree.clone() });
+    run.open.enter(RunState::Verifying, "checking the current files")?;
+    let mut gates = Gates::plan(run, revision, outputs, &run.open.attempt_folder(number)).await?;
+    let completed = async {
+        gates.begin_alone(worktree).await?;
+        gates.complete(run).await
+    };
+    let completed = Box::pin(completed).await;
+    gates.clean_up();
+    run.open.add_attempt(None, Some(revision.clone()))?;
+    completed?;
+    run.open.note(RunEvent::AttemptEnded { number, digest: run.runner.digest(), tree, effects: Vec::new() });
+    Ok(())
 }
 
 /// What is known once the application has been stopped.

@@ -1,4 +1,4 @@
-//! `verify`: one attempt on the user's files as they are, uncommitted ones included.
+//! `verify` and `check`: one attempt on the user's files as they are, uncommitted ones included.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,38 @@ struct Current {
 pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind, named: Option<Baseline>) -> Result<(), Problem> {
     run.require_possible_logic()?;
     run.widen_seal().await?;
+    let current = begin(run, place, named).await?;
+    let status = match place {
+        WorkspaceKind::Current => Box::pin(in_place(run, current)).await?,
+        WorkspaceKind::GitWorktree => Box::pin(in_new_worktree(run, current)).await?,
+    };
+    // Asked last, because the criteria that are covered are still worth a result.
+    if status == Status::Fail { Ok(()) } else { run.require_coverage() }
+}
+
+pub(super) async fn check(run: &mut Run<'_>, named: Option<Baseline>) -> Result<(), Problem> {
+    let current = begin(run, WorkspaceKind::GitWorktree, named).await?;
+    if run.baseline.snapshot().is_none() {
+        let message = "there is no commit to compare the files with";
+        return Err(Problem::new(
+            Code::NoCommits,
+            message,
+            "commit the project, fetch its default branch, or pass --base",
+        ));
+    }
+    let settings = &run.runner.project.settings.workspace;
+    let mut worktree =
+        Worktree::create(&run.checkout, run.open.record.id.as_str(), &current.snapshot, settings).await?;
+    match prepare(run, &mut worktree, &current).await {
+        Ok(Some(revision)) => attempt::make_alone(run, worktree, &revision, &current.outputs).await,
+        refused => {
+            run.leave_worktree(worktree, refused.as_ref().err(), false);
+            refused.map(drop)
+        }
+    }
+}
+
+async fn begin(run: &mut Run<'_>, place: WorkspaceKind, named: Option<Baseline>) -> Result<Current, Problem> {
     let current = take_snapshot(run).await?;
     run.baseline = match named {
         Some(named) => named,
@@ -36,12 +68,7 @@ pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind, named: Optio
     let (workspace, baseline) = (run.checkout.top().to_owned(), current.revision.clone());
     run.open.record.repository = Some(Repository { kind: place, workspace, baseline, cleaned_up: None });
     run.open.enter(RunState::StartingApp, "verifying the current tree")?;
-    let status = match place {
-        WorkspaceKind::Current => Box::pin(in_place(run, current)).await?,
-        WorkspaceKind::GitWorktree => Box::pin(in_new_worktree(run, current)).await?,
-    };
-    // Asked last, because the criteria that are covered are still worth a result.
-    if status == Status::Fail { Ok(()) } else { run.require_coverage() }
+    Ok(current)
 }
 
 async fn take_snapshot(run: &mut Run<'_>) -> Result<Current, Problem> {
@@ -85,13 +112,18 @@ async fn in_new_worktree(run: &mut Run<'_>, current: Current) -> Result<Status, 
 }
 
 async fn in_worktree(run: &mut Run<'_>, worktree: &mut Worktree, current: Current) -> Result<Status, Problem> {
-    run.move_into(worktree, &current.snapshot).await?;
-    if refuse_secrets(run, &current).await? {
-        return Ok(Status::Fail);
+    let Some(revision) = prepare(run, worktree, &current).await? else { return Ok(Status::Fail) };
+    Ok(attempt::make_in(run, worktree, &revision, current.outputs).await?.status)
+}
+
+/// Puts the files and copies of the databases in place. `None` if the attempt has failed already, for a secret.
+async fn prepare(run: &mut Run<'_>, worktree: &mut Worktree, current: &Current) -> Result<Option<Revision>, Problem> {
+    run.move_into(worktree, [&current.snapshot; 2]).await?;
+    if refuse_secrets(run, current).await? {
+        return Ok(None);
     }
     run.seed_databases(worktree).await?;
-    let revision = Revision { root: worktree.top().to_owned(), ..current.revision };
-    Ok(attempt::make_in(run, worktree, &revision, current.outputs).await?.status)
+    Ok(Some(Revision { root: worktree.top().to_owned(), ..current.revision.clone() }))
 }
 
 /// Says whether the attempt has failed already, for a secret among the uncommitted files.

@@ -13,7 +13,12 @@ const MOST_IGNORED_SOURCES: usize = 100;
 
 impl Run<'_> {
     /// Fills a new worktree with the files of `start`, and extends the seal and the secrets to it.
-    pub(super) async fn move_into(&mut self, worktree: &mut Worktree, start: &Snapshot) -> Result<(), Problem> {
+    /// What is done in it is measured from `base`.
+    pub(super) async fn move_into(
+        &mut self,
+        worktree: &mut Worktree,
+        [base, start]: [&Snapshot; 2],
+    ) -> Result<(), Problem> {
         self.open.record.repository.iter_mut().for_each(|it| it.workspace = worktree.top().to_owned());
         self.open.save()?;
         worktree.restore(&self.checkout, start, self.runner.cancel).await?;
@@ -26,7 +31,7 @@ impl Run<'_> {
         self.redactor().add(values);
         self.open.note(RunEvent::WorkspaceReady {
             folder: worktree.top().to_owned(),
-            commit: start.commit.clone(),
+            commit: base.commit.clone(),
             carried: worktree.carried().to_vec(),
         });
         Ok(())

@@ -13,7 +13,7 @@ mod task_loop;
 mod tree_watch;
 mod turn;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use attempt::is_start_failure;
 use databases::Databases;
@@ -21,12 +21,14 @@ use elenchos_agents::Agent;
 use elenchos_base::{Code, Place, Problem};
 use elenchos_contract::{Contract, TestFile};
 use elenchos_evidence::{
-    ContractRecord, CriterionStatus, Journal, LogicFinding, OpenRun, Redactor, Revision, RunEvent, RunKind, RunRecord,
-    RunStore, ShardRecord, SnapshotRecord, interrupted,
+    Attempt, ContractRecord, CriterionStatus, Journal, LogicFinding, OpenRun, Redactor, Revision, RunEvent, RunKind,
+    RunRecord, RunStore, ShardRecord, SnapshotRecord, interrupted,
 };
 use elenchos_host::Launcher;
 use elenchos_project::{Approval, CommandLine, Isolation, Project, desktop_cannot_be_isolated};
-use elenchos_verifier::{Needs, TestEnvironment, TestInput, TestSet, Verifier, secrets_of};
+use elenchos_verifier::{
+    ExploreOptions, Needs, SAVED_TESTS, TestEnvironment, TestInput, TestSet, Verifier, secrets_of,
+};
 use gates::Baseline;
 use outset::Outset;
 pub use outset::RunOptions;
@@ -53,6 +55,8 @@ pub(crate) struct Runner<'a> {
     pub logic: Option<&'a TaskLogic>,
     pub others: &'a OtherTests,
     pub checks: &'a [CommandLine],
+    /// With none, there is no gate for pages.
+    pub exploring: Option<ExploreOptions>,
     pub shard: Option<&'a ShardRecord>,
     pub verifier: &'a Verifier,
     pub cancel: &'a CancellationToken,
@@ -90,7 +94,7 @@ impl<'a> Runner<'a> {
         run.open.record.agent = Some(agent.provider().to_owned());
         run.open.record.agent_name = agent.name().map(str::to_owned);
         run.open.record.continued_from = options.earlier.map(|earlier| earlier.id.clone());
-        (run.base, run.baseline) = (Some(outset.base.clone()), Baseline::of_run(&outset.base));
+        (run.base, run.baseline) = (Some(outset.base.clone()), Baseline::of_run(&outset.start));
         let result = task_loop::run(&mut run, agent, outset, options).await;
         run.conclude(result).await
     }
@@ -98,10 +102,7 @@ impl<'a> Runner<'a> {
     /// Verifies the user's files as they are. An error means that no run began.
     pub async fn verify(self, checkout: Checkout, sealed: &Sealed) -> Result<RunRecord, Problem> {
         self.preflight()?;
-        let baseline = match &sealed.verify_options().base {
-            Some(revision) => Some(Baseline::named(&checkout, revision).await?),
-            None => None,
-        };
+        let baseline = Baseline::named(&checkout, sealed.verify_options().base.as_deref()).await?;
         let launcher = checkout.launcher.clone();
         let approval = async || match sealed.verify_options().needs_approval {
             true => sealed.approval(&launcher).await,
@@ -114,6 +115,14 @@ impl<'a> Runner<'a> {
         if let Some(reason) = at_first.want().or(approval().await.want()) {
             run.open.note(RunEvent::Unattested { reason });
         }
+        run.conclude(result).await
+    }
+
+    /// Runs only the gates on the user's files. An error means that no run began.
+    pub async fn check(self, checkout: Checkout, base: Option<&str>) -> Result<RunRecord, Problem> {
+        let baseline = Baseline::named(&checkout, base).await?;
+        let mut run = self.begin(RunKind::Check, checkout).await?;
+        let result = Box::pin(current_tree::check(&mut run, baseline)).await;
         run.conclude(result).await
     }
 
@@ -190,15 +199,17 @@ impl<'a> Runner<'a> {
         self.shard.map(|shard| open.join_shard(shard)).transpose()?;
         let digest = self.digest();
         open.record.isolation = self.isolation.record();
-        open.record.task_id = Some(task.id.clone());
-        open.record.task = redactor.scrub_fields(task).ok();
-        open.record.contract = Some(ContractRecord {
-            verification_contract: test.path.clone(),
-            verification_contract_hash: self.contract.test_hash().to_owned(),
-            task_hash: task.hash(),
-            contract_digest: digest.clone(),
-        });
-        open.note(RunEvent::ContractSealed { task: task.id.clone(), title: task.title.clone(), digest });
+        if kind != RunKind::Check {
+            open.record.task_id = Some(task.id.clone());
+            open.record.task = redactor.scrub_fields(task).ok();
+            open.record.contract = Some(ContractRecord {
+                verification_contract: test.path.clone(),
+                verification_contract_hash: self.contract.test_hash().to_owned(),
+                task_hash: task.hash(),
+                contract_digest: digest.clone(),
+            });
+            open.note(RunEvent::ContractSealed { task: task.id.clone(), title: task.title.clone(), digest });
+        }
         task.notices.iter().for_each(|notice| open.warn(notice));
         let of_setup = self.setup.iter().flat_map(|setup| &setup.sources);
         let seal = Seal::new(self.contract.sources.iter().chain(of_setup).chain(&self.project.sources), checkout.top());
@@ -213,6 +224,11 @@ impl<'a> Runner<'a> {
             open,
         })
     }
+}
+
+/// Where a run of `check` has written the tests that it was asked to save.
+pub fn saved_tests_of(record: &RunRecord) -> PathBuf {
+    record.directory.join(Attempt::folder(1)).join(gates::FOLDER).join(gates::PAGES_FOLDER).join(SAVED_TESTS)
 }
 
 impl Run<'_> {

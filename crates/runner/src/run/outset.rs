@@ -21,11 +21,15 @@ pub struct RunOptions<'a> {
     pub hint: Option<&'a str>,
     /// Also find out how much a pass says about the change.
     pub prove: bool,
+    /// Stop before the agent's work if the test passes without it.
+    pub must_fail_first: bool,
 }
 
 pub(super) struct Outset {
     /// The user's files. The run's change is its difference from these.
     pub base: Snapshot,
+    /// The base with the contract, if that is not committed yet. The agent starts from here.
+    pub start: Snapshot,
     /// The base with an earlier run's work on it.
     pub resumed: Option<Snapshot>,
 }
@@ -40,8 +44,16 @@ impl Outset {
             Some(earlier) => Some(resume(checkout, task, &base, earlier).await?),
             None => None,
         };
-        Ok(Self { base, resumed })
+        let start = match checkout.has_uncommitted_contract().await? {
+            true => checkout.with_contract(&base, &contract_message(task)).await?,
+            false => base.clone(),
+        };
+        Ok(Self { base, start, resumed })
     }
+}
+
+fn contract_message(task: &Task) -> String {
+    format!("Add the test of {}\n", task.id)
 }
 
 /// The earlier work is carried over to the new base, so that the user may mend the test or the project in between.
@@ -67,6 +79,8 @@ async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &Run
     let (Some(work), Some(repository)) = (history.lookup(&id.git_ref()).await?, &earlier.repository) else {
         return Err(refusal("it left no snapshot".into(), "run the task afresh"));
     };
+    // The work may hold the test as it was before the user mended it.
+    let work = checkout.with_contract(&work, &contract_message(task)).await?;
     if repository.baseline.commit == base.commit {
         return Ok(work);
     }

@@ -4,9 +4,9 @@
 
 use std::pin::pin;
 
-use elenchos_base::{Code, Problem};
+use elenchos_base::{Code, Place, Problem};
 use elenchos_evidence::{
-    Baseline, Event, Hunk, HunkResult, Journal, Judgement, RunEvent, RunVerdict, Status, judge, judge_run,
+    Baseline, Event, Hunk, HunkResult, Journal, Judgement, Proof, RunEvent, RunVerdict, Status, judge, judge_run,
     storage_problem,
 };
 use elenchos_project::Project;
@@ -64,6 +64,20 @@ impl<'a> Prover<'a> {
         };
         self.note(RunEvent::BaselineChecked { baseline });
         Ok(done)
+    }
+
+    /// A test that passes before the work would verify any work at all.
+    pub async fn require_failure(&mut self) -> Result<(), Problem> {
+        self.check_baseline_during(async { Ok(()) }).await?;
+        self.runner.go_on()?;
+        let entries = self.journal.entries().map_err(|error| storage_problem(self.journal.folder(), error))?;
+        if Proof::of(&entries).is_none_or(|proof| proof.baseline.status != Status::Pass) {
+            return Ok(());
+        }
+        let message = "the test passes before any work is done, so it cannot show that the work was done";
+        let hint =
+            "if the application does not do this yet, make the test more exact, and give its file to `elenchos run`";
+        Err(Problem::new(Code::AlreadyPasses, message, hint).at(Place::file(&self.runner.contract.test.path)))
     }
 
     /// If the run has verified `change`, records for each of its hunks whether any check misses it.

@@ -15,7 +15,7 @@ use crate::workspace::{Checkout, Purpose, Snapshot, Worktree};
 
 pub(super) struct SideWorktree<'a> {
     runner: Runner<'a>,
-    checkout: Checkout,
+    pub checkout: Checkout,
     pub databases: Databases,
     /// The run's own.
     journal: Journal,
@@ -44,6 +44,11 @@ impl<'a> SideWorktree<'a> {
             name: purpose.worktree_name(&run.open.record.id),
             worktree: None,
         }
+    }
+
+    /// Uses a worktree that the run has no other use for.
+    pub fn adopt(&mut self, worktree: Worktree) {
+        self.worktree = Some(worktree);
     }
 
     /// It is a task of its own, because copying files blocks, and a test may be running beside it.

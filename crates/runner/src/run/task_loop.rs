@@ -30,6 +30,8 @@ struct TaskLoop<'r, 'a> {
     options: RunOptions<'r>,
     worktree: Worktree,
     base: Snapshot,
+    /// The base with the contract.
+    start: Snapshot,
     /// The last snapshot.
     revision: Revision,
     changes: Vec<Change>,
@@ -66,7 +68,7 @@ pub(super) async fn run(
     outset: Outset,
     options: RunOptions<'_>,
 ) -> Result<(), Problem> {
-    let Outset { base, resumed } = outset;
+    let Outset { base, start, resumed } = outset;
     // Better to learn of these now than after the agent's work.
     run.require_possible_logic()?;
     run.require_coverage()?;
@@ -85,6 +87,7 @@ pub(super) async fn run(
         options,
         worktree,
         base,
+        start,
         revision,
         changes: Vec::new(),
         leak: None,
@@ -96,7 +99,7 @@ pub(super) async fn run(
     task_loop.warn_of_ignored();
     let delivered = task_loop.deliver().await;
     if let Some(mut prover) = prover {
-        if result.is_ok() && delivered.is_ok() {
+        if options.prove && result.is_ok() && delivered.is_ok() {
             prover.revert_hunks(&task_loop.last_snapshot()).await;
         }
         prover.clean_up();
@@ -120,10 +123,17 @@ async fn seal_beside_new_worktree(run: &mut Run<'_>, base: &Snapshot) -> Result<
 
 impl<'a> TaskLoop<'_, 'a> {
     async fn work(&mut self, resumed: Option<Snapshot>, prover: &mut Option<Prover<'a>>) -> Result<(), Problem> {
-        self.run.move_into(&mut self.worktree, &self.base).await?;
+        self.run.move_into(&mut self.worktree, [&self.base, &self.start]).await?;
+        if self.start != self.base {
+            self.keep_contract().await?;
+        }
         self.run.seed_databases(&self.worktree).await?;
-        *prover = self.options.prove.then(|| Prover::new(self.run, &self.base));
+        *prover = (self.options.prove || self.options.must_fail_first).then(|| Prover::new(self.run, &self.start));
         let allowed = match prover {
+            Some(prover) if self.options.must_fail_first => {
+                prover.require_failure().await?;
+                self.begin(resumed).await?
+            }
             Some(prover) => prover.check_baseline_during(self.begin(resumed)).await?,
             None => self.begin(resumed).await?,
         };
@@ -138,12 +148,27 @@ impl<'a> TaskLoop<'_, 'a> {
         }
         match next {
             Next::Repair { failed_start: Some(problem), .. } => return Err(problem),
-            Next::Stop(Status::Pass) if self.changes.is_empty() => {
+            Next::Stop(Status::Pass) if !self.has_work() => {
                 self.run.open.warn("nothing was changed: the test passes on the code as it already was");
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// The contract becomes the first part of the change.
+    async fn keep_contract(&mut self) -> Result<(), Problem> {
+        let files: Vec<PathBuf> =
+            self.run.checkout.contract.iter().map(|it| self.run.checkout.top().join(it)).collect();
+        self.run.secrets.forget_declared(&files, &Vec::from_iter(files.iter().map(PathBuf::as_path)));
+        self.keep(self.start.clone()).await?;
+        self.leak
+            .take()
+            .map_or(Ok(()), |leak| Err(Problem::new(Code::TaskInvalid, leak, "use a variable in its place")))
+    }
+
+    fn has_work(&self) -> bool {
+        self.revision.tree != self.start.tree
     }
 
     /// Makes the first snapshot. Returns how many repairs may follow.
@@ -190,7 +215,7 @@ impl<'a> TaskLoop<'_, 'a> {
         // Otherwise what the application wrote would end up in the next snapshot.
         self.restore().await?;
         let (work, objections) = self.call_agent(&prompt).await?;
-        let is_first_change = self.changes.is_empty();
+        let is_first_change = !self.has_work();
         let saved =
             self.snapshot(&if is_first_change { String::new() } else { format!(" (repair {})", repair.0) }).await;
         let implementation_ref = saved.is_ok().then(|| self.revision.clone());
@@ -324,9 +349,7 @@ impl<'a> TaskLoop<'_, 'a> {
                 Ok(Next::Repair { application_log, failed_start: None })
             }
             Ok(Tried { status, .. }) => Ok(Next::Stop(status)),
-            Err(problem)
-                if settings.repair_startup_failures && is_start_failure(&problem.code) && !self.changes.is_empty() =>
-            {
+            Err(problem) if settings.repair_startup_failures && is_start_failure(&problem.code) && self.has_work() => {
                 let reason = self.run.redactor().scrub(&problem.message);
                 let attempt = self.run.open.add_attempt(None, Some(self.revision.clone()))?;
                 attempt.verification.fail_to_start(&reason);

@@ -92,7 +92,7 @@ impl Seal {
 
 /// The test under the name that it was given, which may be a link; its lock files; and the files that it uploads or
 /// compares with.
-fn companions(test: &TestFile, root: &Path) -> Vec<PathBuf> {
+pub(crate) fn companions(test: &TestFile, root: &Path) -> Vec<PathBuf> {
     let texts = || test.sources.iter().map(|source| &source.path).chain([&test.path]);
     let mut found: Vec<PathBuf> = texts().flat_map(|path| [path.clone(), Lock::path_for(path)]).collect();
     let may_make_files = !commands(test).is_empty();

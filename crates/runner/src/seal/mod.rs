@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use elenchos_base::paths::resolve;
 use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_contract::Source;
-pub(crate) use inventory::Grounds;
+pub(crate) use inventory::{Grounds, companions};
 pub(crate) use scripts::Package;
 
 /// How much of a file is sealed.

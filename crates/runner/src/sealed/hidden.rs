@@ -9,6 +9,7 @@ use elenchos_contract::{Contract, LoadOptions, TestFile, find_tests};
 use elenchos_project::Project;
 
 use super::Sealed;
+use crate::seal::companions;
 use crate::workspace::Checkout;
 
 /// They may lie anywhere, and are safest outside the repository.
@@ -44,8 +45,13 @@ impl Sealed {
     /// The user's checkout, in which hidden tests count as not there.
     pub(crate) async fn checkout(&self, launcher: &elenchos_host::Launcher) -> Result<Checkout, Problem> {
         let mut checkout = Checkout::open(launcher, &self.project.root).await?;
-        let within = |path: &Path| path.strip_prefix(checkout.top()).ok().map(Path::to_owned);
+        let top = checkout.top().to_owned();
+        let within = |path: &Path| path.strip_prefix(&top).ok().map(Path::to_owned);
         let files: Vec<PathBuf> = only_hidden(&self.contract, self.setup()).filter_map(within).collect();
+        let open_tests = self.setup().into_iter().chain([self.test()]);
+        let beside = open_tests.flat_map(|test| companions(test, &self.project.root));
+        let contract = self.contract.sources.iter().map(|source| source.path.clone()).chain(beside);
+        checkout.contract = contract.filter_map(|path| within(&path)).filter(|path| !files.contains(path)).collect();
         if files.is_empty() {
             return Ok(checkout);
         }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use elenchos_base::{Code, Problem};
+use elenchos_contract::is_of_a_contract;
 use elenchos_host::Launcher;
 use elenchos_host::git::{Git, path_from_bytes};
 use elenchos_verifier::is_verifier_output;
 
-use super::{Files, History, OrProblem, Snapshot, Submodule, is_ours, name_some};
+use super::{Files, History, OrProblem, ScratchIndex, Snapshot, Submodule, is_ours, name_some};
 
 #[derive(Clone)]
 pub(crate) struct Checkout {
@@ -19,6 +20,8 @@ pub(crate) struct Checkout {
     pub head: Option<Snapshot>,
     /// Files that git does not track, and that get into no snapshot and no worktree. Relative to the top.
     pub hidden: Vec<PathBuf>,
+    /// The files of the task and its test, which need not be committed. Relative to the top.
+    pub contract: Vec<PathBuf>,
 }
 
 /// Git with nothing switched on that would make a commit's files differ from the commit.
@@ -41,7 +44,7 @@ impl Checkout {
         let project = elenchos_base::paths::relative_within(&top, project_root).unwrap_or_default();
         let git = plain_git(launcher, &top);
         let head = History::new(git.clone()).lookup("HEAD").await?;
-        Ok(Self { launcher: launcher.clone(), git, project, head, hidden: Vec::new() })
+        Ok(Self { launcher: launcher.clone(), git, project, head, hidden: Vec::new(), contract: Vec::new() })
     }
 
     pub fn top(&self) -> &Path {
@@ -79,22 +82,37 @@ impl Checkout {
         Ok(found)
     }
 
-    /// HEAD, provided that the files are just what it holds.
+    /// `snapshot` with the files of the contract as the user has them.
+    pub async fn with_contract(&self, snapshot: &Snapshot, message: &str) -> Result<Snapshot, Problem> {
+        let history = self.history();
+        let changes = history.changes(&snapshot.tree, &self.files().capture().await?).await?;
+        let own = changes.iter().filter(|change| self.contract.contains(&change.path));
+        let index = ScratchIndex::holding(&self.git, &snapshot.tree).await?;
+        index.set(own.map(|it| (&*it.mode, &*it.object, &it.path))).await?;
+        history.commit(index.write_tree().await?, Some(snapshot), message).await
+    }
+
+    pub async fn has_uncommitted_contract(&self) -> Result<bool, Problem> {
+        let paths = self.contract.iter().map(|path| path.as_os_str().to_owned());
+        let words = ["status", "--porcelain", "--untracked-files=all", "--"].map(Into::into).into_iter().chain(paths);
+        Ok(!self.contract.is_empty() && !self.git.call(words).bytes().await.or_problem()?.is_empty())
+    }
+
+    /// HEAD, provided that the files are just what it holds, apart from contracts.
     pub async fn clean_head(&self) -> Result<Snapshot, Problem> {
         let head = self.head.clone().ok_or_else(|| {
-            Problem::new(
-                Code::NoCommits,
-                "the repository has no commit to start from",
-                "commit the project, task and test",
-            )
+            Problem::new(Code::NoCommits, "the repository has no commit to start from", "commit the project")
         })?;
-        // A new folder is one entry unless all are asked for.
-        let untracked = if self.hidden.is_empty() { "--untracked-files=normal" } else { "--untracked-files=all" };
-        let status = ["status", "--porcelain", "-z", "--no-renames", untracked];
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
         let status = Git::new(&self.launcher, self.top()).call(status).bytes().await.or_problem()?;
         let dirty: Vec<PathBuf> = status
             .split(|byte| *byte == 0)
-            .filter_map(|line| line.get("XY ".len()..).map(path_from_bytes))
+            .filter_map(|line| Some((line.starts_with(b"??"), path_from_bytes(line.get("XY ".len()..)?))))
+            // That of another task is no part of this run.
+            .filter(|(is_new, path)| {
+                !(self.contract.contains(path) || (*is_new && is_of_a_contract(&self.top().join(path))))
+            })
+            .map(|(_, path)| path)
             .filter(|path| !is_ours(path) && !is_verifier_output(self.top(), path) && !self.hidden.contains(path))
             .collect();
         if dirty.is_empty() {

@@ -95,10 +95,10 @@ impl Driver {
 }
 
 /// Spares dialogs until it is dropped, which a cancelled look does too.
-struct Spared<'a>(&'a mut Driver);
+pub(super) struct Spared<'a>(pub &'a mut Driver);
 
 impl<'a> Spared<'a> {
-    fn new(driver: &'a mut Driver) -> Self {
+    pub fn new(driver: &'a mut Driver) -> Self {
         driver.spares_dialog = true;
         Self(driver)
     }

@@ -17,7 +17,7 @@ use crate::view::{Sight, View};
 const MOST_MEASURED: usize = 40;
 
 impl Driver {
-    fn gauge(&self) -> Result<&dyn Gauge, Outcome> {
+    pub(super) fn gauge(&self) -> Result<&dyn Gauge, Outcome> {
         self.surface.gauge().ok_or_else(|| Outcome::undecided("how a window is drawn cannot be measured"))
     }
 

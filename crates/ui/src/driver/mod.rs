@@ -14,6 +14,7 @@ mod simulate;
 mod spot;
 mod standing;
 mod suggest;
+mod survey;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
 pub use look::Look;
 use recent::Recent;
 pub use standing::Retraction;
+pub use survey::Layout;
 pub use timeline::Pace;
 use timeline::{SHORT_WORK, Timeline};
 

@@ -1,14 +1,19 @@
 //! A screen for an agent to explore: its tree, a search of it, and what an action changed, all with short refs.
 
+mod moves;
 mod naming;
 mod search;
+mod sketch;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use elenchos_contract::sentence::Target;
+pub(crate) use moves::controls;
+pub use moves::{Move, MoveKind};
 pub use search::Match;
 use serde::Serialize;
+pub use sketch::{Sketch, SketchLine};
 
 use crate::view::{Handle, Kind, Line, Series, View};
 pub(crate) use naming::target_of;

@@ -11,7 +11,7 @@ use super::devtools::commands::{
 use super::devtools::types::AuthChallenge;
 use super::devtools::{BROWSER, Connection};
 use super::tabs::Tabs;
-use super::{BrowserError, intercept};
+use super::{BrowserError, Restraint, intercept};
 
 /// Without a position of ours, the browser would ask a service on the internet where this machine is.
 const GREENWICH: SetGeolocation = SetGeolocation { latitude: 51.4779, longitude: 0.0, accuracy: 10.0 };
@@ -31,6 +31,8 @@ pub struct Emulation {
     pub is_offline: bool,
     /// How far the pages' clocks are ahead of the real one.
     pub clock_shift_ms: i64,
+    /// Set where nobody has said what the browser is to do.
+    pub restraint: Option<Restraint>,
 }
 
 #[derive(Debug, Clone)]
@@ -62,6 +64,7 @@ impl Emulation {
             connection.tell(session, GREENWICH);
         }
         self.shade(connection, session);
+        self.restraint.iter().for_each(|restraint| restraint.apply(connection, session));
         if self.clock_shift_ms != 0 {
             change_clock(connection, session, self.clock_shift_ms);
         }
@@ -108,9 +111,9 @@ impl Tabs {
         if emulation.device != Device::Desktop {
             emulation.size(&self.connection, &session, self.watcher.viewport);
         }
-        let has_credentials = emulation.basic_auth.is_some();
+        let holds_requests = emulation.basic_auth.is_some() || emulation.restraint.is_some();
         self.watcher.state().emulation = emulation;
-        if has_credentials {
+        if holds_requests {
             intercept::update(&self.connection, &self.watcher, &session).await?;
         }
         Ok(())

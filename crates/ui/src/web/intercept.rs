@@ -1,15 +1,18 @@
-//! The one place where the browser's requests are held and answered. The fence, the import of storage and the test's
-//! faults say how.
+//! The one place where the browser's requests are held and answered. The fence, the restraint, the import of storage
+//! and the test's faults say how.
 
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::devtools::commands::{ContinueWithAuth, DisableFetch, EnableFetch, FailRequest, FulfillRequest};
+use super::devtools::commands::{
+    ContinueWithAuth, DisableFetch, DivertRequest, EnableFetch, FailRequest, FulfillRequest,
+};
 use super::devtools::types::Header;
 use super::devtools::{CallError, Connection, Event};
 use super::faults::Paused;
+use super::network::Stage;
 use super::state::{State, Watcher};
 
 /// Its icon keeps the browser from asking the application for one.
@@ -22,12 +25,15 @@ pub enum Answer {
     Block,
     /// The navigation is called off. Unlike any other failure, this leaves the old document in place.
     Abort,
+    /// It goes to this address instead, and the page is not waited for.
+    Divert(String),
     EmptyPage,
 }
 
 impl State {
     pub fn holds_requests(&self) -> bool {
-        self.is_importing || self.guard.is_some() || self.emulation.basic_auth.is_some() || !self.faults.is_empty()
+        let is_bounded = self.guard.is_some() || self.emulation.restraint.is_some();
+        self.is_importing || is_bounded || self.emulation.basic_auth.is_some() || !self.faults.is_empty()
     }
 
     /// The command that holds them, if they are to be held.
@@ -68,7 +74,7 @@ pub fn hear(connection: &Arc<Connection>, state: &mut State, session: &str, even
     let answer = match &mut state.guard {
         _ if state.is_importing => Answer::EmptyPage,
         Some(guard) => guard.judge(request, resource_type, frame_id, tab),
-        None => Answer::Continue,
+        None => state.restrain(request, resource_type, frame_id == tab),
     };
     let request_id = request_id.clone();
     match answer {
@@ -80,6 +86,10 @@ pub fn hear(connection: &Arc<Connection>, state: &mut State, session: &str, even
         Answer::Abort => {
             connection.tell(session, FailRequest { request_id, error_reason: "Aborted" });
             state.network.arrive(frame_id);
+        }
+        Answer::Divert(url) => {
+            state.network.stage(network_id, Stage::Held);
+            connection.tell(session, DivertRequest { request_id, url });
         }
         Answer::EmptyPage => {
             let response_headers = vec![Header { name: "Content-Type".into(), value: "text/html".into() }];

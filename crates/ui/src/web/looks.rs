@@ -33,6 +33,10 @@ impl Gauge for Tabs {
         self.ask("coverOf", node, Value::Null).await.map_err(unmeasured)
     }
 
+    async fn obstacle_to(&self, control: Handle) -> Result<Option<String>, Outcome> {
+        self.ask("obstacleTo", control, Value::Null).await.map_err(unmeasured)
+    }
+
     async fn pictures(&self, nodes: &[Handle]) -> Result<Pictures, Outcome> {
         let mut all = Pictures::default();
         for document in self.documents_of(nodes) {

@@ -22,6 +22,7 @@ use super::fence::{self, Guard};
 use super::intercept;
 use super::network::Network;
 use super::reloads::ReloadWatch;
+use crate::surface::Sent;
 
 /// So that a page which logs without end cannot fill the journal.
 const MOST_HAPPENINGS_OF_A_KIND: usize = 100;
@@ -106,6 +107,8 @@ pub struct State {
     pub clipboard: String,
     pub emulation: Emulation,
     pub faults: Faults,
+    /// Kept only under a restraint.
+    pub sent: Vec<Sent>,
     /// The requests that have been asked for a password.
     pub challenged: HashSet<String>,
     pub reloads: ReloadWatch,
@@ -279,6 +282,10 @@ impl Watcher {
             }
             Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:unread") => {
                 state.network.leave_unread(args.get(1).and_then(|url| url.value.as_str()).unwrap_or_default());
+            }
+            Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:held") => {
+                let url = args.get(1).and_then(|url| url.value.as_str()).unwrap_or_default().to_owned();
+                state.note_sent(Sent { method: "MESSAGE".to_owned(), url, is_held: true, ..Sent::default() });
             }
             // The worker may be attached before or after its script is asked for.
             Event::RequestWillBeSent { request_id, .. }

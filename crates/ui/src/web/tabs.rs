@@ -21,7 +21,9 @@ use super::picture::Early;
 use super::socket_gate::{OpenGate, SocketGate};
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
-use crate::surface::{Delivery, Gauge, History, Input, Pulse, ReadRequest, Reading, Reloads, Surface, Traffic, Work};
+use crate::surface::{
+    Delivery, Gauge, History, Input, Pulse, ReadRequest, Reading, Reloads, Sent, Surface, Traffic, Work,
+};
 use crate::view::Handle;
 
 /// How long the browser itself, as opposed to a page, may take over anything.
@@ -223,6 +225,10 @@ impl Surface for Tabs {
 
     fn servers(&self) -> Vec<String> {
         self.watcher.state().network.servers()
+    }
+
+    fn sent(&self) -> Vec<Sent> {
+        self.watcher.state().sent.clone()
     }
 
     async fn screenshot(&self, wanted: ImageFormat, redactor: &Redactor) -> Option<Vec<u8>> {

@@ -30,7 +30,7 @@ use elenchos_ui::Driver;
 use elenchos_ui::web::{Storage, Stores, TabOptions};
 use follow_up::OpenChecks;
 pub(crate) use follow_up::{Origin, TakenBack, pace_before};
-pub(crate) use plan::{SentenceContext, SessionPlan};
+pub(crate) use plan::{HANG_LIMIT, SentenceContext, SessionPlan};
 pub(crate) use record::{Entry, Recorded};
 use reload::Done;
 use values::Values;

@@ -15,7 +15,7 @@ use crate::plan::all_sentences;
 use crate::{Application, TestEnvironment};
 
 /// A page that answers nothing for this long, or for the test's longest `wait` if that is more, has hung.
-const HANG_LIMIT: Duration = Duration::from_secs(10);
+pub(crate) const HANG_LIMIT: Duration = Duration::from_secs(10);
 
 pub(crate) struct SessionPlan {
     pub target: TestTarget,

@@ -42,16 +42,18 @@ async fn examine(args: &Args, context: &Context) -> Result<Exit, Problem> {
     };
     let contract = task::examine(context, &project, args.task.as_deref());
     let uses_kane = contract.uses_kane || project.settings.verification.verifier == VerifierKind::Kane;
-    let is_desktop = contract.needs.is_some_and(|needs| needs.desktop);
+    let needs = contract.needs.or_else(|| project::needs_without_a_page(&project));
+    let is_desktop = needs.is_some_and(|needs| needs.desktop);
+    let wants_browser = !uses_kane && needs.is_none_or(|needs| needs.browser);
     let desktop = machine::desktop(&project, is_desktop);
     let (isolation, git, browser, kane, mcp) = tokio::join!(
         isolation::examine(&project, is_desktop),
         machine::git(context, &project),
-        machine::browser(context, &project, !uses_kane && !is_desktop),
+        machine::browser(context, &project, wants_browser),
         machine::kane(context, &project, uses_kane),
         mcp::server(context)
     );
-    let settings = project::settings(&project, invalid.as_ref(), contract.needs);
+    let settings = project::settings(&project, invalid.as_ref(), needs);
     let agents = project::agents(&project);
 
     let is_basic_ready = git.is_ready() && invalid.is_none() && !project.sources.is_empty();

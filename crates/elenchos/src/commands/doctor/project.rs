@@ -1,14 +1,26 @@
 //! The settings, and the agents that they name.
 
+use std::path::PathBuf;
+
 use elenchos_agents::CommandAgent;
 use elenchos_base::{Code, Problem};
+use elenchos_contract::{LoadOptions, TestFile, find_tests};
 use elenchos_project::{AGENT_PRESETS, AgentSettings, AppUrl, CommandLine, Detection, Project, Settings};
 use elenchos_verifier::{Needs, redactor_for};
 use serde_json::json;
 
 use super::finding::{Finding, located, status_word};
 
-/// `needs` are those of the task's test. With no task, the application is taken to be needed.
+/// What its tests need, if neither its settings nor its files suggest a server, as those of a library do not.
+pub fn needs_without_a_page(project: &Project) -> Option<Needs> {
+    let has_server =
+        project.settings.application.url.is_some() || !Detection::of(&project.root, "elenchos").urls(None).is_empty();
+    let tests = || find_tests(std::slice::from_ref(&project.root)).unwrap_or_default();
+    let needs_of = |path: &PathBuf| TestFile::load(path, &LoadOptions::default()).map(|test| Needs::of(&test));
+    (!has_server).then(|| tests().iter().flat_map(needs_of).fold(Needs::default(), Needs::and))
+}
+
+/// With no `needs`, the application is taken to be needed.
 pub fn settings(project: &Project, invalid: Option<&Problem>, needs: Option<Needs>) -> Finding {
     let Settings { application, verification, agent, .. } = &project.settings;
     let lacking = [

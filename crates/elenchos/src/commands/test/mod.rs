@@ -6,8 +6,8 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use elenchos_base::Problem;
 use elenchos_base::paths::relative_within;
+use elenchos_base::{Code, Problem};
 use elenchos_contract::find_tests;
 use elenchos_evidence::{RunKind, RunRecord, RunStore, Shard, ShardRecord};
 use elenchos_project::{AppUrl, CommandLine, Project};
@@ -16,6 +16,7 @@ use elenchos_report::warning_text;
 use elenchos_verifier::{CdpEndpoint, Selection, Suite, SuiteResult, TestInput, TestOptions, Verifier};
 use output::Output;
 
+use super::init::{self, Need};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::variables::VariableArgs;
@@ -78,6 +79,7 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     if args.watch {
+        set_up_if_needed(&args, context).await?;
         return watch::run(&args, context).await;
     }
     let output = Output::begin(context, args.ndjson, args.junit.as_deref())?;
@@ -94,6 +96,7 @@ enum Ran {
 }
 
 async fn run_suite(args: &Args, context: &Context, output: &Output<'_>) -> Result<Ran, Problem> {
+    set_up_if_needed(args, context).await?;
     let project = context.project(args.config.as_deref())?;
     let suite = load_suite(args, context, &project)?;
     warn_of_reset(args, context, &project);
@@ -102,6 +105,22 @@ async fn run_suite(args: &Args, context: &Context, output: &Output<'_>) -> Resul
         return store.record_empty_shard(RunKind::Test, &project.config_path, shard).map(Box::new).map(Ran::EmptyShard);
     }
     suite.run(|journal, command| output.watch(journal, command)).await.map(Box::new).map(Ran::Suite)
+}
+
+/// A project with no settings gets them if a test needs the application, and nothing says where that is.
+async fn set_up_if_needed(args: &Args, context: &Context) -> Result<(), Problem> {
+    let Ok(project) = context.project(args.config.as_deref()) else { return Ok(()) };
+    if !project.sources.is_empty() || args.url.is_some() || args.start.is_some() {
+        return Ok(());
+    }
+    let lacks_address = |suite: Suite| {
+        let obstacles = suite.tests.iter().filter_map(TestInput::file).flat_map(|test| suite.verifier.obstacles(test));
+        obstacles.into_iter().any(|problem| problem.code == Code::NoUrl)
+    };
+    if load_suite(args, context, &project).is_ok_and(lacks_address) {
+        init::on_first_use(Need::Application, context).await?;
+    }
+    Ok(())
 }
 
 fn warn_of_reset(args: &Args, context: &Context, project: &Project) {

@@ -65,7 +65,8 @@ impl TaskProject {
         let settings = json!({
             "agent": { "provider": "script", "command": "sh", "args": ["-c", script, "sh", "{{prompt}}"], "env": { "NOTES": sandbox.home } },
             "application": { "url": format!("http://127.0.0.1:{port}"), "env": { "NOTES": sandbox.home } },
-            "verification": {},
+            // Exploring starts the application twice more, which only the tests of that gate are about.
+            "verification": { "explore": false },
         });
         let project = Self { sandbox, port, settings }.before_serving("");
         project.git(&["init"]);

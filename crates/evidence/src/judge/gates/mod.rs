@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use verdict::{GateStatus, GateVerdict, GatesVerdict};
 
-use crate::{Counting, Defect, GateItem, GateKind, GatePlan, Observation, Status, Trial, TrialResult};
+use crate::{Counting, Defect, GateItem, GateKind, GatePlan, Observation, PageComparison, Status, Trial, TrialResult};
 
 /// The trials of one attempt's gates.
 #[derive(Debug, Clone)]
@@ -17,11 +17,12 @@ pub struct GateTally {
     results: HashMap<(usize, Trial), TrialResult>,
     /// An error that the baseline showed during any test is old in all of them.
     old_symptoms: HashSet<String>,
+    pages: Option<PageComparison>,
 }
 
 impl GateTally {
     pub fn new(plan: GatePlan) -> Self {
-        Self { plan, results: HashMap::new(), old_symptoms: HashSet::new() }
+        Self { plan, results: HashMap::new(), old_symptoms: HashSet::new(), pages: None }
     }
 
     pub fn item(&self, index: usize) -> Option<&GateItem> {
@@ -35,6 +36,21 @@ impl GateTally {
             self.old_symptoms.extend(seen.defects.iter().map(|defect| defect.digest.clone()));
         }
         self.results.entry((item, trial)).or_insert_with(|| result.clone());
+    }
+
+    pub fn add_pages(&mut self, comparison: &PageComparison) {
+        self.pages.get_or_insert_with(|| comparison.clone());
+    }
+
+    pub fn is_alone(&self) -> bool {
+        self.plan.is_alone
+    }
+
+    /// Whether a gate that has its result keeps the attempt from passing.
+    pub fn has_obstacle(&self) -> bool {
+        (0..self.plan.items.len())
+            .flat_map(|index| self.decide(index))
+            .any(|it| it.status.consequence() != Status::Pass)
     }
 
     pub fn result(&self, item: usize, trial: Trial) -> Option<&TrialResult> {
@@ -55,12 +71,17 @@ impl GateTally {
             self.decide(index).unwrap_or_else(|_| explained(blank(item), GateStatus::Inconclusive, "it was cut short"))
         };
         let results = self.plan.items.iter().enumerate().map(result).collect();
-        GatesVerdict::new(self.plan.baseline.clone(), results, self.plan.edits.clone())
+        GatesVerdict::new(&self.plan, results, self.pages.clone())
     }
 
     /// The error is the trial that is still needed.
     fn decide(&self, index: usize) -> Result<GateVerdict, Trial> {
         let item = &self.plan.items[index];
+        if let Some(pages) = self.pages.as_ref().filter(|_| item.kind == GateKind::Pages) {
+            let (broken, duration_ms) = (pages.defects(), pages.coverage.duration_ms);
+            let status = if broken.is_empty() { GateStatus::Pass } else { GateStatus::Fail };
+            return Ok(GateVerdict { status, broken, duration_ms, ..blank(item) });
+        }
         let tried = |trial| self.result(index, trial).ok_or(trial);
         let first = match tried(Trial::First)? {
             TrialResult::Ran(first) => first,

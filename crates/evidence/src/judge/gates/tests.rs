@@ -23,7 +23,7 @@ fn item(kind: GateKind) -> GateItem {
 /// Makes only the trials that the judge asks for, and names them after the verdict.
 fn judged(item: GateItem, is_same: bool, results: [&str; 3]) -> String {
     let baseline = GateBaseline { is_same, ..GateBaseline::default() };
-    let mut tally = GateTally::new(GatePlan { baseline, items: vec![item], edits: Vec::new() });
+    let mut tally = GateTally::new(GatePlan { baseline, items: vec![item], ..GatePlan::default() });
     let mut made = String::new();
     for (trial, text) in [Trial::First, Trial::Second, Trial::Baseline].into_iter().zip(results) {
         if !tally.awaiting(trial).is_empty() {

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Defect, GateBaseline, GateKind, Status, TestEdit};
+use crate::{Defect, GateBaseline, GateKind, GatePlan, PageComparison, Status, TestEdit};
 
 const ON_PURPOSE: &str = "if the task changes this behaviour on purpose, list the old tests under \
     `verification.allowChanges` in the task, and update them";
 const EXPECTED_ERROR: &str = "if the error is meant to happen, list it under `allowErrors` in the test's frontmatter";
+const EXPECTED_FINDING: &str = "if it is meant to be so, list a part of its message under `verification.allowErrors` in \
+    the settings";
 const UNKNOWN: &str = "mend what fails, or leave it out with `otherTests`, `checks` or `allowErrors` under \
     `verification` in the settings";
 
@@ -60,6 +62,12 @@ pub struct GatesVerdict {
     pub baseline: GateBaseline,
     pub results: Vec<GateVerdict>,
     pub test_edits: Vec<TestEdit>,
+    /// What differs between the application with and without the change, if it was explored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pages: Option<PageComparison>,
+    /// There is no task, so the gates are all that was tried.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_alone: bool,
     /// What to do, if a gate stands in the way.
     pub hint: Option<String>,
 }
@@ -83,10 +91,14 @@ pub struct GateVerdict {
 }
 
 impl GatesVerdict {
-    pub(super) fn new(baseline: GateBaseline, results: Vec<GateVerdict>, test_edits: Vec<TestEdit>) -> Self {
-        let mut verdict = Self { baseline, results, test_edits, hint: None };
+    pub(super) fn new(plan: &GatePlan, results: Vec<GateVerdict>, pages: Option<PageComparison>) -> Self {
+        let GatePlan { baseline, edits: test_edits, is_alone, .. } = plan.clone();
+        let mut verdict = Self { baseline, results, test_edits, pages, is_alone, hint: None };
         verdict.hint = verdict.obstacle().map(|worst| match (worst.status, worst.gate) {
             (GateStatus::Fail, GateKind::Health) => EXPECTED_ERROR.to_owned(),
+            (GateStatus::Fail, GateKind::Pages) => EXPECTED_FINDING.to_owned(),
+            (GateStatus::Fail, _) if is_alone => "if this is on purpose, update the tests".to_owned(),
+            (_, GateKind::Pages) => "`elenchos doctor` says whether the application and a browser can start".to_owned(),
             (GateStatus::Fail, _) => ON_PURPOSE.to_owned(),
             _ => UNKNOWN.to_owned(),
         });
@@ -108,7 +120,7 @@ impl GateVerdict {
     /// One line that says what stands in the way.
     pub fn summary(&self) -> String {
         let subject = match self.gate {
-            GateKind::Tests => self.name.clone(),
+            GateKind::Tests | GateKind::Pages => self.name.clone(),
             GateKind::Checks => format!("`{}`", self.name),
             GateKind::Health => format!("the application's health during {}", self.name),
         };

@@ -1,9 +1,10 @@
 //! The gates of a run's last attempt, and the tests that its change edits.
 
 use askama::Template;
-use elenchos_evidence::{GateStatus, clip};
+use elenchos_evidence::{GateStatus, PageFinding, Severity, clip};
 
 use super::change::Lines;
+use super::picture::Picture;
 use super::{Excerpt, Tag};
 use crate::document::diff::{Line, numbered};
 use crate::document::{ReportedRun, Verdict};
@@ -37,6 +38,30 @@ impl<'a> GatesPart<'a> {
 
     fn is_open(&self, finding: &GateFinding) -> bool {
         finding.status >= GateStatus::Inconclusive
+    }
+
+    fn on_pages(&self) -> &[PageFinding] {
+        self.run.pages().map(|pages| &pages.findings[..]).unwrap_or_default()
+    }
+
+    fn severity(&self, finding: &PageFinding) -> Tag {
+        Verdict::from(finding.severity).tag()
+    }
+
+    fn is_broken(&self, finding: &PageFinding) -> bool {
+        finding.severity == Severity::Broke
+    }
+
+    fn headline<'f>(&self, finding: &'f PageFinding) -> &'f str {
+        finding.message.lines().next().unwrap_or_default()
+    }
+
+    fn pictures(&self, finding: &PageFinding) -> Vec<Picture<'_>> {
+        let files = [(&finding.before, "Before the change"), (&finding.after, "After the change")];
+        files
+            .into_iter()
+            .filter_map(|(file, caption)| Some(Picture::unmarked(self.run, file.as_ref()?, caption)))
+            .collect()
     }
 
     fn output(&self, finding: &GateFinding) -> Option<Excerpt> {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use elenchos_evidence::{Area, Artifact, ArtifactKind, ImageHeader, Located, Status, TestVerdict};
+use elenchos_evidence::{Area, Artifact, ArtifactKind, FileDigest, ImageHeader, Located, Status, TestVerdict};
 
 use crate::document::{ReportedRun, Tone, Verdict};
 
@@ -27,11 +27,20 @@ struct Image {
     header: ImageHeader,
 }
 
+impl Image {
+    fn of(bytes: Vec<u8>) -> Option<Self> {
+        ImageHeader::of(&bytes).map(|header| Self { base64: BASE64_STANDARD.encode(&bytes), header })
+    }
+}
+
 impl<'a> Picture<'a> {
+    pub fn unmarked(run: &ReportedRun, file: &FileDigest, caption: &'static str) -> Self {
+        let image = run.read_as_recorded(file.path.as_ref(), &file.sha256).and_then(Image::of);
+        Self { image, reading: None, caption, tone: Tone::Quiet, is_scope: false, outlines: Vec::new() }
+    }
+
     pub fn of(run: &ReportedRun, test: &'a TestVerdict, artifact: &Artifact) -> Self {
-        let image = run.artifact(artifact).and_then(|bytes| {
-            ImageHeader::of(&bytes).map(|header| Image { base64: BASE64_STANDARD.encode(&bytes), header })
-        });
+        let image = run.artifact(artifact).and_then(Image::of);
         let mark = artifact.mark.as_ref();
         let sentence = mark.and_then(|mark| test.steps.get(mark.step)?.sentences.get(mark.sentence));
         let spot = mark.map(|mark| &mark.spot);

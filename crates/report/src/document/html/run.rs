@@ -1,7 +1,7 @@
 //! One run, from its verdict down to its record.
 
 use askama::Template;
-use elenchos_evidence::{AgentWork, Finding, HunkResult, RunKind, RunState, Usage, Verification};
+use elenchos_evidence::{AgentWork, Finding, HunkResult, RunKind, Usage, Verification};
 
 use super::change::{Change, Lines};
 use super::gates::GatesPart;
@@ -62,13 +62,14 @@ impl<'a> RunPart<'a> {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.run.record.status == RunState::Verified
+        self.run.record.status.is_success()
     }
 
     fn kind(&self) -> &'static str {
         match self.run.record.kind {
             RunKind::Run => "An agent's work",
             RunKind::Verify => "A check of the current files",
+            RunKind::Check => "A comparison with the base",
             RunKind::Test => "A run of tests",
             RunKind::Session => "An agent's session",
         }
@@ -101,7 +102,7 @@ impl<'a> RunPart<'a> {
     }
 
     fn has_timeline(&self) -> bool {
-        !self.moments.is_empty() || self.run.record.kind == RunKind::Session
+        (!self.moments.is_empty() && self.run.record.kind != RunKind::Check) || self.run.record.kind == RunKind::Session
     }
 
     fn can_be_applied(&self) -> bool {

@@ -26,12 +26,13 @@ impl Baseline {
         Self::Commit { name: "the run's base".to_owned(), snapshot: base.clone() }
     }
 
-    pub async fn named(checkout: &Checkout, revision: &str) -> Result<Self, Problem> {
+    pub async fn named(checkout: &Checkout, revision: Option<&str>) -> Result<Option<Self>, Problem> {
+        let Some(revision) = revision else { return Ok(None) };
         let snapshot = checkout.history().lookup(revision).await?.ok_or_else(|| {
             let hint = "name a branch, a tag or a commit; a shallow clone has to fetch it first";
             Problem::new(Code::Usage, format!("--base: git knows no commit `{revision}`"), hint)
         })?;
-        Ok(Self::Commit { name: revision.to_owned(), snapshot })
+        Ok(Some(Self::Commit { name: revision.to_owned(), snapshot }))
     }
 
     /// HEAD if `current` differs from it, and else the commit at which it left the default branch.

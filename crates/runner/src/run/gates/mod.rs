@@ -7,23 +7,27 @@ mod cache;
 mod chains;
 mod checks;
 mod observations;
+mod pages;
 mod plan;
 mod trials;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) use baseline::Baseline;
 use elenchos_base::Problem;
 use elenchos_contract::TestFile;
-use elenchos_evidence::{RunEvent, Status, Trial};
+use elenchos_evidence::{Revision, RunEvent, Status, Trial};
 use elenchos_verifier::TestEnvironment;
+pub(super) use pages::FOLDER as PAGES_FOLDER;
 use plan::Planned;
 use trials::{Suite, Trials};
 
-use super::attempt::Subject;
 use super::side_worktree::{SideWorktree, first_line};
 use super::{Run, turn};
-use crate::workspace::{Purpose, Snapshot};
+use crate::workspace::{Purpose, Snapshot, Worktree};
+
+/// Within that of an attempt.
+pub(super) const FOLDER: &str = "gates";
 
 pub(super) struct Gates<'a> {
     trials: Trials<'a>,
@@ -32,23 +36,28 @@ pub(super) struct Gates<'a> {
 }
 
 impl<'a> Gates<'a> {
-    /// Records the plan. Nothing is run yet.
-    pub async fn plan(run: &Run<'a>, subject: &Subject<'_>, artifacts: &Path) -> Result<Self, Problem> {
-        let change = Snapshot { commit: subject.revision.commit.clone(), tree: subject.revision.tree.clone() };
-        let planned = Planned::of(run, &run.baseline, &change, &subject.revision.root).await?;
+    /// Records the plan. Nothing is run yet. The application may rewrite the `outputs`.
+    pub async fn plan(
+        run: &Run<'a>,
+        revision: &Revision,
+        outputs: &[PathBuf],
+        artifacts: &Path,
+    ) -> Result<Self, Problem> {
+        let change = Snapshot { commit: revision.commit.clone(), tree: revision.tree.clone() };
+        let planned = Planned::of(run, &run.baseline, &change, &revision.root).await?;
         run.open.note(RunEvent::GatesPlanned { plan: planned.plan.clone() });
         let trials = Trials {
             runner: run.runner,
             journal: run.open.journal().clone(),
-            folder: artifacts.join("gates"),
+            folder: artifacts.join(FOLDER),
             planned,
             change,
             baseline: run.baseline.clone(),
             kind: run.open.record.kind,
             base: run.base.clone(),
-            outputs: subject.outputs.clone(),
+            outputs: outputs.to_vec(),
         };
-        let (side, is_in_place) = (SideWorktree::new(run, Purpose::Gates), subject.revision.root == run.checkout.top());
+        let (side, is_in_place) = (SideWorktree::new(run, Purpose::Gates), revision.root == run.checkout.top());
         Ok(Self { trials, side, is_in_place })
     }
 
@@ -79,6 +88,13 @@ impl<'a> Gates<'a> {
         Ok(())
     }
 
+    /// With no task there is no application yet, so the other tests get a start of their own, in `worktree`.
+    pub async fn begin_alone(&mut self, worktree: Worktree) -> Result<(), Problem> {
+        self.side.adopt(worktree);
+        self.trials.record_what_is_known(&[]);
+        self.trials.run_suite_afresh(&mut self.side, Suite::Others, Trial::First).await
+    }
+
     /// Makes the trials that are still needed. The attempt's application has been stopped.
     pub async fn complete(&mut self, run: &mut Run<'_>) -> Result<(), Problem> {
         let trials = &self.trials;
@@ -90,6 +106,8 @@ impl<'a> Gates<'a> {
         {
             run.go_on()?;
             let reason = format!("{}; {}", first_line(&problem), problem.hint);
+            // Tests in the user's folder need no copy of a database, and must not come to need one for this gate.
+            trials.skip_pages(&reason);
             return [Trial::First, Trial::Second, Trial::Baseline]
                 .iter()
                 .try_for_each(|it| trials.give_up(*it, &reason));
@@ -100,7 +118,8 @@ impl<'a> Gates<'a> {
         for suite in [Suite::Others, Suite::Own] {
             trials.run_suite_afresh(&mut self.side, suite, Trial::Second).await?;
         }
-        trials.try_baseline(&mut self.side).await
+        trials.try_baseline(&mut self.side).await?;
+        trials.compare_pages(&mut self.side).await
     }
 
     pub fn clean_up(self) {

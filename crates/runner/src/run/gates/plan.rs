@@ -57,6 +57,8 @@ pub(super) struct Planned {
     pub own: Vec<GateTest>,
     pub others: Vec<GateTest>,
     pub checks: Vec<GateCheck>,
+    /// The item of the gate for pages.
+    pub pages: Option<usize>,
     /// Items with the reason why they cannot be run.
     pub not_run: Vec<(usize, String)>,
     /// The old and the new name of each file that the change moves, from the project's root.
@@ -88,11 +90,15 @@ impl Planned {
         };
         let by_path = changes.iter().map(|change| (change.path.as_path(), change)).collect();
         let mut planner = Planner { run, baseline, top, changes: by_path, planned: Self::default() };
-        planner.add_own_tests();
+        planner.planned.plan.is_alone = run.open.record.kind == RunKind::Check;
+        if !planner.planned.plan.is_alone {
+            planner.add_own_tests();
+        }
         planner.add_other_tests()?;
         let in_project = |path: &PathBuf| name_of(path.strip_prefix(&run.checkout.project).unwrap_or(path));
         planner.planned.renames = renames.iter().map(|paths| paths.each_ref().map(in_project)).collect();
         planner.add_checks(may_lose_tests);
+        planner.add_pages();
         let (project, protected) = (&run.checkout.project, run.runner.project.settings.verification.protected());
         let is_of_tests = |path: &Path| protected.matches(project, path) || checker_settings().matches(project, path);
         let edits = changes.iter().filter(|it| !it.is_new && is_of_tests(&it.path)).take(MOST_EDITS);
@@ -187,7 +193,7 @@ impl Planner<'_, '_> {
                     .any(|it| relative_within(root, it).as_deref() == Some(test))
             })
         };
-        self.run.open.record.kind == RunKind::Verify && find_tasks(root).is_ok_and(|it| it.tasks.iter().any(names_it))
+        self.run.open.record.kind != RunKind::Run && find_tasks(root).is_ok_and(|it| it.tasks.iter().any(names_it))
     }
 
     /// Why the test cannot be run, whatever the application does.
@@ -202,6 +208,15 @@ impl Planner<'_, '_> {
         let verifier = self.run.runner.verifier.alone();
         let can_run = self.run.runner.require_means(verifier.needs(test)).and_then(|()| verifier.preflight(test));
         can_run.err().map(|problem| problem.message)
+    }
+
+    fn add_pages(&mut self) {
+        let runner = self.run.runner;
+        let is_desktop = runner.verifier.options().desktop_for(runner.tests()).is_some();
+        if runner.exploring.is_some() && runner.project.settings.application.url.is_some() && !is_desktop {
+            self.planned.pages =
+                Some(self.add_item(GateKind::Pages, "the application's pages", false, Counting::Never));
+        }
     }
 
     fn add_checks(&mut self, may_lose_tests: bool) {

@@ -18,7 +18,7 @@ use crate::run::side_worktree::{SideWorktree, Stage, first_line, journal_in};
 use crate::run::{Run, Runner};
 use crate::workspace::Snapshot;
 
-const EXTERNAL: &str = "the application is external, so Elenchos cannot start it on other files";
+pub(super) const EXTERNAL: &str = "the application is external, so Elenchos cannot start it on other files";
 
 /// All that trials only read, so that the tests and the checks can go on at once.
 pub(super) struct Trials<'a> {
@@ -79,7 +79,8 @@ impl Trials<'_> {
     pub async fn seed_for(&self, side: &mut SideWorktree<'_>, run: &mut Run<'_>) -> Result<(), Problem> {
         let has_baseline = !self.runner.project.settings.application.is_external();
         let may_retry = has_baseline && !self.awaiting(Trial::Second)?.is_empty();
-        if may_retry || !self.planned.checks.is_empty() {
+        let may_explore = has_baseline && self.planned.pages.is_some() && !self.planned.plan.baseline.is_same;
+        if may_retry || may_explore || !self.planned.checks.is_empty() {
             run.seed_databases(side.restore(&self.change, self.runner.cancel).await?).await?;
             side.databases = run.databases.clone();
         }
@@ -91,14 +92,14 @@ impl Trials<'_> {
     }
 
     /// The files of `trial`, in the side worktree. The second result is that of the set-up commands.
-    async fn stage(
+    pub async fn stage(
         &self,
         side: &mut SideWorktree<'_>,
         trial: Trial,
         what: &str,
     ) -> Result<(Stage, Result<(), Problem>), Problem> {
         let (snapshot, installed) = match (trial, self.baseline.snapshot(), self.kind) {
-            (Trial::Baseline, Some(baseline), RunKind::Verify) => (baseline, Some(&self.change)),
+            (Trial::Baseline, Some(baseline), RunKind::Verify | RunKind::Check) => (baseline, Some(&self.change)),
             (Trial::Baseline, Some(baseline), _) => (baseline, Some(baseline)),
             _ => (&self.change, self.base.as_ref()),
         };
@@ -313,6 +314,6 @@ fn items_by_id(tests: &[GateTest]) -> HashMap<String, TestItems> {
     tests.iter().map(|test| (test.input.id(), test.items)).collect()
 }
 
-fn record(journal: &Journal, item: usize, trial: Trial, found: TrialResult) {
+pub(super) fn record(journal: &Journal, item: usize, trial: Trial, found: TrialResult) {
     journal.record(Event::Run(RunEvent::GateTried { item, trial, found, cached: false }));
 }

@@ -59,6 +59,7 @@ commands! {
     "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: Value };
     "Fetch.disable" DisableFetch {};
     "Fetch.continueRequest" ContinueRequest { request_id: String };
+    "Fetch.continueRequest" DivertRequest { request_id: String, url: String };
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: Word };
     "Fetch.fulfillRequest" FulfillRequest {
         request_id: String, response_code: u16, response_headers: Vec<Header>, body: String

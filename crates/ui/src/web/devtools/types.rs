@@ -16,7 +16,7 @@ records! {
     Initiator { stack: Option<StackTrace> }
     LogEntry { level: String, source: String, text: String }
     RemoteObject { value: Value, description: Option<String>, object_id: String }
-    Request { method: String, url: String, headers: std::collections::HashMap<String, String> }
+    Request { method: String, url: String, post_data: String, headers: std::collections::HashMap<String, String> }
     Response { status: Option<i64>, mime_type: String, headers: Map<String, Value> }
     ShadowRoot { backend_node_id: i64, shadow_root_type: String }
     SocketFrame { payload_data: String }

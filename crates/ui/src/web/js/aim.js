@@ -170,6 +170,21 @@ function aim(id) {
 }
 
 /**
+ * What a click on a control would hit instead, wherever the page is scrolled to. A dialog is meant to be in the way.
+ * @param {number} id
+ */
+function obstacleTo(id) {
+  const node = nodeOf(id);
+  if (!node) return GONE;
+  const spot = scrollToSpot(node, [node, ...labelsOf(lineage(node)[0])]);
+  if ("point" in spot) return { ok: null };
+  if (!spot.cover || lineage(node).includes(spot.cover)) return { blocked: "it cannot be scrolled into view" };
+  const dialogs = [...document.querySelectorAll("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]")];
+  const isAsking = dialogs.some((it) => it.checkVisibility({ visibilityProperty: true }) && !it.contains(node));
+  return isAsking ? { blocked: "a dialog is open" } : { ok: sketch(spot.cover) };
+}
+
+/**
  * @param {Aim} a
  * @param {Aim} b
  */

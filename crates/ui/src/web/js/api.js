@@ -42,6 +42,7 @@ const api = {
   advanceClock,
   styleOf,
   coverOf,
+  obstacleTo,
   brokenPictures,
   sidewaysOverflow,
   beginPortrait,

@@ -1,0 +1,142 @@
+//! What an exploration comes to: its findings with their pictures, and how much it covered.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::{fs, io};
+
+use elenchos_base::paths::create_private_folder;
+use elenchos_base::sha256_hex;
+use elenchos_base::text::count;
+use elenchos_evidence::{Coverage, FileDigest, FindingKind, Journal, PageComparison, PageFinding, Severity};
+
+use super::compare::{Difference, Version};
+use super::reading::{Reading, Record};
+use super::{Exploration, saved};
+
+const MOST_FINDINGS: usize = 50;
+/// In one finding.
+const MOST_LINES: usize = 6;
+
+impl Exploration {
+    /// Pictures and tests are written to `folder`, which lies within that of the run's `journal`.
+    pub fn conclude(&self, journal: &Journal, folder: &Path) -> io::Result<PageComparison> {
+        create_private_folder(folder)?;
+        if let (true, Some(Some(why))) = (self.has_lost_sign_in(), self.sign_ins.first()) {
+            let findings = vec![PageFinding::of_application(FindingKind::SignIn, why.clone())];
+            return Ok(PageComparison { coverage: self.coverage(0), findings });
+        }
+        let (mut shown, mut unconfirmed, mut groups) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut broken_pages = HashSet::new();
+        for record in &self.records {
+            let mut differences = self.differences(record);
+            broken_pages
+                .extend(differences.iter().any(|it| it.severity == Severity::Broke).then_some(&record.visit.address));
+            if !(record.was_read(Version::Base, 2) && record.was_read(Version::Change, 2)) {
+                unconfirmed.extend(differences.into_iter().map(|it| it.subject));
+                continue;
+            }
+            differences.retain(|it| shown.insert(it.subject.clone()));
+            groups.extend(grouped(differences).into_iter().map(|difference| (record, difference)));
+        }
+        groups.sort_by_key(|(_, difference)| difference.severity);
+        let mut coverage = self.coverage(unconfirmed.difference(&shown).count());
+        let more = groups.len().saturating_sub(MOST_FINDINGS);
+        coverage
+            .left
+            .extend((more > 0).then(|| format!("{} beyond the first {MOST_FINDINGS}", count(more, "finding"))));
+        let finding = |(record, difference): (&Record, Difference)| {
+            let Difference { severity, kind, message, .. } = difference;
+            let steps = record.change.last().map(|reading| reading.steps.clone()).unwrap_or_default();
+            let (before, after) = (keep(&record.base, journal, folder)?, keep(&record.change, journal, folder)?);
+            Ok(PageFinding { severity, kind, url: record.visit.address.clone(), message, steps, before, after })
+        };
+        let findings = groups.into_iter().take(MOST_FINDINGS).map(finding).collect::<io::Result<_>>()?;
+        if self.options.saves_tests {
+            let sound = self.records.iter().filter(|record| !broken_pages.contains(&record.visit.address));
+            saved::write(sound, journal.redactor(), &folder.join(saved::SAVED_TESTS))?;
+        }
+        Ok(PageComparison { coverage, findings })
+    }
+
+    fn coverage(&self, unconfirmed: usize) -> Coverage {
+        let is_compared = |record: &&Record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1);
+        let (compared, open): (Vec<&Record>, Vec<&Record>) = self.records.iter().partition(is_compared);
+        let pages = |is_on_phone| {
+            let is_there = |it: &Record| it.change.iter().any(|it| it.is_a_page() && !it.is_missing());
+            compared
+                .iter()
+                .filter(move |it| it.visit.moves.is_empty() && it.visit.is_on_phone == is_on_phone && is_there(it))
+        };
+        let held: HashSet<&String> = compared.iter().flat_map(|it| &it.change).flat_map(|it| &it.held).collect();
+        let (unread, unsettled): (Vec<&Record>, _) =
+            open.into_iter().partition(|it| it.base.is_empty() || it.change.is_empty());
+        let late: Vec<_> = self.frontier.left().chain(unread.iter().map(|it| &it.visit)).collect();
+        let late_pages = late.iter().filter(|it| it.is_plain()).count();
+        let left = [
+            (
+                late.len(),
+                format!(
+                    "{} and {}, for want of time",
+                    count(late_pages, "page"),
+                    count(late.len() - late_pages, "other visit")
+                ),
+            ),
+            (unconfirmed, format!("{} that there was no time to replay", count(unconfirmed, "difference"))),
+            (
+                unsettled.len(),
+                format!("{} with no result, as when a page never settles", count(unsettled.len(), "visit")),
+            ),
+            (self.frontier.skipped, format!("{} like others that were opened", count(self.frontier.skipped, "page"))),
+            (
+                self.frontier.avoided.len(),
+                format!("{} that may sign out or delete", count(self.frontier.avoided.len(), "control")),
+            ),
+            (held.len(), format!("what follows {}, which no server got", count(held.len(), "write"))),
+            (
+                self.sign_ins.iter().flatten().count(),
+                "all that needs a sign-in, since the set-up test did not pass".to_owned(),
+            ),
+        ];
+        Coverage {
+            pages: pages(false).count(),
+            phone_pages: pages(true).count(),
+            actions: compared
+                .iter()
+                .filter(|it| !it.visit.moves.is_empty() && it.change.iter().any(Reading::is_reached))
+                .count(),
+            held_writes: held.len(),
+            signed_in: !self.sign_ins.is_empty() && self.sign_ins.iter().all(Option::is_none),
+            visited: pages(false).map(|it| it.visit.address.clone()).collect(),
+            left: left.into_iter().filter(|(number, _)| *number > 0).map(|(_, text)| text).collect(),
+            duration_ms: self.spent.as_millis() as u64,
+        }
+    }
+
+    /// Whether any visit was made on both versions, with a result.
+    pub fn has_compared(&self) -> bool {
+        self.records.iter().any(|record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1))
+    }
+}
+
+/// What has changed in one visit is a finding for each kind, with a line for each difference.
+fn grouped(mut differences: Vec<Difference>) -> Vec<Difference> {
+    differences.sort_by_key(|it| it.kind as usize);
+    let groups = differences.chunk_by(|a, b| a.kind == b.kind && [a.severity, b.severity] == [Severity::Changed; 2]);
+    groups
+        .map(|group| {
+            let more = (group.len() > MOST_LINES).then(|| format!("and {} more", group.len() - MOST_LINES));
+            let lines: Vec<String> = group.iter().take(MOST_LINES).map(|it| it.message.clone()).chain(more).collect();
+            Difference { message: lines.join("\n"), ..group[0].clone() }
+        })
+        .collect()
+}
+
+/// Writes the last picture among `readings`. Its digest is its name, so like pictures are stored once.
+fn keep(readings: &[Reading], journal: &Journal, folder: &Path) -> io::Result<Option<FileDigest>> {
+    let Some(picture) = readings.iter().rev().find_map(|reading| reading.picture.as_ref()) else { return Ok(None) };
+    let sha256 = sha256_hex(picture);
+    let file = folder.join(format!("{sha256:.16}.png"));
+    fs::write(&file, picture)?;
+    let path = file.strip_prefix(journal.folder()).unwrap_or(&file).to_string_lossy().replace('\\', "/");
+    Ok(Some(FileDigest { path, sha256 }))
+}
