@@ -69,8 +69,8 @@ def django_admin(rig: Rig) -> Place:
     (admin,) = ROOT.glob("target/python/lib/*/site-packages/django/contrib/admin")
     for folder in ("templates", "static"):
         shutil.copytree(admin / folder, place.folder / folder)
-    with (place.folder / "site_of_admin/settings.py").open("a") as settings:
-        settings.write(DJANGO_SETTINGS)
+    with (place.folder / "site_of_admin/settings.py").open("a") as file:
+        file.write(DJANGO_SETTINGS)
     place.environment["DJANGO_SUPERUSER_PASSWORD"] = "sample-pass"
     place.run(PYTHON, "manage.py", "migrate")
     place.run(PYTHON, "manage.py", "createsuperuser", "--noinput", "--username", "clerk", "--email", "c@example.test")
@@ -78,7 +78,8 @@ def django_admin(rig: Rig) -> Place:
     start = [PYTHON, "manage.py", "runserver", "--noreload", "{{port}}"]
     application = {"start": start, "url": "http://127.0.0.1:{{port}}/admin/"}
     verification = {"setupTest": "sign_in_test.md", "checks": []}
-    place.write("elenchos.json", json.dumps({"application": application, "verification": verification}))
+    settings = {"application": application, "verification": verification, "workspace": {"carry": ["db.sqlite3"]}}
+    place.write("elenchos.json", json.dumps(settings))
     place.write("sign_in_test.md", SIGN_IN)
     place.write(".gitignore", "db.sqlite3\n__pycache__\n")
     commit(place)

@@ -133,6 +133,9 @@ pub trait Gauge: Send + Sync {
     /// In pixels.
     async fn sideways_overflow(&self) -> Result<f64, Outcome>;
 
+    /// Hides the caret, and takes endless animations back to their start.
+    async fn hold_still(&self);
+
     /// A PNG of the whole page or a part, with nothing covered.
     async fn portrait(&self, part: Option<Rect>) -> Result<Vec<u8>, Outcome>;
 }

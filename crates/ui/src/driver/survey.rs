@@ -44,6 +44,13 @@ impl Driver {
         }
     }
 
+    /// Stops what would differ from one screenshot to the next, for good.
+    pub async fn hold_still(&self) {
+        if let Ok(gauge) = self.gauge() {
+            gauge.hold_still().await;
+        }
+    }
+
     /// It scrolls, so it comes after any screenshot.
     pub async fn layout(&self, Screen(view): &Screen) -> Result<Layout, Outcome> {
         let gauge = self.gauge()?;

@@ -51,6 +51,11 @@ impl Gauge for Tabs {
         self.run_about(None, "sidewaysOverflow", Value::Null).await.map_err(unmeasured)
     }
 
+    async fn hold_still(&self) {
+        // A page that cannot be stilled is pictured as it is.
+        let _ = self.run_about::<Rect>(None, "beginPortrait", Value::Null).await;
+    }
+
     async fn portrait(&self, part: Option<Rect>) -> Result<Vec<u8>, Outcome> {
         let page: Rect = self.run_about(None, "beginPortrait", Value::Null).await.map_err(unmeasured)?;
         let Rect { x, y, width, height } = part.unwrap_or(page);

@@ -64,8 +64,8 @@ pub struct Exploration {
     setup: Option<TestInput>,
     /// As the tests write them.
     visited_by_tests: Vec<String>,
-    /// For each start so far, why the set-up test did not pass, if it did not.
-    sign_ins: Vec<Option<String>>,
+    /// Why the set-up test or the reset did not work with the change, if it did not.
+    failed_entry: Option<String>,
     spent: Duration,
 }
 
@@ -91,14 +91,18 @@ impl Exploration {
             tolerance: Arc::new(Tolerance::of(tests.iter().copied(), allowed_errors)),
             setup: setup.cloned().map(TestInput::Read),
             visited_by_tests: addresses.filter(|address| !address.contains("{{")).collect(),
-            sign_ins: Vec::new(),
+            failed_entry: None,
             spent: Duration::ZERO,
         }
     }
 
     /// Each of the three stages gets a new start of the application in `env`. An error says why it has no result.
     pub async fn explore_change(&mut self, env: &mut TestEnvironment, routes: &[Route]) -> Result<(), String> {
-        self.enter(env).await?;
+        // The base will show whose fault it is.
+        if let Err(why) = self.enter(env).await {
+            self.failed_entry = Some(why);
+            return Ok(());
+        }
         let (began, tabs, limit) = (Instant::now(), self.tabs(), self.share(FOR_CHANGE));
         let Self { frontier, records, knowledge, tolerance, visited_by_tests, options, .. } = self;
         let visitor = Visitor::new(env, options.may_write, tolerance)?;
@@ -128,7 +132,10 @@ impl Exploration {
     }
 
     pub async fn follow_on_base(&mut self, env: &mut TestEnvironment, routes: &[Route]) -> Result<(), String> {
-        self.enter(env).await?;
+        self.enter(env).await.map_err(|why| format!("on the base, {why}"))?;
+        if self.failed_entry.is_some() {
+            return Ok(());
+        }
         let (began, visitor) = (Instant::now(), Visitor::new(env, self.options.may_write, &self.tolerance)?);
         let explored = self.records.len();
         self.read_each(&visitor, Version::Base, 0..explored.min(1), None).await?;
@@ -157,11 +164,15 @@ impl Exploration {
         let is_open = |record: &Record| {
             record.was_read(Version::Base, 2) && (record.change.is_empty() || !self.differences(record).is_empty())
         };
-        self.options.saves_tests || self.has_lost_sign_in() || self.records.iter().any(is_open)
+        self.options.saves_tests || self.failed_entry.is_some() || self.records.iter().any(is_open)
     }
 
     pub async fn replay_change(&mut self, env: &mut TestEnvironment) -> Result<(), String> {
-        self.enter(env).await?;
+        match (self.enter(env).await, &self.failed_entry) {
+            (Err(_), Some(_)) => return Ok(()),
+            (Ok(()), None) => {}
+            _ => return Err("signing in or resetting works only now and then".to_owned()),
+        }
         let (began, visitor) = (Instant::now(), Visitor::new(env, self.options.may_write, &self.tolerance)?);
         let unread = self.indices(|record| record.change.is_empty() && record.was_read(Version::Base, 2));
         self.read_each(&visitor, Version::Change, unread, None).await?;
@@ -175,16 +186,11 @@ impl Exploration {
     }
 
     /// Resets the application, or signs in, as a test would.
-    async fn enter(&mut self, env: &mut TestEnvironment) -> Result<(), String> {
+    async fn enter(&self, env: &mut TestEnvironment) -> Result<(), String> {
         match &self.setup {
-            Some(setup) => self.sign_ins.push(env.sign_in(setup).await.err()),
-            None => preparation::prepare(env).await.map_err(|fault| fault.summary())?,
+            Some(setup) => env.sign_in(setup).await,
+            None => preparation::prepare(env).await.map_err(|fault| fault.summary()),
         }
-        Ok(())
-    }
-
-    fn has_lost_sign_in(&self) -> bool {
-        matches!(&self.sign_ins[..], [Some(_), None] | [Some(_), None, Some(_)])
     }
 
     /// Reads each of these records' visits once more, in their order, and begins none after the `deadline`.

@@ -21,9 +21,9 @@ impl Exploration {
     /// Pictures and tests are written to `folder`, which lies within that of the run's `journal`.
     pub fn conclude(&self, journal: &Journal, folder: &Path) -> io::Result<PageComparison> {
         create_private_folder(folder)?;
-        if let (true, Some(Some(why))) = (self.has_lost_sign_in(), self.sign_ins.first()) {
+        if let Some(why) = &self.failed_entry {
             let findings = vec![PageFinding::of_application(FindingKind::SignIn, why.clone())];
-            return Ok(PageComparison { coverage: self.coverage(0), findings });
+            return Ok(PageComparison { coverage: Coverage::default(), findings });
         }
         let (mut shown, mut unconfirmed, mut groups) = (HashSet::new(), HashSet::new(), Vec::new());
         let mut broken_pages = HashSet::new();
@@ -92,10 +92,6 @@ impl Exploration {
                 format!("{} that may sign out or delete", count(self.frontier.avoided.len(), "control")),
             ),
             (held.len(), format!("what follows {}, which no server got", count(held.len(), "write"))),
-            (
-                self.sign_ins.iter().flatten().count(),
-                "all that needs a sign-in, since the set-up test did not pass".to_owned(),
-            ),
         ];
         Coverage {
             pages: pages(false).count(),
@@ -105,16 +101,20 @@ impl Exploration {
                 .filter(|it| !it.visit.moves.is_empty() && it.change.iter().any(Reading::is_reached))
                 .count(),
             held_writes: held.len(),
-            signed_in: !self.sign_ins.is_empty() && self.sign_ins.iter().all(Option::is_none),
+            signed_in: self.setup.is_some(),
             visited: pages(false).map(|it| it.visit.address.clone()).collect(),
             left: left.into_iter().filter(|(number, _)| *number > 0).map(|(_, text)| text).collect(),
             duration_ms: self.spent.as_millis() as u64,
         }
     }
 
-    /// Whether any visit was made on both versions, with a result.
+    /// Whether anything was tried on both versions, with a result.
     pub fn has_compared(&self) -> bool {
-        self.records.iter().any(|record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1))
+        self.failed_entry.is_some()
+            || self
+                .records
+                .iter()
+                .any(|record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1))
     }
 }
 

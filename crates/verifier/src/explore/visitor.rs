@@ -135,6 +135,7 @@ impl Walk<'_> {
     async fn make(&mut self, visit: &Visit, wants_picture: bool) -> Ending {
         let walked = self.go(visit).await;
         if wants_picture {
+            self.driver.hold_still().await;
             self.reading.picture = self.driver.screenshot(ImageFormat::Png, self.visitor.env.journal.redactor()).await;
         }
         let Some(screen) = walked.as_ref().ok().cloned().or_else(|| self.driver.last_screen()) else {
@@ -168,7 +169,8 @@ impl Walk<'_> {
             }
             (self.reading.before, self.earlier_requests) =
                 (Some(self.visitor.sketch(&screen)), self.driver.sent().len());
-            self.reading.notices.clear();
+            self.note_happenings();
+            (self.reading.notices, self.reading.requests) = Default::default();
             self.reading.steps.push(last.to_string());
             match self.driver.act(&last, INPUT_WAIT).await {
                 Outcome::Held { .. } => screen = self.rest().await?,
@@ -203,10 +205,7 @@ impl Walk<'_> {
             Ending::Crashed(why) => Ending::Crashed(visitor.without_origins(&why)),
             other => other,
         };
-        let document = sent.iter().rfind(|it| it.is_navigation && !it.is_held).map(|it| it.url.as_str());
-        for happening in self.driver.take_happenings() {
-            self.note(&happening, document);
-        }
+        self.note_happenings();
         // Opening the page is no request of the page's.
         let recent = sent.get(self.earlier_requests..).unwrap_or_default().iter();
         let recent: Vec<_> = recent.filter(|it| self.reading.before.is_some() || !it.is_navigation).cloned().collect();
@@ -215,6 +214,13 @@ impl Walk<'_> {
         self.reading.held = held.filter_map(|it| requests::label_of(it, |url| visitor.is_own(url))).collect();
         self.driver.close().await;
         self.reading
+    }
+
+    fn note_happenings(&mut self) {
+        let document = self.driver.sent().into_iter().rfind(|it| it.is_navigation && !it.is_held).map(|it| it.url);
+        for happening in self.driver.take_happenings() {
+            self.note(&happening, document.as_deref());
+        }
     }
 
     fn note(&mut self, happening: &Happening, document: Option<&str>) {
