@@ -1,9 +1,9 @@
 name: Elenchos
-description: Run plain-English tests or tasks, in shards if you like, and merge their signed results into the job summary
+description: Check a change, or run plain-English tests or tasks, in shards if you like, and merge their signed results into the job summary
 
 inputs:
   command:
-    description: "`test`, `verify`, `run`, or `merge` in the job that follows the shards"
+    description: "`test`, `check`, `verify`, `run`, or `merge` in the job that follows the shards"
     default: test
   arguments:
     description: Paths and flags for the command, one on each line

@@ -118,7 +118,9 @@ DJANGO = [
     Edit("Django: a stylesheet is lost", ADMIN + "change_list.html", "css/changelists.css", "css/changelist.css"),
     Edit("Django: a script throws", "static/admin/js/nav_sidebar.js", "main.classList.toggle", "main.classes.toggle"),
     Edit("Django: signing in fails", ADMIN + "login.html", "{% csrf_token %}", ""),
-    harmless("Django: an unused default", ADMIN + "base_site.html", "default:_('Django site admin')", "default:'Admin'"),
+    harmless(
+        "Django: an unused default", ADMIN + "base_site.html", "default:_('Django site admin')", "default:'Admin'"
+    ),
     harmless("Django: a function is renamed", "static/admin/js/theme.js", "cycleTheme", "nextTheme"),
     harmless("Django: a class is added", ADMIN + "submit_line.html", '"submit-row"', '"submit-row actions-row"'),
     harmless("Django: a comment goes", ADMIN + "search_form.html", "<!-- DIV needed for valid HTML -->", ""),

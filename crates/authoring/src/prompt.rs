@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn every_sentence_of_the_guide_has_a_reading() {
         let sentences: Vec<&str> = GUIDE.lines().filter_map(|line| line.strip_prefix("    ")).collect();
-        let text = format!("## All\n{}\n", sentences.join(".\n"));
+        let text = format!("---\nvariables: {{token: t, password: p}}\n---\n## All\n{}\n", sentences.join(".\n"));
         let draft = Draft::check(
             &text,
             &Task::default(),

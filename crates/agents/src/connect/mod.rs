@@ -79,5 +79,7 @@ fn longest_verification(settings: &Settings) -> u32 {
     let all = starting.saturating_add(settings.verification.timeout.saturating_mul(TIMED_PARTS));
     // The gates take as long as the project's tests do, and may be tried three times.
     let all = all.saturating_add(settings.verification.check_timeout.saturating_mul(3));
+    // So does exploring, for which the application is started three times more.
+    let all = all.saturating_add(starting.saturating_mul(3)).saturating_add(settings.verification.explore_budget);
     LEAST.max(all.as_secs().min(24 * 60 * 60) as u32)
 }

@@ -163,7 +163,11 @@ mod tests {
                 Some(r#"Click "Add"; Verify "Added" is visible"#),
             ),
             (r#"Click "Add""#, None),
-            (r#"The page must show "Done" within five minutes."#, None),
+            (
+                r#"The page must show "Done" within five minutes."#,
+                Some(r#"Wait up to 300 seconds until "Done" is visible; Verify "Done" is visible"#),
+            ),
+            (r#"The page must show "Done" soon enough."#, None),
             ("The system shall display an error message.", None),
             ("The report must list every order of the month.", None),
             ("The page must be fast.", None),

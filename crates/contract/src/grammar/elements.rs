@@ -9,6 +9,7 @@ use super::parser::Parser;
 use super::quantities::{attribute_name, bounded_value, comparison, how_many, next_to_label};
 use super::tables::STATES;
 use super::targets::{counted, is_place, scope, scope_after, target};
+use super::tokens::Kind;
 use super::words::Word;
 use crate::sentence::{Comparison, Look, Name, Operator, PageCheck, Presence, Quantity, Role, State, Target};
 
@@ -17,6 +18,9 @@ pub(super) fn elements(p: &mut Parser) -> Option<Vec<PageCheck>> {
     if p.eat(Word::It) {
         return about_it(p);
     }
+    // `{{name}} contains "Tea"` is about the value, and not about an element that it names.
+    let is_of_a_value = matches!(p.rest(), [first, second, ..] if first.kind == Kind::Word && first.text.starts_with("{{") && second.folded == "contains");
+    (!is_of_a_value).then_some(())?;
     p.eat(Word::Both);
     let subjects = unambiguous(p.series(subject)?)?;
     if subjects.len() > 1 {

@@ -4,7 +4,7 @@ use super::names::{self, capitalised, is_identified, joined, name_length};
 use super::parser::{Parser, Rule};
 use super::quantities::is_figure;
 use super::targets::{control, plain_target, target};
-use super::tokens::Kind;
+use super::tokens::{Kind, Token};
 use super::words::Word;
 use crate::sentence::{ClickKind, Name, PageAction, Role, Target};
 
@@ -19,9 +19,8 @@ fn type_into(p: &mut Parser) -> Option<Vec<PageAction>> {
         let text = value(p)?;
         p.eat(Word::Exactly);
         // In `Enter First Name as John`, the field comes first.
-        let is_surely_a_value =
-            p.taken().last().is_some_and(|last| last.kind == Kind::Quoted || is_literal(&last.text));
-        let is_named_after = (is_surely_a_value || p.holds(Word::Article)) && p.eat(Word::As);
+        let is_named_after =
+            (p.taken().last().is_some_and(is_surely_a_value) || p.holds(Word::Article)) && p.eat(Word::As);
         (is_named_after || p.eat(Word::Into) || p.eat(Word::For)).then_some(())?;
         Some(put(text, field(p)?))
     };
@@ -50,7 +49,9 @@ fn fill(p: &mut Parser) -> Option<Vec<PageAction>> {
 fn field_with_value(p: &mut Parser) -> Option<(Target, String)> {
     let is_replacing = p.has_taken("replace");
     let target = field(p)?;
-    let is_joined = p.eat(Word::With) || p.eat(Word::Assigned);
+    // In `Enter John as First Name`, nothing says which is the field.
+    let is_either_way = p.at(Word::As) && target.role.is_none() && !p.rest().get(1).is_some_and(is_surely_a_value);
+    let is_joined = p.eat(Word::With) || (!is_either_way && p.eat(Word::Assigned));
     // `Replace "Tea" with "Milk"` may be about a field's content.
     let is_clear = (is_joined || p.clone().quoted().is_some()) && (!is_replacing || target.role.is_some());
     Some((target, value(p).filter(|_| is_clear)?))
@@ -142,6 +143,10 @@ fn select_by_label(p: &mut Parser) -> Option<Vec<PageAction>> {
 
 fn takes_options(target: &Target) -> bool {
     matches!(target.role, None | Some(Role::Dropdown | Role::Field | Role::List | Role::Menu))
+}
+
+fn is_surely_a_value(token: &Token) -> bool {
+    token.kind == Kind::Quoted || is_literal(&token.text)
 }
 
 fn is_literal(word: &str) -> bool {

@@ -26,12 +26,12 @@ fn every_clause_has_its_reading() {
 fn one_bad_file_does_not_hide_the_others() {
     let sandbox = Sandbox::new();
     sandbox.write("a_test.md", "---\nwiat: 1\n---\n").write("b_test.md", GOOD);
-    sandbox.write("c_test.md", "## Look\nGo back.\nVerify \"Saved\" is visible and green.\n");
+    sandbox.write("c_test.md", "## Look\nGo back.\nVerify \"Saved\" is visible and pretty.\n");
     let report = sandbox.run(&["lint", "--json", ".", "d_test.md"]).expect_code(2).json();
     let ok: Vec<_> = report["files"].as_array().unwrap().iter().map(|file| file["ok"] == true).collect();
     assert_eq!(ok, [false, true, false, false]);
     let done = sandbox.run(&["lint"]).expect_code(2);
-    for said in ["a_test.md:2:1", "did you mean `wait`?", "c_test.md:3:1", "the part `and green`", "1 of 3 tests"] {
+    for said in ["a_test.md:2:1", "did you mean `wait`?", "c_test.md:3:1", "the part `and pretty`", "1 of 3 tests"] {
         assert!(done.stdout.contains(said), "{said}\n{done}");
     }
 }

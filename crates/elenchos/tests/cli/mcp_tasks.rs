@@ -34,10 +34,11 @@ fn the_list_is_short_and_says_which_tool_runs_programs() {
     let listed = Client::start(&sandbox, &[]).request("tools/list", json!({}));
     let all = listed["result"]["tools"].as_array().unwrap();
     let ours: Vec<&Value> = all.iter().filter(|tool| tool["name"].as_str().unwrap().starts_with("elenchos_")).collect();
-    assert_eq!(ours.len(), 5);
-    assert!(json!(ours).to_string().len() < 2200 && listed.to_string().len() < 12_000, "{listed}");
+    assert_eq!(ours.len(), 6);
+    assert!(json!(ours).to_string().len() < 2640 && listed.to_string().len() < 12_000, "{listed}");
     for tool in ours {
-        let hint = if tool["name"] == VERIFY { "destructiveHint" } else { "readOnlyHint" };
+        let hint =
+            if tool["name"] == VERIFY || tool["name"] == "elenchos_check" { "destructiveHint" } else { "readOnlyHint" };
         assert_eq!(tool["annotations"][hint], true, "{tool}");
     }
 }

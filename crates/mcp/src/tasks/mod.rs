@@ -43,7 +43,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         Tool::new(
             "elenchos_check",
-            "With no task: run the project's gates, and compare its pages with and without the current change. Needs the user's consent.",
+            "With no task: find what the current change broke, in tests, checks and pages. Needs the user's consent.",
             Effect::Destructive,
             check,
         ),

@@ -79,8 +79,9 @@ async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &Run
     let (Some(work), Some(repository)) = (history.lookup(&id.git_ref()).await?, &earlier.repository) else {
         return Err(refusal("it left no snapshot".into(), "run the task afresh"));
     };
-    // The work may hold the test as it was before the user mended it.
-    let work = checkout.with_contract(&work, &contract_message(task)).await?;
+    // The work may hold the test as it was before the user mended it. An edit of the agent's has to stay in sight.
+    let was_tampered_with = earlier.error.as_ref().is_some_and(|error| error.code == Code::ContractChanged);
+    let work = if was_tampered_with { work } else { checkout.with_contract(&work, &contract_message(task)).await? };
     if repository.baseline.commit == base.commit {
         return Ok(work);
     }

@@ -6,6 +6,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 const MASK: &str = "…";
 const MOST_PATTERNS: usize = 200;
+/// In lines.
+const LONGEST_SHUFFLE: usize = 100;
 /// In bytes. A line this long that comes and goes on one page is the same thing on another.
 const DISTINCTIVE: usize = 12;
 
@@ -33,7 +35,18 @@ impl Noise {
     /// `first` and `second` are of one version of `page`.
     pub fn learn(&mut self, page: &str, first: &[String], second: &[String]) {
         let known = self.pages.entry(page.to_owned()).or_default();
-        for Hunk { went, came } in hunks(first, second) {
+        let mut found = hunks(first, second);
+        // Among lines that are shuffled, some stay in their places by chance.
+        if found.iter().flat_map(|it| &it.went).any(|line| found.iter().any(|it| it.came.contains(line))) {
+            let start = first.iter().zip(second).take_while(|(a, b)| a == b).count();
+            let end = first[start..].iter().rev().zip(second[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+            let span = &first[start..first.len() - end];
+            known
+                .lines
+                .extend(span.iter().filter(|line| second.contains(line) && span.len() <= LONGEST_SHUFFLE).cloned());
+            found.retain(|it| it.went.iter().chain(&it.came).any(|line| !known.lines.contains(line)));
+        }
+        for Hunk { went, came } in found {
             let patterns: Option<Vec<_>> = went.iter().zip(&came).map(|(a, b)| pattern_of(a, b)).collect();
             if let Some(patterns) =
                 patterns.filter(|_| went.len() == came.len() && known.patterns.len() < MOST_PATTERNS)
