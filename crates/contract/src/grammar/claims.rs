@@ -42,7 +42,7 @@ pub(super) fn presence_check(target: Target, presence: Presence) -> Option<PageC
             let operator = if absent { Operator::Lacks } else { Operator::Contains };
             let comparison = Comparison { operator, value, bare: false };
             (presence != Presence::NoLongerVisible)
-                .then(|| PageCheck::Compare { quantity: Quantity::Value(*scope), comparison })
+                .then_some(PageCheck::Compare { quantity: Quantity::Value(*scope), comparison })
         }
         // A field's value is not visible text, so that its absence would always hold.
         Target { scope: Some(scope), role: None, .. } if in_a_field(&scope) => None,

@@ -69,7 +69,7 @@ impl Screen {
             // A form's button is often disabled until the form is filled in.
             node => is_open(node) || !fields_of(view, *index).is_empty(),
         };
-        controls.iter().cloned().filter(is_worth_trying).map(describe).collect()
+        controls.iter().filter(|&x| is_worth_trying(x)).cloned().map(describe).collect()
     }
 
     /// What fills in the fields that go with a move's control, and then what uses it. `None` if it is not there.

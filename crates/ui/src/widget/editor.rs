@@ -95,7 +95,7 @@ fn holder_of_passage(view: &View, text: &str, scope: Option<&Target>) -> Result<
     let nodes = find_scope(view, scope)?;
     let times_in = |field: usize| {
         let value = view.node(field).value.as_deref().unwrap_or_default();
-        occurrences(value, text, Claim::Present).into_iter().count().max(usize::from(value.contains(text)))
+        occurrences(value, text, Claim::Present).count().max(usize::from(value.contains(text)))
     };
     let fields = nodes.clone().filter(|it| view.node(*it).kind == Kind::TextField && times_in(*it) > 0);
     let mut holders: Vec<usize> = match focused_field(view).filter(|it| nodes.contains(it) && times_in(*it) > 0) {
