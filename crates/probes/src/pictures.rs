@@ -4,8 +4,9 @@ use std::io::Cursor;
 
 use image::{ImageFormat, ImageResult, Rgba, RgbaImage, imageops};
 
-/// How far two pixels may be apart and look the same: a tenth of the greatest distance, squared.
-const THRESHOLD: f32 = 35_215.0 * 0.1 * 0.1;
+/// How far two pixels may be apart and look the same: a fiftieth of the greatest distance, squared. A pale tint
+/// or a hairline on white is further away.
+const THRESHOLD: f32 = 35_215.0 * 0.02 * 0.02;
 /// How much of the unchanged pixels shows behind the differences.
 const BACKDROP: f32 = 0.25;
 const GAP: u32 = 16;

@@ -324,7 +324,7 @@ pub struct History {
     /// There were more requests than are kept, and the first are gone.
     pub has_forgotten: bool,
     /// The requests that the test has said something of, and that were not made.
-    pub unmet: Vec<String>,
+    pub unmet: Vec<elenchos_contract::sentence::Requests>,
 }
 
 /// A request, or a socket's message, as the page meant to send it.

@@ -172,7 +172,9 @@ fn matched_with(p: &mut Parser, affirmed: bool) -> Option<Comparison> {
     if plain.bare || (affirmed && !is_pattern) {
         return Some(plain);
     }
-    pattern::compile(&plain.value).filter(|_| !plain.value.is_empty())?;
+    if plain.value.is_empty() || (is_pattern && pattern::compile(&plain.value).is_none()) {
+        return None;
+    }
     Some(Comparison { operator: if affirmed { Operator::Matches } else { Operator::Mismatches }, ..plain })
 }
 

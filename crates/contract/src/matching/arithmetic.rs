@@ -30,6 +30,9 @@ pub fn calculate(terms: &[(Operation, String)], notation: Notation) -> Result<St
         if amount.unit == "%" && !is_factor && terms.iter().any(|(_, other)| !other.contains('%')) {
             return Err(format!("it is not said what \"{written}\" is a share of; multiply by it"));
         }
+        if *operation == Operation::Minus && number < 0.0 {
+            return Err(format!("\"{written}\" is shown as negative, so taking it away would add it; say `plus`"));
+        }
         (sum, product) = match operation {
             Operation::Plus => (sum + product, number),
             Operation::Minus => (sum + product, -number),
@@ -86,7 +89,7 @@ mod tests {
         for (formula, expected) in cases {
             assert_eq!(result(formula).as_deref(), Ok(expected), "{formula}");
         }
-        for formula in ["$4 + €4", "4 + none", "4 / 0", "$40 + 10%"] {
+        for formula in ["$4 + €4", "4 + none", "4 / 0", "$40 + 10%", "$50 - -$5"] {
             assert!(result(formula).is_err(), "{formula}");
         }
         assert_eq!([rounded_like("1.005", "$1.01"), rounded_like("1.4", "1")], ["1.01", "1.4"]);

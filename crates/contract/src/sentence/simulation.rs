@@ -3,6 +3,8 @@
 use std::fmt::{Display, Formatter, Result};
 use std::time::Duration;
 
+use percent_encoding::percent_decode_str;
+
 use super::Shade;
 use super::print::{address, body, quote, seconds};
 use crate::Viewport;
@@ -43,16 +45,40 @@ pub enum Treatment {
 }
 
 impl Requests {
-    /// A query counts only where the sentence has one, and `*` stands for anything.
+    /// Of a query, only the parts that the sentence has count, and `*` stands for anything.
     pub fn include(&self, method: &str, url: &str) -> bool {
-        let url = if self.url.contains('?') { url } else { url.split('?').next().unwrap_or(url) };
-        let path = || url.split_once("://").and_then(|(_, rest)| rest.split_once('/')).map_or("", |(_, path)| path);
-        let address = if self.url.contains("://") { url } else { path() };
-        let parts: Vec<String> = self.url.trim_matches('/').split('*').map(regex::escape).collect();
-        let is_to =
-            regex::Regex::new(&format!("^{}/?$", parts.join(".*"))).is_ok_and(|pattern| pattern.is_match(address));
-        is_to && self.method.as_deref().is_none_or(|own| own == method)
+        let ((wanted_path, wanted_query), (path, query)) = (parts_of(&self.url), self.parts_like_own(url));
+        let has = |wanted: &str| query.split('&').any(|part| fits(wanted, part));
+        self.method.as_deref().is_none_or(|own| own == method)
+            && fits(&wanted_path, &path)
+            && wanted_query.split('&').filter(|it| !it.is_empty()).all(has)
     }
+
+    /// Whether a write is so like these that the sentence was probably meant for it.
+    pub fn resemble(&self, method: &str, url: &str) -> bool {
+        let ((wanted, _), (path, _)) = (parts_of(&self.url), self.parts_like_own(url));
+        let writes = |method: &str| !["GET", "HEAD", "OPTIONS"].contains(&method);
+        let is_near = path.starts_with(&wanted) || (!path.is_empty() && wanted.starts_with(&path));
+        writes(method) && self.method.as_deref().is_none_or(writes) && is_near
+    }
+
+    /// With the origin only if the sentence has one.
+    fn parts_like_own(&self, url: &str) -> (String, String) {
+        let path = || url.split_once("://").and_then(|(_, rest)| rest.split_once('/')).map_or("", |(_, path)| path);
+        parts_of(if self.url.contains("://") { url } else { path() })
+    }
+}
+
+/// The path and the query, decoded.
+fn parts_of(address: &str) -> (String, String) {
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    (decoded(path.trim_matches('/')), decoded(query))
+}
+
+fn fits(wanted: &str, text: &str) -> bool {
+    let parts: Vec<String> = wanted.split('*').map(regex::escape).collect();
+    regex::Regex::new(&format!("^{}$", parts.join(".*"))).is_ok_and(|pattern| pattern.is_match(text))
 }
 
 impl Display for Requests {

@@ -182,6 +182,10 @@ fn it_is_signed_in_by_the_set_up_test_and_says_when_that_no_longer_works() {
         (findings(&result), &result["coverage"]["signedIn"]),
         (vec!["broke bad_value /private".into()], &json!(true))
     );
+    edit(&project, "private", "undefined", "SHUT");
+    assert_eq!(findings(&check(&project, &[], 1)), ["broke sign_in /private"]);
+    edit(&project, "private", "SHUT", "<a href=/leave>Goodbye</a>");
+    assert!(check(&project, &[], 2)["error"]["message"].as_str().unwrap().contains("signed out"));
     edit(&project, "door", "Enter<", "Shut<");
     assert_eq!(findings(&check(&project, &[], 1)), ["broke sign_in /"]);
 }
@@ -223,10 +227,74 @@ fn as_the_last_gate_it_sends_back_what_broke_and_shows_what_changed() {
 }
 
 #[test]
+fn a_control_that_the_task_is_about_may_come_to_do_nothing() {
+    let page = |floor| {
+        format!("<button onclick='n.textContent = Math.max({floor}, n.textContent - 1)'>Less</button><p id=n>0</p>")
+    };
+    let project = TaskProject::new("").set("verification", "explore", json!(true)).set(
+        "verification",
+        "exploreSeconds",
+        json!(900),
+    );
+    project
+        .write("index.html", page(-9))
+        .write("shop_test.md", "## It stops at zero\nClick \"Less\". Verify \"-1\" is not visible.");
+    project.commit();
+    project.write("index.html", page(0));
+    assert!(project.run(&["verify", "shop_test.md"]).expect_code(0).stdout.contains("now does nothing"));
+}
+
+#[test]
+fn a_frameworks_welcome_page_may_go() {
+    let project = bazaar(&[]);
+    project.write("index.html", "<title>The install worked successfully! Congratulations!</title><h1>Welcome</h1>");
+    project.commit();
+    std::fs::remove_file(project.root.join("index.html")).unwrap();
+    assert_eq!(findings(&check(&project, &[], 0)), [""; 0]);
+}
+
+#[test]
 fn an_agent_can_ask_for_it_with_the_users_consent() {
     let project = bazaar(&[]);
     edit(&project, "index", "Bazaar", "Bazaar NaN");
     let ask = |project: &TaskProject| Client::start(project, &[]).call("elenchos_check", json!({ "confirm": true }));
     ask(&project).refused("CONSENT_REQUIRED");
     assert_eq!(findings(&ask(&project.set("mcp", "allowVerify", json!(true))).ok()), ["broke bad_value /"]);
+}
+
+#[test]
+fn what_breaks_quietly_or_behind_a_control_is_broke_and_a_notice_is_not() {
+    let choice =
+        "<div><input aria-label=Find><button>Go</button><select aria-label=Size onchange=\"out.textContent = value\">
+        <option>Small<option>Large</select></div><p id=out></p>";
+    let list = "<p id=out>Loading...</p><script>fetch('/logo.svg').then((it) => { if (it.ok) out.innerHTML = 'Tea<p>Jam' })</script>";
+    let project = bazaar(&[
+        ("choice", choice),
+        ("form", FORM),
+        ("help", "<button onclick=box.showModal()>Help</button><dialog id=box><img alt=Logo src=logo.svg></dialog>"),
+        ("list", list),
+        ("main", "<nav><a href=/>Home</a></nav><main>Welcome</main>"),
+        ("notice", "<button>Pay</button>"),
+    ]);
+    project.write("logo.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>");
+    project.commit();
+    edit(&project, "choice", "onchange", "data-change");
+    edit(&project, "form", "onsubmit", "onSubmit");
+    edit(&project, "help", "logo.svg", "lost.svg");
+    edit(&project, "list", "logo.svg", "items");
+    edit(&project, "main", "<main>", "<main hidden>");
+    let notice =
+        "<div style='position: fixed; inset: 0'>Cookies <button onclick=parentNode.remove()>Accept</button></div>";
+    edit(&project, "notice", "</button>", &format!("</button>{notice}"));
+
+    let result = check(&project, &[], 1);
+    let broken: Vec<String> = findings(&result).into_iter().filter(|it| it.starts_with("broke")).collect();
+    let expected = [
+        "broke blank_page /list",
+        "broke blank_page /main",
+        "broke dead_control /choice",
+        "broke dead_picture /help",
+        "broke form_not_sent /form",
+    ];
+    assert_eq!(broken, expected, "{result:#}");
 }

@@ -79,6 +79,10 @@ pub async fn call(
             return Err(Outcome::undecided(format!("the reply to {method} {url} is over {} MB", LARGEST_BODY >> 20)));
         }
     }
+    // Any word is absent from packed bytes.
+    if headers.get("content-encoding").is_some_and(|it| it != "identity") {
+        return Ok(json!({ "status": response.status().as_u16(), "headers": headers }));
+    }
     let text = text_of(&bytes, credential);
     let body = serde_json::from_str(&text).unwrap_or_else(|_| Value::from(text));
     Ok(json!({ "status": response.status().as_u16(), "headers": headers, "response_body": body }))

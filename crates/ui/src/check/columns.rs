@@ -5,19 +5,16 @@ use std::cmp::Ordering;
 use elenchos_contract::matching::{Claim, Notation, calculate, fold_case, steps_as_amounts};
 use elenchos_contract::sentence::{Operation, Order, Role, Target};
 use elenchos_evidence::Outcome;
-use jiff::civil::{Date, DateTime};
-
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::calendar;
 use super::next_to::{cells_under, content};
 use super::series::undrawn_series;
 use crate::find::{Tier, Wanted, find_among, find_scope};
 use crate::view::{Kind, View};
 
-/// Those that put the day before the month come last.
-const DATE_FORMATS: [&str; 8] =
-    ["%Y-%m-%d", "%Y/%m/%d", "%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y", "%m/%d/%Y", "%d/%m/%Y"];
+const NAMES_OF_SUMS: [&str; 4] = ["total", "subtotal", "grand total", "sum"];
 
 pub fn header(view: &View, column: &str, scope: Option<&Target>) -> Result<usize, Outcome> {
     let (wanted, nodes) = (Wanted::new(column, true), find_scope(view, scope)?);
@@ -43,7 +40,8 @@ fn values(view: &View, column: Option<&str>, scope: Option<&Target>) -> Result<V
             let header = header(view, column, scope)?;
             nodes = view.closest(header, |kind| kind == Kind::Table).map_or(nodes, |table| view.subtree(table));
             let is_furniture = |cell: &usize| {
-                view.closest(*cell, |kind| kind == Kind::Row).is_some_and(|row| view.node(row).furniture)
+                view.closest(*cell, |kind| kind == Kind::Row)
+                    .is_some_and(|row| view.node(row).furniture || is_sum(view, row))
             };
             cells_under(view, header).filter(|cell| !is_furniture(cell)).collect()
         }
@@ -66,6 +64,11 @@ fn values(view: &View, column: Option<&str>, scope: Option<&Target>) -> Result<V
         .map(|it| content(view, &view.subtree(*it)).replace('\n', " "))
         .filter(|it| !it.is_empty())
         .collect())
+}
+
+fn is_sum(view: &View, row: usize) -> bool {
+    let label = view.of_kind(view.subtree(row), Kind::Text).next().map(|it| fold_case(view.text(it)));
+    label.is_some_and(|label| NAMES_OF_SUMS.contains(&label.trim().trim_end_matches(':')))
 }
 
 pub fn sum(view: &View, column: &str, scope: Option<&Target>) -> Result<String, Outcome> {
@@ -103,13 +106,7 @@ fn readings(texts: &[&str], notation: Notation) -> Vec<Vec<Ordering>> {
     fn steps<T: Ord>(values: Vec<T>) -> Vec<Ordering> {
         values.windows(2).map(|pair| pair[0].cmp(&pair[1])).collect()
     }
-    let moment = |text: &str, format| {
-        Date::strptime(format, text.replace('.', "/")).map(DateTime::from).or_else(|_| text.parse::<DateTime>()).ok()
-    };
-    let as_dates = DATE_FORMATS
-        .iter()
-        .filter_map(|format| texts.iter().map(|text| moment(text, format)).collect::<Option<Vec<_>>>());
-    let dates: Vec<_> = as_dates.map(steps).collect();
+    let dates: Vec<_> = calendar::readings(texts).into_iter().map(steps).collect();
     if !dates.is_empty() {
         return dates;
     }
@@ -117,7 +114,8 @@ fn readings(texts: &[&str], notation: Notation) -> Vec<Vec<Ordering>> {
         return vec![amounts];
     }
     // `900 KB` and `1.2 MB`, or `2 hours ago` and `1 day ago`, are in no order of their letters.
-    if texts.iter().all(|it| it.trim_start_matches(|it: char| !it.is_alphanumeric()).starts_with(char::is_numeric)) {
+    let is_figure = |it: &str| it.trim_start_matches(|it: char| !it.is_alphanumeric()).starts_with(char::is_numeric);
+    if texts.iter().all(|it| is_figure(it) || calendar::may_be_a_date(it)) {
         return Vec::new();
     }
     let plain: Vec<String> =

@@ -1,6 +1,7 @@
 //! Decides a check of the page. Everything here is a pure function of what was observed.
 
-pub mod columns;
+mod calendar;
+pub(crate) mod columns;
 mod condition;
 mod history;
 mod hue;

@@ -54,6 +54,13 @@ pub fn count(view: &View, noun: &str, scope: Option<&Target>) -> Result<String, 
     series.extend(nodes.clone().filter(is_empty_holder).map(|holder| (holder, 0)).collect::<Vec<_>>());
     if series.iter().any(|(holder, _)| is_called_so(*holder)) {
         series.retain(|(holder, _)| is_called_so(*holder));
+    } else if let Some(title) = view.of_kind(nodes.clone(), Kind::Heading).find(|it| mentions(view.text(*it)))
+        && !series.is_empty()
+    {
+        return Err(Outcome::undecided(format!(
+            "what can be counted stands under another heading than \"{}\"; name the list or the table",
+            view.text(title)
+        )));
     }
     match &series[..] {
         [(holder, length)] if undrawn_series(view, &view.subtree(*holder)).is_none() => Ok(length.to_string()),

@@ -41,7 +41,21 @@ impl Driver {
 
     /// The requests that were to be failed, held or delayed, and that the page has not made.
     pub fn unmet_requests(&self) -> Vec<String> {
-        self.surface.history().unmet
+        self.surface.history().unmet.iter().map(ToString::to_string).collect()
+    }
+
+    /// A test whose fault just missed the request that it was meant for has shown nothing about that fault.
+    pub fn require_faults_met(&self) -> Result<(), Outcome> {
+        let history = self.surface.history();
+        let real = || history.exchanges.iter().filter(|it| !it.is_made_up);
+        let miss = history.unmet.iter().find_map(|rule| {
+            let is_missed = |method, url| rule.resemble(method, url) && !rule.include(method, url);
+            real().find(|it| is_missed(&it.method, &it.url)).map(|sent| (rule, sent))
+        });
+        miss.map_or(Ok(()), |(rule, sent)| {
+            let sent = format!("{} {}", sent.method, sent.url);
+            Err(Outcome::undecided(format!("the page sent {sent} and never {rule}, so the test's rule had no effect")))
+        })
     }
 
     /// What a check came to while a reply was being delayed, if it held then.

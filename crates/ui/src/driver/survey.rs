@@ -51,15 +51,16 @@ impl Driver {
         }
     }
 
-    /// It scrolls, so it comes after any screenshot.
-    pub async fn layout(&self, Screen(view): &Screen) -> Result<Layout, Outcome> {
+    /// The pictures and the width, without the controls.
+    pub async fn rough_layout(&self, Screen(view): &Screen) -> Result<Layout, Outcome> {
         let gauge = self.gauge()?;
         let pictures = gauge.pictures(&Vec::from_iter(view.all().take(1).map(|it| view.node(it).handle))).await?;
-        let mut layout = Layout {
-            broken_pictures: pictures.broken,
-            overflow: gauge.sideways_overflow().await?,
-            ..Layout::default()
-        };
+        Ok(Layout { broken_pictures: pictures.broken, overflow: gauge.sideways_overflow().await?, ..Layout::default() })
+    }
+
+    /// It scrolls, so it comes after any screenshot.
+    pub async fn layout(&self, screen: &Screen) -> Result<Layout, Outcome> {
+        let (gauge, view, mut layout) = (self.gauge()?, &screen.0, self.rough_layout(screen).await?);
         let measure = |(index, name): (usize, String)| gauge.obstacle_to(view.node(index).handle).map(|it| (name, it));
         let measured = futures_util::future::join_all(controls(view).into_iter().take(MOST_CONTROLS).map(measure));
         for (name, obstacle) in measured.await {

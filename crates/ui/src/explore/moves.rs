@@ -65,11 +65,15 @@ impl Screen {
         let is_worth_trying = |(index, _): &(usize, String)| match view.node(*index) {
             // It might start a mail program, or another site.
             Node { href: Some(href), .. } if !is_of_same_site(view, href) => false,
-            node if node.kind.is_field() => !sent.contains(index) && is_open(node),
+            node if node.kind == Kind::TextField => !sent.contains(index) && is_open(node),
+            node if node.kind.is_field() => is_open(node),
             // A form's button is often disabled until the form is filled in.
             node => is_open(node) || !fields_of(view, *index).is_empty(),
         };
-        controls.iter().filter(|&x| is_worth_trying(x)).cloned().map(describe).collect()
+        let mut worthwhile: Vec<_> = controls.into_iter().filter(is_worth_trying).collect();
+        // The choices of a long form must not crowd out its button.
+        worthwhile.sort_by_key(|(index, _)| sent.contains(index));
+        worthwhile.into_iter().map(describe).collect()
     }
 
     /// What fills in the fields that go with a move's control, and then what uses it. `None` if it is not there.

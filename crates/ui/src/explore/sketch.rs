@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Screen;
-use crate::check::require_working_page;
+use crate::check::{require_working_page, wording};
 use crate::view::{Join, Kind, Node, Rect, Sight, View, Widget};
 
 const MOST_LINES: usize = 2000;
@@ -19,6 +19,12 @@ pub struct Sketch {
     pub links: Vec<(String, String)>,
     /// Nothing is drawn on it, or in its main part.
     pub is_blank: bool,
+    pub has_main_part: bool,
+    /// All that is drawn is in its header, navigation, sidebar or footer.
+    pub is_only_frame: bool,
+    /// A line such as `Loading…`.
+    pub sign_of_work: Option<String>,
+    pub asks_for_password: bool,
     pub says_not_found: bool,
     pub has_dialog: bool,
     /// No timer or animation is about to change it.
@@ -44,19 +50,25 @@ impl Screen {
         let view = &*self.0;
         let shown = || view.all().filter(|it| view.node(*it).sight >= Sight::Obscured);
         let unfitness = require_working_page(view, "").err().map(|it| it.summary().to_lowercase()).unwrap_or_default();
-        let main = view.of_kind(view.all(), Kind::Main).next().unwrap_or_default();
+        let main = view.of_kind(view.all(), Kind::Main).next();
+        let is_frame = |kind| matches!(kind, Kind::Header | Kind::Navigation | Kind::Footer | Kind::Sidebar);
+        let lines = lines(view);
         let is_content = |it: usize| view.node(it).sight >= Sight::Obscured && is_content(view.node(it));
         let heading = shown().find(|it| view.node(*it).kind == Kind::Heading).map(|it| view.name(it));
         Sketch {
             url: view.page.url.clone(),
             title: view.page.title.clone(),
             heading: heading.filter(|heading| !heading.is_empty()),
-            lines: lines(view),
+            sign_of_work: lines.iter().map(|it| &it.text).find(|it| wording::is_working(it)).cloned(),
+            lines,
             links: view
                 .all()
                 .filter_map(|it| view.node(it).href.clone().map(|href| (view.describe(it), href)))
                 .collect(),
-            is_blank: view.all().is_empty() || !view.subtree(main).any(is_content),
+            is_blank: view.all().is_empty() || !view.subtree(main.unwrap_or_default()).any(is_content),
+            has_main_part: main.is_some(),
+            is_only_frame: view.all().filter(|it| is_content(*it)).all(|it| view.closest(it, is_frame).is_some()),
+            asks_for_password: shown().any(|it| view.node(it).input_type.as_deref() == Some("password")),
             says_not_found: unfitness.contains("not found") || unfitness.contains("404"),
             has_dialog: shown().any(|it| view.node(it).kind == Kind::Dialog),
             is_calm: view.page.is_calm(),

@@ -25,6 +25,11 @@ const DATA_KINDS: &[&str] = &["Document", "XHR", "Fetch", "Ping", "EventSource",
 /// With one of these in its address, even a GET is taken to write.
 const WRITING_WORDS: &str = "delete destroy remove purge wipe truncate unsubscribe revoke deactivate shutdown";
 
+/// Each may be written as several words.
+const SIGNING_OUT: &str = "logout logoff signout signoff logmeout signmeout endsession abmelden ausloggen uitloggen \
+    deconnexion déconnexion deconnecter déconnecter cerrarsesion cerrarsesión salir sair esci wyloguj loggaut выйти \
+    выход ログアウト 退出 退出登录 注销 登出 로그아웃";
+
 #[derive(Debug, Clone)]
 pub struct Restraint {
     /// Those of the application.
@@ -108,8 +113,8 @@ impl State {
 /// Whether an address or a control's name is that of signing out.
 pub fn names_signing_out(text: &str) -> bool {
     let words = words_of(text);
-    let is_it = |word: &str| ["logout", "logoff", "signout", "signoff", "abmelden", "deconnexion"].contains(&word);
-    words.iter().any(|word| is_it(word)) || words.windows(2).any(|pair| is_it(&pair.concat()))
+    let is_it = |run: &[String]| SIGNING_OUT.split(' ').any(|it| it == run.concat());
+    (1..=3).any(|length| words.windows(length).any(is_it))
 }
 
 pub fn names_a_write(address: &str) -> bool {
@@ -121,7 +126,9 @@ fn is_graphql_query(body: &str) -> bool {
     let only_reads = |operation: &Value| {
         let text = operation["query"].as_str().unwrap_or_default().trim_start();
         let begins_as_one = text.starts_with('{') || text.starts_with("query") || text.starts_with("fragment");
-        begins_as_one && text.contains('{') && !text.contains("mutation")
+        let is_known = |key: &String| ["query", "variables", "operationName", "extensions"].contains(&key.as_str());
+        let has_only_its_parts = operation.as_object().is_some_and(|parts| parts.keys().all(is_known));
+        has_only_its_parts && begins_as_one && text.contains('{') && !text.contains("mutation")
     };
     match serde_json::from_str(body) {
         Ok(Value::Array(batch)) => !batch.is_empty() && batch.iter().all(only_reads),
@@ -150,6 +157,8 @@ mod tests {
             ("POST", "http://localhost:1/graphql", "Fetch", r#"{"query": "query A { a }"}"#, [Pass, Pass]),
             ("POST", "http://localhost:1/graphql", "Fetch", r#"[{"query": "{ a } mutation { b }"}]"#, [Hold, Pass]),
             ("POST", "http://localhost:1/searches", "Fetch", r#"{"query": "query tea"}"#, [Hold, Pass]),
+            ("POST", "http://localhost:1/searches", "Fetch", r#"{"query": "{a}", "save": true}"#, [Hold, Pass]),
+            ("GET", "http://localhost:1/cerrar-sesion", "Document", "", [Hold, Hold]),
             ("GET", "http://localhost:2/", "Document", "", [Stop, Stop]),
         ] {
             let request =

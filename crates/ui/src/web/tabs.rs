@@ -215,7 +215,7 @@ impl Surface for Tabs {
             happenings,
             exchanges,
             has_forgotten: state.network.has_forgotten(),
-            unmet: state.faults.unused().map(ToString::to_string).collect(),
+            unmet: state.faults.unused().cloned().collect(),
         }
     }
 

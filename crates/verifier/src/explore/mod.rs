@@ -22,13 +22,13 @@ pub(crate) use addresses::addresses_about;
 use addresses::page_address;
 use compare::{Difference, Knowledge, Version};
 use elenchos_contract::TestFile;
-use elenchos_contract::sentence::{Action, PageAction, Sentence};
-use elenchos_evidence::Severity;
+use elenchos_contract::sentence::{Action, Name, PageAction, Sentence};
+use elenchos_evidence::{FindingKind, Severity};
 use elenchos_project::Route;
 pub use frontier::ChangedFile;
 use frontier::Frontier;
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use reading::{Record, Visit};
+use reading::{Reading, Record, Visit};
 pub use saved::SAVED_TESTS;
 use visitor::Visitor;
 
@@ -44,6 +44,7 @@ const FOR_REPLAYS: f64 = 0.11;
 /// What seems broken is replayed even when the budget has run out, but only so many visits.
 const MOST_LATE_REPLAYS: usize = 10;
 const MOST_TABS: usize = 8;
+const PAGES_TO_PROVE_SESSION: usize = 4;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ExploreOptions {
@@ -64,6 +65,8 @@ pub struct Exploration {
     setup: Option<TestInput>,
     /// As the tests write them.
     visited_by_tests: Vec<String>,
+    /// In lower case and in quotes, the names of what the task's own test uses.
+    used_by_task: Vec<String>,
     /// Why the set-up test or the reset did not work with the change, if it did not.
     failed_entry: Option<String>,
     spent: Duration,
@@ -87,13 +90,26 @@ impl Exploration {
             options,
             frontier: Frontier::new(changed, options.may_write),
             records: Vec::new(),
-            knowledge: Knowledge::default(),
+            knowledge: Knowledge::new(setup.is_some()),
             tolerance: Arc::new(Tolerance::of(tests.iter().copied(), allowed_errors)),
             setup: setup.cloned().map(TestInput::Read),
             visited_by_tests: addresses.filter(|address| !address.contains("{{")).collect(),
+            used_by_task: Vec::new(),
             failed_entry: None,
             spent: Duration::ZERO,
         }
+    }
+
+    /// A task may be to make a control do nothing at times, as a minus at zero. Its `test`, which has passed, knows best.
+    pub fn defer_to(&mut self, test: &TestFile) {
+        let names = all_sentences(test).filter_map(|(_, sentence)| match sentence {
+            Sentence::Action(Action::Page(action)) => match action.target()?.name.as_ref()? {
+                Name::Quoted(name) | Name::Bare(name) => Some(format!("\"{}\"", name.to_lowercase())),
+                Name::TestId(_) | Name::Selector(_) => None,
+            },
+            _ => None,
+        });
+        self.used_by_task.extend(names);
     }
 
     /// Each of the three stages gets a new start of the application in `env`. An error says why it has no result.
@@ -127,6 +143,9 @@ impl Exploration {
             running.extend(std::iter::from_fn(|| frontier.next()).take(room).map(|visit| read(&visitor, visit)));
         }
         drop(running);
+        if knowledge.is_signed_in {
+            require_session(&visitor, records).await?;
+        }
         self.spent += began.elapsed();
         Ok(())
     }
@@ -154,7 +173,7 @@ impl Exploration {
         for _ in 0..2 {
             self.read_each(&visitor, Version::Base, explored..self.records.len(), deadline).await?;
         }
-        self.replay(&visitor, Version::Base).await?;
+        self.replay(&visitor, Version::Base, began).await?;
         self.spent += began.elapsed();
         Ok(())
     }
@@ -176,7 +195,7 @@ impl Exploration {
         let (began, visitor) = (Instant::now(), Visitor::new(env, self.options.may_write, &self.tolerance)?);
         let unread = self.indices(|record| record.change.is_empty() && record.was_read(Version::Base, 2));
         self.read_each(&visitor, Version::Change, unread, None).await?;
-        self.replay(&visitor, Version::Change).await?;
+        self.replay(&visitor, Version::Change, began).await?;
         // A test may rest only on what two readings agree on.
         let to_save = self
             .indices(|record| self.options.saves_tests && saved::is_worth_saving(record) && record.change.len() == 1);
@@ -217,8 +236,11 @@ impl Exploration {
     }
 
     /// Reads twice more each visit that shows a difference which no earlier one does.
-    async fn replay(&mut self, visitor: &Visitor<'_>, version: Version) -> Result<(), String> {
-        let (deadline, mut late_replays) = (Instant::now() + self.share(FOR_REPLAYS), 0);
+    async fn replay(&mut self, visitor: &Visitor<'_>, version: Version, began: Instant) -> Result<(), String> {
+        // Time that the first readings have left is shared between the two versions.
+        let spare = self.options.budget.saturating_sub(self.spent + began.elapsed());
+        let spare = if version == Version::Base { spare / 2 } else { spare };
+        let (deadline, mut late_replays) = (Instant::now() + self.share(FOR_REPLAYS).max(spare), 0);
         let mut shown = HashSet::new();
         for severity in [Severity::Broke, Severity::Changed] {
             for index in 0..self.records.len() {
@@ -239,10 +261,15 @@ impl Exploration {
         Ok(())
     }
 
-    /// What the user allows is still worth showing.
+    /// What the user allows or the task asks for is still worth showing.
     fn differences(&self, record: &Record) -> Vec<Difference> {
         let mut found = self.knowledge.differences(record, &self.frontier.changed);
-        found.iter_mut().filter(|it| self.tolerance.allows(&it.message)).for_each(|it| it.severity = Severity::Changed);
+        let is_meant = |it: &&mut Difference| {
+            let is_idle = matches!(it.kind, FindingKind::DeadControl | FindingKind::FormNotSent);
+            let message = it.message.to_lowercase();
+            self.tolerance.allows(&message) || (is_idle && self.used_by_task.iter().any(|name| message.contains(name)))
+        };
+        found.iter_mut().filter(is_meant).for_each(|it| it.severity = Severity::Changed);
         found
     }
 
@@ -259,6 +286,22 @@ impl Exploration {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         if self.options.may_write { 1 } else { (cores + 2).min(MOST_TABS) }
     }
+}
+
+/// Once the session has ended, both versions show the same sign-in page everywhere, and nothing would differ.
+async fn require_session(visitor: &Visitor<'_>, records: &[Record]) -> Result<(), String> {
+    let was_let_in =
+        |it: &&Record| it.visit.is_plain() && it.change.iter().all(|it| it.is_a_page() && !it.is_shut_out());
+    let again = records.iter().filter(was_let_in).take(PAGES_TO_PROVE_SESSION).map(|it| visitor.read(&it.visit, false));
+    if !futures_util::future::try_join_all(again).await?.iter().any(Reading::is_shut_out) {
+        return Ok(());
+    }
+    let first = records.iter().flat_map(|it| &it.change).find(|it| it.is_shut_out());
+    let when = first.map(|it| format!(", at about `{}`", it.steps.join(". "))).unwrap_or_default();
+    Err(format!(
+        "the user was signed out while the pages were explored{when}; \
+         a link that signs out is left alone if its name or address says so, as /logout does"
+    ))
 }
 
 async fn read(visitor: &Visitor<'_>, visit: Visit) -> Result<Record, String> {

@@ -18,6 +18,9 @@ static INCIDENTAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&kinds.join("|")).ok()
 });
 
+/// What Django and Rails show at `/` only until a project has a page of its own.
+const PLACEHOLDER_TITLES: [&str; 2] = ["The install worked successfully", "Ruby on Rails "];
+
 /// It begins in a context of its own, so that it can be made again by itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Visit {
@@ -92,7 +95,15 @@ impl Reading {
     }
 
     pub fn is_missing(&self) -> bool {
-        matches!(self.status, Some(404 | 410)) || (self.status.is_none() && self.sketch.says_not_found)
+        let is_placeholder = PLACEHOLDER_TITLES.iter().any(|title| self.sketch.title.starts_with(title));
+        matches!(self.status, Some(404 | 410))
+            || is_placeholder
+            || (self.status.is_none() && self.sketch.says_not_found)
+    }
+
+    /// Whether it was refused, or was asked to sign in.
+    pub fn is_shut_out(&self) -> bool {
+        matches!(self.status, Some(401 | 403)) || self.sketch.asks_for_password
     }
 
     /// A download, or a redirect out of the application, leaves the tab as it was.

@@ -72,14 +72,12 @@ impl Exploration {
             open.into_iter().partition(|it| it.base.is_empty() || it.change.is_empty());
         let late: Vec<_> = self.frontier.left().chain(unread.iter().map(|it| &it.visit)).collect();
         let late_pages = late.iter().filter(|it| it.is_plain()).count();
+        let late_actions = late.len() - late_pages;
         let left = [
+            (late_pages, format!("{}, for want of time", count(late_pages, "page"))),
             (
-                late.len(),
-                format!(
-                    "{} and {}, for want of time",
-                    count(late_pages, "page"),
-                    count(late.len() - late_pages, "other visit")
-                ),
+                late_actions,
+                format!("{} at a phone's width or through controls, for want of time", count(late_actions, "visit")),
             ),
             (unconfirmed, format!("{} that there was no time to replay", count(unconfirmed, "difference"))),
             (

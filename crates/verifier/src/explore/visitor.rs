@@ -7,7 +7,7 @@ use elenchos_contract::sentence::{DialogAnswer, PageAction, Simulation};
 use elenchos_contract::{Device, Viewport};
 use elenchos_evidence::{FindingKind, Happening, ImageFormat, Outcome};
 use elenchos_ui::web::{Emulation, Restraint, TabOptions};
-use elenchos_ui::{Driver, Look, Screen, Sketch};
+use elenchos_ui::{Driver, Look, MoveKind, Screen, Sketch};
 use url::{Origin, Url};
 
 use super::addresses::page_address;
@@ -142,8 +142,12 @@ impl Walk<'_> {
             return walked.err().unwrap_or_default();
         };
         (self.reading.sketch, self.reading.moves) = (self.visitor.sketch(&screen), screen.moves());
-        if walked.is_ok() && visit.moves.is_empty() {
-            self.reading.layout = self.driver.layout(&screen).await.ok();
+        if walked.is_ok() {
+            self.reading.layout = match visit.last_kind() {
+                None => self.driver.layout(&screen).await.ok(),
+                Some(MoveKind::Use) => self.driver.rough_layout(&screen).await.ok(),
+                Some(MoveKind::Send | MoveKind::Follow) => None,
+            };
             let pictures = self.reading.layout.iter_mut().flat_map(|layout| &mut layout.broken_pictures);
             pictures.for_each(|address| *address = self.visitor.without_origins(address));
         }

@@ -366,7 +366,8 @@ impl Session {
         self.state.may_be_busy &=
             self.state.open.last_action.is_some_and(|at| self.state.open.last_check.is_none_or(|it| it < at));
         let settled = self.leave_page(wait).await;
-        self.require_application().and(self.admit_page()).and(settled)
+        let faults = self.state.driver.as_ref().map_or(Ok(()), Driver::require_faults_met);
+        self.require_application().and(self.admit_page()).and(settled).and(faults)
     }
 
     /// The cookies and storage as they are now.

@@ -75,7 +75,9 @@ impl Values {
             Some(Err(found)) => {
                 let holder =
                     name.trim_end_matches(']').rsplit_once(['.', '[']).and_then(|(holder, _)| self.find(holder));
-                let is_lacking = matches!(holder, Some(Ok(_))) && (found.is_object() || found.is_array());
+                // A list has no fields, though its items may have that one.
+                let is_index = name.trim_end_matches(']').ends_with(|it: char| it.is_ascii_digit());
+                let is_lacking = matches!(holder, Some(Ok(_))) && (found.is_object() || (found.is_array() && is_index));
                 return Outcome::decided(
                     is_lacking && *test == JsonTest::Exists(false),
                     expected,

@@ -167,7 +167,9 @@ impl Trials<'_> {
         let tests: Vec<&TestFile> =
             inputs.filter(|input| !input.is_hidden()).filter_map(|input| input.file()).collect();
         let allowed_errors = &self.runner.project.settings.verification.allowed_errors;
-        Ok(Exploration::new(options, changed, (self.runner.setup, &tests), allowed_errors))
+        let mut exploration = Exploration::new(options, changed, (self.runner.setup, &tests), allowed_errors);
+        exploration.defer_to(&self.runner.contract.test);
+        Ok(exploration)
     }
 }
 

@@ -50,17 +50,39 @@
       construct: (original, values, heir) => Reflect.construct(original, values.length ? values : [Date.now()], heir),
       apply: () => new Date().toString(),
     });
+    // These ask the system for the time when they are given none.
+    const formats = Intl.DateTimeFormat.prototype;
+    const [format, toParts] = [Object.getOwnPropertyDescriptor(formats, "format")?.get, formats.formatToParts];
+    Object.defineProperty(formats, "format", {
+      get() {
+        return (date = Date.now()) => format?.call(this)(date);
+      },
+    });
+    formats.formatToParts = function (date = Date.now()) {
+      return toParts.call(this, date);
+    };
+    const temporal = Reflect.get(window, "Temporal");
+    if (!temporal) return;
+    const zoned = (zone = temporal.Now.timeZoneId()) => temporal.Now.instant().toZonedDateTimeISO(zone);
+    Object.assign(temporal.Now, {
+      instant: () => temporal.Instant.fromEpochMilliseconds(Date.now()),
+      zonedDateTimeISO: zoned,
+      plainDateTimeISO: (/** @type {string=} */ zone) => zoned(zone).toPlainDateTime(),
+      plainDateISO: (/** @type {string=} */ zone) => zoned(zone).toPlainDate(),
+      plainTimeISO: (/** @type {string=} */ zone) => zoned(zone).toPlainTime(),
+    });
   };
   const detailOf = (/** @type {Event} */ event) => Number(/** @type {CustomEvent} */ (event).detail);
   addEventListener("elenchos:ask-shift", (event) => shift(detailOf(event)));
 
+  let ticksInARow = 0;
   // Moves on to the next timer within the given time, and answers how much of that is left, or -1 at its end. With a
   // negative time it moves on by all of it, and then what is due runs once.
-  addEventListener("elenchos:ask-advance", (event) => {
-    const [span, isJump] = [Math.abs(detailOf(event)), detailOf(event) < 0];
+  const advance = (/** @type {number} */ time) => {
+    const [span, isJump] = [Math.abs(time), time < 0];
     const next = isJump
       ? null
-      : [...timers.values()].reduce((a, b) => (b.dueAt < a.dueAt ? b : a), { dueAt: Infinity, run() {} });
+      : [...timers.values()].reduce((a, b) => (b.dueAt < a.dueAt ? b : a), { dueAt: Infinity, period: null, run() {} });
     const due = next && next.dueAt - now() <= span ? next : null;
     const step = due ? Math.max(0, due.dueAt - now()) : span;
     shift(step);
@@ -74,6 +96,13 @@
       const isEarly = timer.period === null || timer.dueAt <= now();
       if (isEarly) setTimer(() => timers.has(id) && timer.run(), Math.min(timer.dueAt - now(), 2 ** 31 - 1));
     }
-    announce(new Answer("elenchos:advance", { detail: due ? span - step : -1 }));
+    ticksInARow = due?.period ? ticksInARow + 1 : 0;
+    return due ? span - step : -1;
+  };
+  addEventListener("elenchos:ask-advance", (event) => {
+    let left = advance(detailOf(event));
+    // A day of ticks would take too long if the page drew after each.
+    while (ticksInARow > 2000 && ticksInARow % 200 > 0) left = advance(left);
+    announce(new Answer("elenchos:advance", { detail: left }));
   });
 })();

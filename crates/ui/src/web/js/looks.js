@@ -1,6 +1,6 @@
 // Measures how things are drawn: their colours and styles, what lies over them, and which pictures are broken.
 
-const MOST_TIMERS_RUN = 20000;
+const ADVANCE_LIMIT_MS = 10000;
 const PICTURE_LIMIT_MS = 5000;
 const MEASURING = new CSSStyleSheet();
 
@@ -12,9 +12,9 @@ function shiftClock(ms) {
 
 /** @param {number} ms */
 async function advanceClock(ms) {
-  let left = ms;
-  for (let runs = 0; left >= 0; runs++) {
-    const asked = runs < MOST_TIMERS_RUN ? left : -left - 1;
+  const began = performance.now();
+  for (let left = ms; left >= 0;) {
+    const asked = performance.now() - began < ADVANCE_LIMIT_MS ? left : -left - 1;
     left = -1;
     askPageWorld("advance", (answer) => (left = Number(Reflect.get(answer, "detail"))), asked);
     // A framework may set the next timer only once it has drawn.
@@ -193,6 +193,22 @@ function coverOf(id) {
   return covers.size === 0 ? { blocked: "it cannot be scrolled into view" } : { ok: cover ? sketch(cover) : null };
 }
 
+/**
+ * The addresses of the pictures that an element shows other than as an `img`.
+ * @param {Element} element
+ */
+function picturesDrawnBy(element) {
+  const added = ["::before", "::after"].map((part) => getComputedStyle(element, part));
+  const styles = [getComputedStyle(element), ...added.filter((it) => it.content !== "none" && it.display !== "none")];
+  const urls = styles.flatMap((it) => [...(it.backgroundImage + it.content).matchAll(/url\("(.+?)"\)/g)]);
+  const own = [
+    element instanceof SVGImageElement && URL.parse(element.href.baseVal, element.baseURI)?.href,
+    element instanceof HTMLInputElement && element.type === "image" && element.src,
+    element instanceof HTMLVideoElement && element.poster,
+  ];
+  return [...urls.map(([, address]) => address), ...own.filter(Boolean)];
+}
+
 /** The addresses of the shown pictures that do not load, and of those that have not loaded in time. */
 async function brokenPictures() {
   const elements = [document, ...shadowRoots]
@@ -202,8 +218,7 @@ async function brokenPictures() {
   const found = { broken: [], late: [] };
   const addresses = new Set();
   for (const element of elements) {
-    for (const [, address] of getComputedStyle(element).backgroundImage.matchAll(/url\("(.+?)"\)/g))
-      addresses.add(address);
+    picturesDrawnBy(element).forEach((address) => addresses.add(address));
     if (!(element instanceof HTMLImageElement) || element.naturalWidth > 0) continue;
     if (element.complete && element.hasAttribute("src") && !element.currentSrc.includes("svg"))
       found.broken.push(element.currentSrc || sketch(element));

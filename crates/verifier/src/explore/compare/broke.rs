@@ -1,13 +1,14 @@
 //! The differences that nobody makes on purpose.
 
 use elenchos_evidence::{FindingKind, Severity};
-use elenchos_ui::{Layout, MoveKind, SketchLine};
+use elenchos_ui::{Layout, MoveKind, Sketch, SketchLine};
 
 use super::{Difference, Readings};
 use crate::explore::reading::{Ending, Reading, texts_of};
 
 /// What a program prints in place of a value that it does not have.
 const BAD_VALUES: [&str; 4] = ["NaN", "undefined", "[object Object]", "Invalid Date"];
+const DISMISSALS: [&str; 9] = ["accept", "agree", "i agree", "allow", "ok", "got it", "dismiss", "reject", "decline"];
 /// A shorter line is a label with its value.
 const WORDS_OF_PROSE: usize = 5;
 /// In pixels. Less is a matter of rounding.
@@ -22,13 +23,18 @@ impl Readings<'_> {
         if self.record.visit.moves.is_empty() && self.is_now(Reading::is_missing) {
             return Vec::from_iter(self.dead_link());
         }
-        if let Some(crash) = self.crash() {
-            return vec![crash];
+        if let Some(cause) = self.crash().or_else(|| self.lock_out()) {
+            return vec![cause];
         }
         let mut found = self.errors();
         // An error is the likely cause of these.
         if found.is_empty() {
-            found.extend(self.blank_page().or_else(|| self.dead_control()));
+            found.extend(
+                self.blank_page()
+                    .or_else(|| self.stuck_page())
+                    .or_else(|| self.lost_form())
+                    .or_else(|| self.dead_control()),
+            );
         }
         if self.is_now(|it| it.is_a_page() && it.status.is_none()) {
             found.extend(self.bad_values().into_iter().chain(self.dead_files()).chain(self.layout()));
@@ -51,6 +57,19 @@ impl Readings<'_> {
     fn crash(&self) -> Option<Difference> {
         let Ending::Crashed(why) = &self.new[0].ending else { return None };
         self.has_come_to(|it| matches!(it.ending, Ending::Crashed(_))).then(|| broke(FindingKind::Crash, why.clone()))
+    }
+
+    /// A page that is still offered to the signed-in user no longer lets them in.
+    fn lock_out(&self) -> Option<Difference> {
+        let address = self.address();
+        let (page, link) = self.knowledge.links.get(address).filter(|_| self.knowledge.is_signed_in)?;
+        // A page may gain a password field of its own.
+        let is_turned_away = |it: &Reading| it.is_shut_out() && (it.status.is_some() || it.sketch.url != address);
+        let was_let_in = self.was(|it| it.is_a_page() && it.status.is_none() && !it.is_shut_out());
+        (self.record.visit.moves.is_empty() && was_let_in && self.is_now(is_turned_away)).then(|| {
+            let message = format!("{link} on {page} leads to {address}, which now shuts the signed-in user out");
+            Difference { subject: address.to_owned(), ..broke(FindingKind::SignIn, message) }
+        })
     }
 
     /// The base has no such page or control, so there is nothing to compare with.
@@ -80,7 +99,9 @@ impl Readings<'_> {
     }
 
     fn blank_page(&self) -> Option<Difference> {
-        let is_blank = |it: &Reading| it.is_a_page() && it.sketch.is_blank && it.sketch.is_calm && it.held.is_empty();
+        let had_main_part = self.was(|it| it.sketch.has_main_part && !it.sketch.is_only_frame);
+        let is_blank =
+            |it: &Reading| is_at_rest(it) && (it.sketch.is_blank || (had_main_part && it.sketch.is_only_frame));
         let was_full = self.was(|it| it.is_a_page() && !it.sketch.is_blank && !it.is_missing());
         // An application that draws its pages itself may answer any address with an empty one.
         let is_newly_linked = self.record.visit.is_plain()
@@ -90,23 +111,67 @@ impl Readings<'_> {
         (self.is_now(is_blank) && (was_full || is_newly_linked)).then(|| broke(FindingKind::BlankPage, message()))
     }
 
+    fn stuck_page(&self) -> Option<Difference> {
+        let (new, sign) = (self.new[0], self.new[0].sketch.sign_of_work.as_ref()?);
+        let was_loaded = |it: &Reading| {
+            it.is_a_page() && it.sketch.sign_of_work.is_none() && it.sketch.lines.len() > new.sketch.lines.len()
+        };
+        (self.was(was_loaded) && self.is_now(|it| is_at_rest(it) && it.sketch.sign_of_work.is_some()))
+            .then(|| broke(FindingKind::BlankPage, format!("the page {} stays at \"{sign}\"", new.sketch.url)))
+    }
+
+    /// Without its handler or its method, a form only reloads its page, with the values in the address.
+    fn lost_form(&self) -> Option<Difference> {
+        let last = self.record.visit.moves.last().filter(|last| last.kind == MoveKind::Send)?;
+        let writes = |it: &Reading| it.requests.iter().any(|line| !line.starts_with("GET "));
+        let words = |it: &Sketch| Vec::from_iter(texts_of(it).filter(|line| line.starts_with('"')));
+        let only_reloads = |it: &Reading| {
+            let path = it.sketch.url.split_once('?').map(|(path, _)| path);
+            it.before.as_ref().is_some_and(|before| {
+                before.url.split('?').next() == path && self.hunks(it, &words(before), &words(&it.sketch)).is_empty()
+            })
+        };
+        let message = format!("{} no longer sends its form, and only reloads the page", last.control);
+        (self.was(writes) && self.is_now(|it| it.is_reached() && !writes(it) && only_reloads(it)))
+            .then(|| broke(FindingKind::FormNotSent, message).at(self.address().split('?').next().unwrap_or_default()))
+    }
+
+    /// A notice with a button that puts it away may lie over the page, as a dialog may.
+    fn has_new_notice(&self) -> bool {
+        let dismisses = |line: &&SketchLine| {
+            let name = line.text.split('"').nth(1).unwrap_or_default().to_lowercase();
+            line.is_control && DISMISSALS.iter().any(|word| name == *word || name.starts_with(&format!("{word} ")))
+        };
+        let is_new = |line: &SketchLine| self.was(|old| old.sketch.lines.iter().all(|it| it.text != line.text));
+        self.new[0].sketch.lines.iter().filter(dismisses).any(is_new)
+    }
+
     fn dead_control(&self) -> Option<Difference> {
         let last = self.record.visit.moves.last().filter(|_| self.was(Reading::is_reached))?;
         let (control, is_form) = (&last.control, last.kind == MoveKind::Send);
+        // A form in which nothing was typed may rightly have nothing to send.
+        let was_typed_into = is_form && self.is_now(|it| it.steps.iter().any(|step| step.starts_with("Type ")));
         let is_asking =
             !self.is_now(|it| !it.sketch.has_dialog) && self.was(|it| it.before.iter().all(|it| !it.has_dialog));
         let found = match &self.new[0].ending {
-            Ending::Blocked(why) if self.is_now(|it| matches!(it.ending, Ending::Blocked(_))) => match why
-                .split_once("covered by ")
-            {
-                Some((_, cover)) => return Some(covered(control, cover)).filter(|_| !is_asking),
-                None if why.contains("disabled") && is_form && self.was(sends) && self.is_silent_about_the_form() => {
-                    broke(FindingKind::FormNotSent, format!("{control} stays disabled when its form is filled in"))
+            Ending::Blocked(why) if self.is_now(|it| matches!(it.ending, Ending::Blocked(_))) => {
+                match why.split_once("covered by ") {
+                    Some((_, cover)) => {
+                        return Some(covered(control, cover)).filter(|_| !is_asking && !self.has_new_notice());
+                    }
+                    None if why.contains("disabled")
+                        && was_typed_into
+                        && self.was(sends)
+                        && self.is_silent_about_the_form() =>
+                    {
+                        broke(FindingKind::FormNotSent, format!("{control} stays disabled when its form is filled in"))
+                    }
+                    None => return None,
                 }
-                None => return None,
-            },
-            _ if !self.was(|it| self.has_effect(it)) => return None,
-            _ if !self.is_now(|it| it.is_reached() && it.sketch.is_calm && !self.has_effect(it)) => return None,
+            }
+            _ if !self.has_lost_effect(None) && !(self.began_alike() && self.has_lost_effect(Some(control))) => {
+                return None;
+            }
             _ if is_form && self.was(sends) => {
                 broke(FindingKind::FormNotSent, format!("{control} no longer sends its form"))
             }
@@ -123,10 +188,24 @@ impl Readings<'_> {
         self.hunks(self.new[0], &old, &new).iter().all(|hunk| hunk.came.is_empty())
     }
 
-    /// Whether the last control did anything that can be seen from outside.
-    fn has_effect(&self, reading: &Reading) -> bool {
+    /// Whether both versions read the same before the last control was used.
+    fn began_alike(&self) -> bool {
+        let [old, new] = [self.old[0], self.new[0]].map(|it| Vec::from_iter(it.before.iter().flat_map(texts_of)));
+        self.hunks(self.new[0], &old, &new).is_empty()
+    }
+
+    fn has_lost_effect(&self, apart_from: Option<&str>) -> bool {
+        self.was(|it| self.has_effect(it, apart_from))
+            && self.is_now(|it| it.is_reached() && it.sketch.is_calm && !self.has_effect(it, apart_from))
+    }
+
+    /// Whether the last control did anything that can be seen from outside, apart from the state of a control. A
+    /// checkbox is ticked by the browser, whatever has become of its handler.
+    fn has_effect(&self, reading: &Reading, apart_from: Option<&str>) -> bool {
+        let counts =
+            |line: &String| apart_from.is_none_or(|control| !line.starts_with(control) && !line.contains("\" option"));
         let (Some(before), after) = (&reading.before, &reading.sketch) else { return true };
-        let [old, new] = [before, after].map(|sketch| Vec::from_iter(texts_of(sketch)));
+        let [old, new] = [before, after].map(|sketch| Vec::from_iter(texts_of(sketch).filter(counts)));
         let is_new_flash = |flash: &String| !before.flashes.contains(flash) && !new.iter().any(|it| it.contains(flash));
         before.url != after.url
             || before.rest != after.rest
@@ -188,11 +267,13 @@ impl Readings<'_> {
             .covered
             .iter()
             .filter(|(it, _)| is_now(&|now| is_covered(now, it)) && was(&|old| old.reachable.contains(it)));
-        found.extend(newly.map(|(control, cover)| covered(control, cover)));
+        found.extend(newly.filter(|_| !self.has_new_notice()).map(|(control, cover)| covered(control, cover)));
         let fitted = !self.is_new_ground() && was(&|it| it.overflow <= 1.0);
         if self.record.visit.is_on_phone && fitted && is_now(&|it| it.overflow >= NOTICEABLE_OVERFLOW) {
             let message = format!("the page now scrolls sideways on a phone, by {} px", layout.overflow);
-            found.push(broke(FindingKind::Overflow, message).at(self.address()));
+            found.push(
+                Difference { subject: "overflow".into(), ..broke(FindingKind::Overflow, message) }.at(self.address()),
+            );
         }
         found
     }
@@ -204,6 +285,11 @@ fn covered(control: &str, cover: &str) -> Difference {
         subject: cover.to_owned(),
         ..broke(FindingKind::CoveredControl, format!("{control} is now covered by {cover}"))
     }
+}
+
+/// Whether nothing is still to come that could fill the page.
+fn is_at_rest(reading: &Reading) -> bool {
+    reading.is_a_page() && reading.sketch.is_calm && reading.held.is_empty()
 }
 
 fn sends(reading: &Reading) -> bool {

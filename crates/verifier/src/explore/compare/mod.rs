@@ -32,6 +32,7 @@ pub(super) struct Knowledge {
     /// For each address that the change links to, the first page that does, and the link's name.
     pub links: HashMap<String, (String, String)>,
     pub start_page: String,
+    pub is_signed_in: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +51,10 @@ struct Readings<'a> {
 }
 
 impl Knowledge {
+    pub fn new(is_signed_in: bool) -> Self {
+        Self { is_signed_in, ..Self::default() }
+    }
+
     /// Takes in the readings of one version.
     pub fn learn(&mut self, record: &Record, version: Version) {
         let (address, readings) = (&record.visit.address, record.of(version));
