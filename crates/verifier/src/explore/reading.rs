@@ -103,7 +103,9 @@ impl Reading {
 
     /// Whether it was refused, or was asked to sign in.
     pub fn is_shut_out(&self) -> bool {
-        matches!(self.status, Some(401 | 403)) || self.sketch.asks_for_password
+        let path = self.sketch.url.split('?').next().unwrap_or_default().to_lowercase().replace(['-', '_'], "");
+        let is_at_the_door = path.split(['/', '.']).any(|part| ["login", "signin"].contains(&part));
+        matches!(self.status, Some(401 | 403)) || self.sketch.asks_for_password || is_at_the_door
     }
 
     /// A download, or a redirect out of the application, leaves the tab as it was.

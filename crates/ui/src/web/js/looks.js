@@ -94,7 +94,11 @@ function styleOf(id) {
   const box = close.find(
     (it) => parseColour(getComputedStyle(it).backgroundColor)[3] > 0 || getComputedStyle(it).backgroundImage !== "none",
   );
-  const borders = close.map((it) => {
+  // A field's border may be a box of its own that is laid over it.
+  const frames = [...(element.parentElement?.querySelectorAll(":scope > fieldset") ?? [])].filter(
+    (it) => fits(element, "input, textarea") && getComputedStyle(it).position === "absolute",
+  );
+  const borders = [element, ...frames, ...close].map((it) => {
     const own = getComputedStyle(it);
     const edges = ["border-top", "border-right", "border-bottom", "border-left", "outline"];
     const isDrawn = (/** @type {string} */ edge) =>
