@@ -2,11 +2,17 @@
 
 from bench.report import Figure
 from bench.rig import ROOT, Rig, version
-from bench.speed import gates, large_repository, todomvc, watch
+from bench.speed import gates, large_repository, todomvc, warm_call, watch
 
 
 def run(rig: Rig) -> list[Figure]:
-    parts = {"todomvc": todomvc.run, "watch": watch.run, "run": large_repository.run, "gates": gates.run}
+    parts = {
+        "todomvc": todomvc.run,
+        "try": warm_call.run,
+        "watch": watch.run,
+        "run": large_repository.run,
+        "gates": gates.run,
+    }
     return [figure for name, part in parts.items() if rig.only in name for figure in part(rig)]
 
 

@@ -82,11 +82,15 @@ def agent_browser(rig: Rig, url: str) -> float:
         ["wait", "--fn", "!document.querySelector('#clear-completed').checkVisibility()"],
         ["close"],
     ]
-    # The native program itself, without the Node.js script that would start it.
+    return place.time(agent_browser_program(), "batch", "--bail", "--json", stdin=json.dumps(commands))
+
+
+def agent_browser_program() -> str:
+    """The native program itself, without the Node.js script that would start it."""
     program = next((PEERS.parent / "agent-browser/bin").glob(native_name()), None)
     if program is None:
         raise BenchError("agent-browser has no program for this machine")
-    return place.time(str(program), "batch", "--bail", "--json", stdin=json.dumps(commands))
+    return str(program)
 
 
 def native_name() -> str:

@@ -53,7 +53,8 @@ pub fn run(input: &[u8]) -> Reach {
     messages.iter().for_each(|message| player.connection.receive(message));
     let held: Vec<bool> = READINGS.iter().map(|sentence| player.holds(&mut driver, sentence)).collect();
     let _ = (driver.take_happenings(), driver.requests(), driver.outline(), driver.blind_spot());
-    let _ = driver.last_screen().map(|screen| screen.tree(None, &mut Refs::default()));
+    let _ =
+        driver.last_screen().map(|screen| screen.tree(None, &elenchos_ui::Covered::default(), &mut Refs::default()));
 
     assert!(!(held[0] && held[1]));
     let is_garbled = messages.iter().any(|message| !message.trim_ascii().starts_with(b"{") && !message.contains(&b'['));

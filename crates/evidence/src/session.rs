@@ -98,6 +98,8 @@ pub enum SessionEvent {
     Doubted {
         reason: String,
     },
+    /// The project's files have changed since a check did not hold.
+    FilesChanged,
     /// A name no longer leads to the addresses that it had when scope was granted.
     EndpointMoved {
         host: String,

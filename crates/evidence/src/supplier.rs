@@ -60,6 +60,7 @@ pub fn suppliers(entries: &[Entry]) -> Vec<Supplier> {
             | SessionEvent::Noticed { .. }
             | SessionEvent::InvariantBroken { .. }
             | SessionEvent::Doubted { .. }
+            | SessionEvent::FilesChanged
             | SessionEvent::EndpointMoved { .. }
             | SessionEvent::Ended { .. } => Supplier::Elenchos,
         },

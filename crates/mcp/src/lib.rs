@@ -3,6 +3,7 @@
 //! It needs tokio's multi-threaded runtime. Internal to Elenchos: this API may change in any release.
 
 mod consent;
+pub mod door;
 mod logic;
 mod protocol;
 mod schema;

@@ -1,4 +1,4 @@
-//! Argument schemas, as short as they can be: the agent pays for every byte of `tools/list` in every turn.
+//! Schemas, as short as they can be: the agent pays for every byte of `tools/list` in every turn.
 
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
@@ -16,6 +16,13 @@ pub fn of<Args: JsonSchema>() -> JsonObject {
     // Some model providers refuse an object without it.
     schema.entry("properties").or_insert_with(|| json!({}));
     schema
+}
+
+/// No field is required, since clients hold a refusal to the same schema.
+pub fn of_reply(fields: &str) -> JsonObject {
+    let typed = fields.split(' ').filter_map(|field| field.split_once(':'));
+    let properties: JsonObject = typed.map(|(name, kind)| (name.to_owned(), json!({ "type": kind }))).collect();
+    JsonObject::from_iter([("type".to_owned(), "object".into()), ("properties".to_owned(), properties.into())])
 }
 
 fn slim(schema: &mut JsonObject) {

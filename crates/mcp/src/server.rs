@@ -23,12 +23,26 @@ pub struct Server {
     masks: OnceLock<PathMasks>,
     redactor: Redactor,
     pub(crate) sessions: Sessions,
+    /// Its caller has a shell, and so could start the application itself.
+    is_for_shell: bool,
 }
 
 impl Server {
     pub fn new(launcher: Launcher, start: PathBuf) -> Self {
         let (root, masks) = Default::default();
-        Self { launcher, start, root, masks, redactor: Redactor::default(), sessions: Sessions::default() }
+        Self {
+            launcher,
+            start,
+            root,
+            masks,
+            redactor: Redactor::default(),
+            sessions: Sessions::default(),
+            is_for_shell: false,
+        }
+    }
+
+    pub(crate) fn for_shell(launcher: Launcher, start: PathBuf) -> Self {
+        Self { is_for_shell: true, ..Self::new(launcher, start) }
     }
 
     pub fn launcher(&self) -> &Launcher {
@@ -67,7 +81,7 @@ impl Server {
     pub fn consent(&self) -> Consent {
         let grants = Project::mcp_grants(&self.launcher, &self.start);
         let grants = tokio::task::block_in_place(|| Handle::current().block_on(grants));
-        Consent::new(grants, env::switch("MCP_VERIFY_ENABLED"))
+        Consent::new(grants, self.is_for_shell || env::switch("MCP_VERIFY_ENABLED"))
     }
 
     /// Where an agent's path leads, with links followed. It need not exist, and must lie in the repository.

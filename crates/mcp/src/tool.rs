@@ -33,6 +33,8 @@ pub enum Reply {
         text: String,
         structured: Option<Value>,
     },
+    /// A PNG in which the secrets are covered already.
+    Picture(Vec<u8>),
     /// A tool error that has more to say than a [`Problem`] can.
     Error {
         text: String,
@@ -69,6 +71,7 @@ pub struct Tool {
     description: &'static str,
     effect: Effect,
     schema: Arc<JsonObject>,
+    output: Option<Arc<JsonObject>>,
     start: Box<Start>,
 }
 
@@ -90,7 +93,12 @@ impl Tool {
             let handling = handler(server, args, call);
             Ok(Box::pin(async move { handling.await.map(Into::into) }))
         };
-        Self { name, description, effect, schema: Arc::new(schema::of::<Args>()), start: Box::new(start) }
+        Self { name, description, effect, schema: Arc::new(schema::of::<Args>()), output: None, start: Box::new(start) }
+    }
+
+    /// The main fields of its reply, as in `status:string changed:object`.
+    pub fn replying(self, fields: &str) -> Self {
+        Self { output: Some(Arc::new(schema::of_reply(fields))), ..self }
     }
 
     pub(crate) fn listing(&self) -> rmcp::model::Tool {
@@ -99,7 +107,9 @@ impl Tool {
             Effect::Additive => ToolAnnotations::new().destructive(false),
             Effect::Destructive => ToolAnnotations::new().read_only(false).destructive(true),
         };
-        rmcp::model::Tool::new(self.name, self.description, Arc::clone(&self.schema)).annotate(hints)
+        let mut listing = rmcp::model::Tool::new(self.name, self.description, Arc::clone(&self.schema)).annotate(hints);
+        listing.output_schema.clone_from(&self.output);
+        listing
     }
 
     pub(crate) async fn run(

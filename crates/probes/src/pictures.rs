@@ -1,4 +1,4 @@
-//! Compares a picture of the page with the one that a test expects.
+//! Compares pictures of the page, and cuts them to size.
 
 use std::io::Cursor;
 
@@ -45,6 +45,22 @@ pub fn compare(expected: &[u8], actual: &[u8]) -> ImageResult<Option<Difference>
     let mut side_by_side = Cursor::new(Vec::new());
     sheet.write_to(&mut side_by_side, ImageFormat::Png)?;
     Ok(Some(Difference { summary, side_by_side: side_by_side.into_inner() }))
+}
+
+/// The `part` of a PNG, given as its left, top, right and bottom in shares, with no side over `longest` pixels.
+pub fn excerpt(png: &[u8], part: [f64; 4], longest: u32) -> ImageResult<Vec<u8>> {
+    let whole = image::load_from_memory_with_format(png, ImageFormat::Png)?;
+    let at = |share: f64, length: u32| (share.clamp(0.0, 1.0) * f64::from(length)).round() as u32;
+    let [left, right] = [part[0], part[2]].map(|share| at(share, whole.width()));
+    let [top, bottom] = [part[1], part[3]].map(|share| at(share, whole.height()));
+    let mut picture =
+        if right > left && bottom > top { whole.crop_imm(left, top, right - left, bottom - top) } else { whole };
+    if picture.width().max(picture.height()) > longest {
+        picture = picture.resize(longest, longest, imageops::FilterType::Triangle);
+    }
+    let mut encoded = Cursor::new(Vec::new());
+    picture.write_to(&mut encoded, ImageFormat::Png)?;
+    Ok(encoded.into_inner())
 }
 
 /// A picture as the mean colours of its squares. It is cheap to keep, and to compare with many others.

@@ -145,6 +145,7 @@ fn of_session(event: &SessionEvent) -> String {
         SessionEvent::Noticed { happening } => happening.summary(),
         SessionEvent::InvariantBroken { outcome } => result_line("invariant", outcome),
         SessionEvent::Doubted { reason } => format!("in doubt: {reason}"),
+        SessionEvent::FilesChanged => "the project's files have changed".to_owned(),
         SessionEvent::EndpointMoved { host, before, after, repinned } => {
             let how = if *repinned { "pinned again" } else { "refused" };
             format!("{host} moved from {} to {}: {how}", list(before), list(after))

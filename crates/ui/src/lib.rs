@@ -17,5 +17,5 @@ pub mod web;
 mod widget;
 
 pub use driver::{Driver, Layout, Look, Pace, Retraction};
-pub use explore::{Changes, Match, Move, MoveKind, Refs, Screen, Sketch, SketchLine, Tree};
+pub use explore::{Changes, Covered, Match, Move, MoveKind, Refs, Screen, Sketch, SketchLine, Tree};
 pub use surface::{Pulse, Reloads, Sent, Surface};

@@ -127,6 +127,9 @@ pub trait Gauge: Send + Sync {
     /// What a click on it would hit instead, unless that is a dialog.
     async fn obstacle_to(&self, control: Handle) -> Result<Option<String>, Outcome>;
 
+    /// Whether a click on its middle would hit something else, without scrolling.
+    async fn is_covered_now(&self, control: Handle) -> Result<bool, Outcome>;
+
     /// Of the documents that these nodes are in.
     async fn pictures(&self, nodes: &[Handle]) -> Result<Pictures, Outcome>;
 

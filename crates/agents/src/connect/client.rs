@@ -22,7 +22,37 @@ pub enum Client {
     Opencode,
 }
 
+/// How a client is told to call us when its agent wants to finish.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct HookFormat {
+    pub file: &'static str,
+    pub event: &'static str,
+    /// Each hook stands in a group of its own, and not straight in the event's list.
+    pub is_grouped: bool,
+    pub timeout_units_per_second: u64,
+}
+
 impl Client {
+    pub(super) fn hook_format(self) -> Option<HookFormat> {
+        let usual = HookFormat { file: "", event: "Stop", is_grouped: true, timeout_units_per_second: 1 };
+        Some(match self {
+            Self::Claude => HookFormat { file: ".claude/settings.json", ..usual },
+            Self::Codex => HookFormat { file: ".codex/hooks.json", ..usual },
+            Self::Cursor => HookFormat { file: ".cursor/hooks.json", event: "stop", is_grouped: false, ..usual },
+            Self::Gemini => HookFormat {
+                file: ".gemini/settings.json",
+                event: "AfterAgent",
+                timeout_units_per_second: 1000,
+                ..usual
+            },
+            Self::Opencode => return None,
+        })
+    }
+
+    pub fn can_have_stop_hook(self) -> bool {
+        self.hook_format().is_some()
+    }
+
     /// With no `server`, takes the registration out.
     pub(super) fn registration(self, folder: &Path, server: Option<&Server>) -> Result<Edit, Problem> {
         let entry = server.map(|Server { program, timeout_seconds }| {

@@ -82,6 +82,22 @@ impl Edit {
         Ok(Self { what, path: path.to_owned(), change: change(&found)? })
     }
 
+    /// As [`Self::plan`], for a file that this edit may change first.
+    pub fn then(
+        &self,
+        what: &'static str,
+        path: &Path,
+        change: impl FnOnce(&Found) -> Result<Change, Problem>,
+    ) -> Result<Self, Problem> {
+        Self::plan(what, path, |found| match &self.change {
+            Change::Create(text) | Change::Update(text) if path == self.path => {
+                let text = text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n");
+                change(&Found { text: Some(text), ..*found })
+            }
+            _ => change(found),
+        })
+    }
+
     pub fn apply(&self) -> Result<(), Problem> {
         self.write().map_err(|error| {
             let hint = "check the folder's permissions, then run this again";

@@ -4,6 +4,7 @@ use elenchos_base::{JSON_SYNTAX, Problem};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
+use super::client::HookFormat;
 use super::edit::{Change, Found};
 use super::{NAME, Server};
 
@@ -37,23 +38,29 @@ fn reconciled(key: &str, mut wanted: Value, found: Value) -> Value {
 }
 
 /// With no `server`, takes the hook out.
-pub fn set_stop_hook(file: &Found, server: Option<&Server>) -> Result<Change, Problem> {
+pub fn set_stop_hook(file: &Found, format: HookFormat, server: Option<&Server>) -> Result<Change, Problem> {
     edit(file, |top| {
-        let ours = our_hooks(top);
+        let ours = our_hooks(top, format);
         let Some(server) = server else {
             for (group, hook) in ours {
                 hook.remove();
-                if group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
-                    group.remove();
-                }
+                let is_empty = |it: &CstObject| it.array_value("hooks").is_some_and(|it| it.elements().is_empty());
+                group.filter(is_empty).into_iter().for_each(CstObject::remove);
             }
             return Ok(());
         };
         let program = shlex::try_quote(&server.program).map_err(|error| error.to_string())?;
-        let (command, timeout) = (json!(format!("{program} hook stop")), json!(server.timeout_seconds));
-        let groups = list(&object(top, "hooks")?, "Stop")?;
+        let command = json!(format!("{program} hook stop"));
+        let timeout = json!(u64::from(server.timeout_seconds) * format.timeout_units_per_second);
+        if !format.is_grouped && top.get("version").is_none() {
+            set(top, "version", &json!(1));
+        }
+        let entries = list(&object(top, "hooks")?, format.event)?;
         if ours.is_empty() {
-            groups.append(input(&json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] })));
+            entries.append(input(&match format.is_grouped {
+                true => json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }),
+                false => json!({ "command": command, "timeout": timeout }),
+            }));
         }
         for (_, hook) in ours {
             set(&hook, "command", &command);
@@ -65,16 +72,19 @@ pub fn set_stop_hook(file: &Found, server: Option<&Server>) -> Result<Change, Pr
     })
 }
 
-/// Finds our Stop hooks, each with the group that holds it.
-fn our_hooks(top: &CstObject) -> Vec<(CstObject, CstObject)> {
+/// Finds our hooks, each with the group that holds it.
+fn our_hooks(top: &CstObject, format: HookFormat) -> Vec<(Option<CstObject>, CstObject)> {
     let objects =
         |list: Option<CstArray>| list.into_iter().flat_map(|it| it.elements()).filter_map(|it| it.as_object());
     let is_ours = |hook: &CstObject| {
         let words = value_of(hook, "command").as_str().and_then(shlex::split).unwrap_or_default();
         matches!(&words[..], [program, hook, stop] if program.contains(NAME) && hook == "hook" && stop == "stop")
     };
-    let groups = objects(top.object_value("hooks").and_then(|hooks| hooks.array_value("Stop")));
-    let hooks = groups.flat_map(|group| objects(group.array_value("hooks")).map(move |hook| (group.clone(), hook)));
+    let entries = objects(top.object_value("hooks").and_then(|hooks| hooks.array_value(format.event)));
+    let hooks = entries.flat_map(|entry| match format.is_grouped {
+        true => objects(entry.array_value("hooks")).map(|hook| (Some(entry.clone()), hook)).collect(),
+        false => vec![(None, entry)],
+    });
     hooks.filter(|(_, hook)| is_ours(hook)).collect()
 }
 

@@ -7,6 +7,7 @@ mod toml_file;
 
 use std::path::Path;
 
+use clap::ValueEnum;
 pub use client::Client;
 pub use edit::{Change, Edit};
 use elenchos_base::paths::Canonical;
@@ -18,7 +19,6 @@ const NAME: &str = "elenchos";
 const SKILL: &str = include_str!("skill.md");
 /// A skill without this is the user's own.
 const SKILL_MARK: &str = "<!-- Written by `elenchos connect`";
-const HOOK_SETTINGS: &str = ".claude/settings.json";
 
 /// How a client starts Elenchos.
 struct Server {
@@ -30,7 +30,6 @@ struct Server {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Connection {
     Add,
-    /// Only Claude Code has the hook.
     AddWithStopHook,
     Remove,
 }
@@ -41,11 +40,22 @@ pub fn plan(client: Client, connection: Connection, folder: &Path, settings: &Se
     let remove = connection == Connection::Remove;
     let server = (!remove).then_some(&server);
     let mut edits = vec![client.registration(folder, server)?, skill(&client.skill_file(folder), remove)?];
-    if client == Client::Claude && connection != Connection::Add {
-        edits
-            .push(Edit::plan("Stop hook", &folder.join(HOOK_SETTINGS), |file| json_file::set_stop_hook(file, server))?);
+    if let Some(format) = client.hook_format().filter(|_| connection != Connection::Add) {
+        let hook =
+            edits[0].then("Stop hook", &folder.join(format.file), |it| json_file::set_stop_hook(it, format, server));
+        edits.push(hook?);
     }
     Ok(edits)
+}
+
+/// Whether any client in `folder` has the hook. They all share one choice of task.
+pub fn has_stop_hook(folder: &Path) -> bool {
+    let mut formats = Client::value_variants().iter().filter_map(|client| client.hook_format());
+    formats.any(|format| {
+        let removal =
+            Edit::plan("Stop hook", &folder.join(format.file), |it| json_file::set_stop_hook(it, format, None));
+        removal.is_ok_and(|edit| !matches!(edit.change, Change::None))
+    })
 }
 
 fn skill(path: &Path, remove: bool) -> Result<Edit, Problem> {

@@ -18,10 +18,10 @@ use crate::exit::Exit;
 #[derive(clap::Args)]
 pub struct Args {
     client: Client,
-    /// For Claude Code: approve this task, and verify it whenever the agent wants to finish
+    /// Approve this task, and verify it whenever the agent wants to finish
     #[arg(long, value_name = "FILE")]
     task: Option<PathBuf>,
-    /// For Claude Code: with no task, run `check` whenever the agent wants to finish
+    /// With no task, run `check` whenever the agent wants to finish
     #[arg(long)]
     hook: bool,
     /// Take out the server, the skill and the hook
@@ -35,13 +35,9 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let Args { client, remove, .. } = args;
     let has_hook = args.hook || args.task.is_some();
-    if has_hook && client != Client::Claude {
+    if has_hook && !client.can_have_stop_hook() {
         let hint = "leave it out, and approve a task with `elenchos approve`";
-        return Err(Problem::new(
-            Code::Usage,
-            "--task and --hook add a Stop hook, which is for Claude Code only",
-            hint,
-        ));
+        return Err(Problem::new(Code::Usage, "--task and --hook add a Stop hook, and this agent has none", hint));
     }
     let project =
         if has_hook { context.set_up_project(None, Need::Application).await? } else { context.project(None)? };
@@ -70,11 +66,11 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         );
     }
     edits.iter().try_for_each(Edit::apply)?;
-    if client == Client::Claude && remove {
+    if remove && !connect::has_stop_hook(&folder) {
         Gate::at(&folder)?.remove()?;
     }
 
-    let next_steps = if remove { Vec::new() } else { next_steps(client, &project) };
+    let next_steps = if remove { Vec::new() } else { next_steps(client, has_hook, &project) };
     let file =
         |edit: &Edit| json!({ "what": edit.what, "path": edit.path.to_string_lossy(), "change": edit.change.word() });
     let document = json!({
@@ -92,8 +88,13 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(Exit::Success)
 }
 
-fn next_steps(client: Client, project: &Project) -> Vec<&'static str> {
+fn next_steps(client: Client, has_hook: bool, project: &Project) -> Vec<&'static str> {
     let consent = "The agent can only read until you consent. To let it start your application and verify tasks, add\n\
                    \"mcp\": { \"allowVerify\": true } to .elenchos/config.json.";
-    [client.first_start()].into_iter().chain((!project.settings.mcp.allow_verify).then_some(consent)).collect()
+    let trust = (has_hook && client == Client::Codex).then_some("Codex runs the hook once you trust it, with /hooks.");
+    [client.first_start()]
+        .into_iter()
+        .chain(trust)
+        .chain((!project.settings.mcp.allow_verify).then_some(consent))
+        .collect()
 }

@@ -1,5 +1,5 @@
-//! `elenchos hook stop`: Claude Code's Stop hook. It answers on stdout and exits 0, since to Claude Code exit code 2
-//! would mean "send the agent back", without end.
+//! `elenchos hook stop`, which a client calls when its agent wants to finish. It answers on stdout and exits 0, since
+//! exit code 2 would mean "send the agent back", without end.
 
 use std::io::{IsTerminal, Read, stdin};
 use std::path::PathBuf;
@@ -18,12 +18,18 @@ const MAX_EVENT_BYTES: u64 = 16 * 1024 * 1024;
 
 #[derive(clap::Subcommand)]
 pub enum Hook {
-    /// Verify the connected task, or check the change, when Claude Code wants to finish
+    /// Verify the connected task, or check the change, when the agent wants to finish
     Stop,
 }
 
 pub async fn stop(context: &Context) -> Exit {
     let event = context.cancel.run_until_cancelled(read_event()).await.unwrap_or_default();
+    // Cursor also calls its hook when the user has cut the agent short.
+    let is_of_cursor = event["hook_event_name"] == "stop";
+    if is_of_cursor && event["status"] == "aborted" {
+        context.console.print("{}");
+        return Exit::Success;
+    }
     let ruling = rule(&event, context).await.unwrap_or_else(|problem| {
         let place = problem.place.map(|place| format!("{place}: ")).unwrap_or_default();
         Ruling::LetStop { to_user: format!("Elenchos: NOT verified. {place}{}; {}.", problem.message, problem.hint) }
@@ -32,6 +38,7 @@ pub async fn stop(context: &Context) -> Exit {
         return Exit::Interrupted;
     }
     let answer = match ruling {
+        Ruling::SendBack { to_agent, .. } if is_of_cursor => json!({ "followup_message": to_agent }),
         Ruling::SendBack { to_agent, to_user } => {
             json!({ "decision": "block", "reason": to_agent, "systemMessage": to_user })
         }
@@ -43,16 +50,20 @@ pub async fn stop(context: &Context) -> Exit {
 
 async fn rule(event: &Value, context: &Context) -> Result<Ruling, Problem> {
     // The agent may have changed its directory, so the one in which it started comes first.
-    let started_in = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
-    let named = context.repo.clone().or(started_in).or(event["cwd"].as_str().map(PathBuf::from));
+    let started_in = ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].iter().find_map(std::env::var_os).map(PathBuf::from);
+    let reported = event["workspace_roots"][0].as_str().or(event["cwd"].as_str());
+    let named = context.repo.clone().or(started_in).or(reported.map(PathBuf::from));
     let start = context.cwd.join(named.unwrap_or_default());
     let gate = Gate::find(&start.canonical().unwrap_or(start))?.ok_or_else(|| {
-        let hint = "run `elenchos connect claude --task FILE`";
+        let hint = "run `elenchos connect` with `--task FILE`";
         Problem::new(Code::NotApproved, "You have connected no task in this folder", hint)
     })?;
     let stop = Stop {
-        session: elenchos_evidence::clip(event["session_id"].as_str().unwrap_or_default(), 200),
-        was_sent_back: event["stop_hook_active"] == true,
+        session: elenchos_evidence::clip(
+            event["session_id"].as_str().or(event["conversation_id"].as_str()).unwrap_or_default(),
+            200,
+        ),
+        was_sent_back: event["stop_hook_active"] == true || event["loop_count"].as_u64() > Some(0),
     };
     gate.rule(&stop, &context.launcher, &context.cancel, &|_: &Journal| {}).await
 }

@@ -29,6 +29,7 @@ mod show;
 mod status;
 mod telemetry;
 mod test;
+mod try_out;
 
 use clap::Subcommand;
 use elenchos_base::Problem;
@@ -46,6 +47,8 @@ pub enum Command {
     ReadPdf,
     #[command(hide = true)]
     ManPages(man_pages::Args),
+    #[command(hide = true)]
+    KeepSession(try_out::KeepArgs),
     /// Detect the project and write its settings
     Init(init::Args),
     /// Check the machine, the settings and a task, and say what to do next
@@ -64,6 +67,8 @@ pub enum Command {
     Resolve(resolve::Args),
     /// Run plain-English tests against an application
     Test(test::Args),
+    /// Do and check things in the application, in a session that stays open between commands
+    Try(try_out::Args),
     /// Show how each sentence of a test is read, without running it
     Lint(lint::Args),
     /// Find contradictions and gaps in facts and principles, written in the .vrf language
@@ -119,6 +124,8 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit, Problem> {
         Command::Schema(args) => Ok(schema::run(&args, context)),
         Command::ManPages(args) => man_pages::run(&args, context),
         Command::Test(args) => test::run(args, context).await,
+        Command::Try(args) => try_out::run(args, context).await,
+        Command::KeepSession(args) => try_out::keep(args, context).await,
         Command::Author(args) => author::run(args, context).await,
         Command::Resolve(args) => resolve::run(args, context).await,
         Command::Lint(args) => lint::run(args, context),

@@ -107,12 +107,12 @@ fn settings_that_cannot_be_read_are_refused_and_nothing_is_written() {
 }
 
 #[test]
-fn a_task_adds_one_hook_beside_the_users_own_for_claude_alone() {
+fn a_task_adds_one_hook_beside_the_users_own() {
     let (project, path) = (TaskProject::new(""), ".claude/settings.json");
     let own =
         json!({ "model": "m", "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "say done" }] }] } });
     project.write(path, format!("{own:#}"));
-    connect(&project, &["codex", "--task", "task.json"]).expect_code(2);
+    connect(&project, &["opencode", "--task", "task.json"]).expect_code(2);
     connect(&project, &["claude", "--task", "missing.json"]).expect_code(2);
     assert!(fs::metadata(project.root.join(".mcp.json")).is_err());
     for _ in 0..2 {
@@ -123,6 +123,38 @@ fn a_task_adds_one_hook_beside_the_users_own_for_claude_alone() {
     assert!(groups[1]["hooks"][0]["command"].as_str().unwrap().ends_with(" hook stop"));
     connect(&project, &["claude", "--remove"]).expect_code(0);
     assert_eq!(json_in(&project, path), own);
+}
+
+#[test]
+fn each_client_gets_the_hook_in_its_own_form_and_the_task_stays_while_one_has_it() {
+    let project = TaskProject::new("");
+    let clients = [
+        ("codex", ".codex/hooks.json", "/hooks/Stop/0/hooks/0", 1.0),
+        ("gemini", ".gemini/settings.json", "/hooks/AfterAgent/0/hooks/0", 1000.0),
+        ("cursor", ".cursor/hooks.json", "/hooks/stop/0", 1.0),
+    ];
+    for (client, path, place, units) in clients {
+        for _ in 0..2 {
+            connect(&project, &[client, "--task", "task.json"]).expect_code(0);
+        }
+        let hook = json_in(&project, path).pointer(place).unwrap().clone();
+        assert_eq!(project.read(path).matches(" hook stop").count(), 1);
+        assert!((900.0..90_000.0).contains(&(hook["timeout"].as_f64().unwrap() / units)), "{hook}");
+    }
+    assert!(json_in(&project, ".gemini/settings.json")["mcpServers"]["elenchos"].is_object());
+    for (client, path, ..) in clients {
+        assert_eq!(
+            fs::read_dir(project.home.join("hooks"))
+                .unwrap()
+                .flatten()
+                .filter(|it| it.path().extension().unwrap() == "json")
+                .count(),
+            1
+        );
+        connect(&project, &[client, "--remove"]).expect_code(0);
+        assert!(!project.read(path).contains("elenchos"));
+    }
+    assert!(project.run(&["hook", "stop"]).stdout.contains("connected no task"));
 }
 
 #[test]

@@ -154,3 +154,15 @@ fn with_no_task_the_hook_sends_back_what_the_change_broke() {
     let lenient = project.set("verification", "allowErrors", json!(["lost"]));
     assert!(stop(&lenient, "a", false).sends_back().contains("settings have changed"));
 }
+
+#[test]
+fn cursor_gets_a_follow_up_message_unless_the_user_cut_it_short() {
+    let project = TaskProject::new("");
+    project.write("shop_test.md", format!("---\nwait: 0.2\n---\n{}", project.read("shop_test.md")));
+    let project = connected(project);
+    let event =
+        |status| json!({ "hook_event_name": "stop", "status": status, "conversation_id": "a", "loop_count": 0 });
+    assert_eq!(stop_with(&project, &event("aborted").to_string()).0, json!({}));
+    let answer = stop_with(&project, &event("completed").to_string()).0;
+    assert!(answer["followup_message"].as_str().unwrap().contains("Failed: AC-2"), "{answer}");
+}

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{Authority, LinkedRun, SessionEvent};
 use crate::{CriterionStatus, Entry, Event, Outcome, Status, judge};
 
+const WHOLE_CONTRACT: &str = "the whole contract";
+const STEPS_AROUND: &str = "the steps around ";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum SessionVerdict {
@@ -69,7 +72,7 @@ impl Finding {
 }
 
 pub fn judge_session(entries: &[Entry]) -> SessionJudgement {
-    let (mut checks, mut not_executed) = (Vec::new(), Vec::new());
+    let (mut checks, mut not_executed, mut changes) = (Vec::new(), Vec::new(), Vec::new());
     let (mut contract_run, mut is_contract_verified, mut has_ended) = (None, false, false);
     for (index, entry) in entries.iter().enumerate() {
         let Event::Session(event) = &entry.event else { continue };
@@ -89,21 +92,34 @@ pub fn judge_session(entries: &[Entry]) -> SessionJudgement {
                 checks.push(finding("the target can be vouched for", Authority::Invariant, &Outcome::fault(reason)));
             }
             SessionEvent::ContractRun { outcome, run } => {
-                checks.push(finding("the whole contract", Authority::User, outcome));
+                checks.push(finding(WHOLE_CONTRACT, Authority::User, outcome));
                 is_contract_verified = outcome.is_held() && run.as_ref().is_some_and(|run| run.tree.is_some());
                 contract_run.clone_from(run);
             }
+            SessionEvent::FilesChanged => changes.push(entry.seq),
             SessionEvent::Ended { .. } => has_ended = true,
             _ => {}
         }
     }
-    let (verdict, reason) = match decide(&checks, &not_executed, is_contract_verified) {
+    let standing: Vec<Finding> = checks.iter().filter(|it| !was_repaired(it, &checks, &changes)).cloned().collect();
+    let (verdict, reason) = match decide(&standing, &not_executed, is_contract_verified) {
         (verdict, _) if !has_ended && verdict != SessionVerdict::Confirmed => {
             (SessionVerdict::Inconclusive, "the session did not come to its end".to_owned())
         }
         decided => decided,
     };
     SessionJudgement { verdict, reason, checks, not_executed, contract_run }
+}
+
+/// Whether a check that did not hold has held since the files changed. Without a change, that would be flakiness.
+fn was_repaired(check: &Finding, all: &[Finding], changes: &[usize]) -> bool {
+    let Some(change) = changes.iter().find(|seq| **seq > check.seq).filter(|_| check.result != Status::Pass) else {
+        return false;
+    };
+    let subject = check.text.strip_prefix(STEPS_AROUND).unwrap_or(&check.text);
+    let covers =
+        |later: &Finding| later.text == subject || (later.text == WHOLE_CONTRACT && check.authority == Authority::User);
+    all.iter().any(|it| it.seq > *change && it.result == Status::Pass && it.authority == check.authority && covers(it))
 }
 
 fn decide(checks: &[Finding], not_executed: &[Finding], is_contract_verified: bool) -> (SessionVerdict, String) {
@@ -150,7 +166,7 @@ pub fn judge_criterion_run(entries: &[Entry]) -> Vec<Finding> {
         (Some(it), _) if it.status == CriterionStatus::Fail => vec![own(Status::Fail, it.observed)],
         (_, Status::Fail) => vec![
             own(Status::Inconclusive, format!("the test failed outside its steps: {reason}")),
-            finding(format!("the steps around criterion {id}"), Status::Fail, reason),
+            finding(format!("{STEPS_AROUND}criterion {id}"), Status::Fail, reason),
         ],
         _ => vec![own(Status::Inconclusive, reason)],
     }

@@ -21,6 +21,7 @@ fn judged(script: &str) -> SessionJudgement {
         'r' => SessionEvent::ContractRun { outcome: failed.clone(), run: run.clone() },
         'k' => SessionEvent::CriterionStarted { id: "AC-1".into(), authority: Authority::User },
         'x' => SessionEvent::InvariantBroken { outcome: failed.clone() },
+        'f' => SessionEvent::FilesChanged,
         'd' => SessionEvent::Doubted { reason: "a stranger answered".into() },
         _ => SessionEvent::Ended { how: Ending::Finalized },
     };
@@ -53,6 +54,12 @@ fn the_verdict_is_the_first_that_applies() {
         ("ca.", Suspected),
         ("cCR.", Suspected),
         ("aCR.", Verified),
+        ("cfR.", Suspected),
+        ("fcCR.", Suspected),
+        ("cfCcR.", Suspected),
+        ("xfCR.", Confirmed),
+        ("acfACR.", Verified),
+        ("kfR.", Verified),
         ("R.", Verified),
         ("aAC.", Unattested),
     ];

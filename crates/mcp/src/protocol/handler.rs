@@ -3,6 +3,8 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use elenchos_base::{Problem, text};
 use elenchos_evidence::{clip, interrupted};
 use rmcp::model::{
@@ -139,6 +141,9 @@ fn result_of(outcome: Result<Reply, Problem>, scrubber: &Scrubber) -> CallToolRe
             let mut result = CallToolResult::success(vec![ContentBlock::text(scrubber.text(&text))]);
             result.structured_content = structured.map(|value| scrubber.reply(value));
             result
+        }
+        Ok(Reply::Picture(png)) => {
+            CallToolResult::success(vec![ContentBlock::image(STANDARD.encode(png), "image/png")])
         }
         Ok(Reply::Error { text, structured }) => {
             let mut result = CallToolResult::error(vec![ContentBlock::text(scrubber.text(&text))]);

@@ -18,21 +18,21 @@ use serde_json::{Value, json};
 use super::open::{Open, ReadTask, put_some};
 use crate::{Call, Server};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct Args {
     /// Where relative paths start; default: the project root
-    workspace: Option<String>,
+    pub workspace: Option<String>,
     /// Files and folders that checks may read, such as "data"; not the workspace itself
     #[serde(default)]
-    scope_paths: Vec<String>,
+    pub scope_paths: Vec<String>,
     /// URLs besides the application's own
     #[serde(default)]
-    declared_endpoints: Vec<String>,
+    pub declared_endpoints: Vec<String>,
     /// "net_read" for observe_http
     #[serde(default)]
-    capabilities: Vec<String>,
+    pub capabilities: Vec<String>,
     /// Path of a task file
-    task: Option<String>,
+    pub task: Option<String>,
 }
 
 pub(super) async fn begin(server: Arc<Server>, args: Args, _: Call) -> Result<Value, Problem> {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::open::put_some;
-use crate::{Call, Server};
+use crate::{Call, Reply, Server};
 
 const DEFAULT_GAP_MS: u64 = 50;
 /// Two reads have to fit into six seconds.
@@ -129,6 +129,22 @@ fn sight_json<T>(sight: Sight<T>, seen: impl FnOnce(T) -> Value) -> Value {
 
 fn dialog_json(message: String) -> Value {
     json!({ "message": message, "next": "`Accept the dialog` or `Dismiss the dialog`; anything else dismisses it" })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ScreenshotArgs {
+    run_id: String,
+    /// Only this element
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+}
+
+pub(super) async fn screenshot(server: Arc<Server>, args: ScreenshotArgs, call: Call) -> Result<Reply, Problem> {
+    let mut turn = server.sessions.turn(&args.run_id, "ui_screenshot").await?;
+    match turn.live()?.screenshot(args.reference.as_deref(), &call.cancel).await {
+        Ok(png) => Ok(Reply::Picture(png)),
+        Err(refusal) => turn.answer(Err(refusal)).map(Reply::from),
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -51,6 +51,9 @@ pub(super) async fn finalize(server: Arc<Server>, args: Args, call: Call) -> Res
         open.record(SessionEvent::Doubted { reason: "the last look at the target was cancelled".into() });
     }
     open.live.end_target().await;
+    if let Err(problem) = open.live.notice_repair() {
+        open.record(SessionEvent::Doubted { reason: problem.message });
+    }
     let note = run_contract(&server, &mut open, &call).await;
     let mut reply = conclude(open, Ending::Finalized)?;
     put_some(&mut reply, "note", note);
@@ -143,9 +146,13 @@ fn verdict_files(record: &RunRecord, judgement: &SessionJudgement) -> Vec<Compan
     vec![(VERDICT_FILE, format!("{verdict:#}\n")), (REPORT_FILE, session_markdown(record, judgement))]
 }
 
-fn export_path(server: &Server, written: &str) -> Result<PathBuf, Problem> {
+pub(super) fn export_path(server: &Server, written: &str) -> Result<PathBuf, Problem> {
     let refuse = |why: &str| {
-        Problem::new(Code::ExportRefused, format!("`export_test` {why}"), "name a new file such as tests/order_test.md")
+        Problem::new(
+            Code::ExportRefused,
+            format!("the test to export {why}"),
+            "name a new file such as tests/order_test.md",
+        )
     };
     let path = server.repository_path(written)?;
     let inside = path.strip_prefix(server.repository()).unwrap_or(&path);
@@ -160,7 +167,7 @@ fn export_path(server: &Server, written: &str) -> Result<PathBuf, Problem> {
     }
 }
 
-fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
+pub(super) fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     File::create_new(path)?.write_all(text.as_bytes())
 }

@@ -6,6 +6,7 @@ mod driving;
 mod finalize;
 mod observing;
 mod open;
+pub(crate) mod shell;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -82,27 +83,28 @@ pub(crate) fn tools() -> Vec<Tool> {
             "Open a verification session and declare all that it may read. Returns the run_id for the other tools.",
             Additive,
             begin::begin,
-        ),
+        ).replying("run_id:string granted:object denied:object task:object"),
         Tool::new(
             "target_launch",
             "Start the application, watch it for crashes and hangs, and return the first view. Call again to restart.",
             Destructive,
             driving::launch,
-        ),
+        ).replying("status:string reason:string url:string configured:boolean view:object"),
         Tool::new(
             "ui_inspect",
             "The screen as a compact tree with refs. Long lists are folded; use ui_search.",
             ReadOnly,
             driving::inspect,
-        ),
-        Tool::new("ui_search", "Find elements by their text, at any depth. Returns refs.", ReadOnly, driving::search),
+        ).replying("url:string title:string tree:string truncatedNodes:integer treeSettled:boolean dialog:object"),
+        Tool::new("ui_screenshot", "A picture of the window or an element, to see the layout.", ReadOnly, driving::screenshot),
+        Tool::new("ui_search", "Find elements by their text, at any depth. Returns refs.", ReadOnly, driving::search).replying("matches:array total:integer"),
         Tool::new(
             "ui_act",
             "Act by `step`, or by `ref` and `action`. Waits until the screen settles and says what changed. Only status EXECUTED means done.",
             Destructive,
             driving::act,
-        ),
-        Tool::new("wait_until", "Wait for a condition. Proves nothing.", ReadOnly, checking::wait_until),
+        ).replying("status:string reason:string executed:array changed:object dialog:object events:array"),
+        Tool::new("wait_until", "Wait for a condition. Proves nothing.", ReadOnly, checking::wait_until).replying("met:boolean observed:string"),
         Tool::new("observe_filesystem", "Read a file or list a folder in scope.", ReadOnly, observing::filesystem),
         Tool::new(
             "observe_sqlite",
@@ -120,15 +122,15 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         Tool::new(
             "assert_evaluate",
-            "Judge a `check`, or a `criterion` of the task, on evidence that Elenchos gathers itself. A failure stays in the verdict.",
+            "Judge a `check`, or a `criterion` of the task, on evidence that Elenchos gathers itself. A failure stands until you repair it and check again.",
             Additive,
             checking::assert_evaluate,
-        ),
+        ).replying("result:string authority:string evidence:array"),
         Tool::new(
             "verify_finalize",
             "End the session with its verdict: CONFIRMED (a defect), INCONCLUSIVE, SUSPECTED (your check failed), VERIFIED (the user's approved task held) or UNATTESTED (only your checks held).",
             Additive,
             finalize::finalize,
-        ),
+        ).replying("verdict:string reason:string verifiedTree:string reportPath:string"),
     ]
 }

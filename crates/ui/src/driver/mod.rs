@@ -1,6 +1,7 @@
 //! Performs page sentences on any surface: waits, finds, acts, and tries again until the deadline.
 
 mod act;
+mod glimpse;
 mod goals;
 mod judge;
 mod look;

@@ -15,7 +15,7 @@ pub use search::Match;
 use serde::Serialize;
 pub use sketch::{Sketch, SketchLine};
 
-use crate::view::{Handle, Kind, Line, Series, View};
+use crate::view::{Handle, Kind, Line, Series, Sight, View};
 pub(crate) use naming::target_of;
 
 /// In bytes. With JSON's escapes and the rest of a reply, a default view stays under 12 KB.
@@ -29,6 +29,10 @@ pub struct Screen(pub(crate) Arc<View>);
 /// The refs that have been given out. One stands for the same element for as long as that exists, and never for another.
 #[derive(Default)]
 pub struct Refs(HashMap<Handle, usize>);
+
+/// The controls that lie under something else.
+#[derive(Default)]
+pub struct Covered(pub(crate) HashSet<Handle>);
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -77,7 +81,7 @@ impl Refs {
 
 impl Screen {
     /// With no cap on its nodes, long series are folded and the tree keeps to a size that is cheap to read.
-    pub fn tree(&self, max_nodes: Option<usize>, refs: &mut Refs) -> Tree {
+    pub fn tree(&self, max_nodes: Option<usize>, covered: &Covered, refs: &mut Refs) -> Tree {
         let view = &*self.0;
         let whole = view.lines(Series::Whole);
         let all = whole.len();
@@ -87,7 +91,8 @@ impl Screen {
         };
         let (mut texts, mut shown) = (Vec::new(), 0);
         for line in lines.iter().take(max_nodes.unwrap_or(usize::MAX)) {
-            let text = refs.label(view, line);
+            let mark = line.node.map_or("", |index| mark_of(view, index, covered));
+            let text = refs.label(view, &Line { text: format!("{}{mark}", line.text), ..line.clone() });
             let Some(left) = room.checked_sub(text.len() + text.matches(['"', '\\']).count() / 2 + 1) else { break };
             room = left;
             shown += usize::from(line.node.is_some());
@@ -119,11 +124,29 @@ impl Screen {
 
     /// How a sentence names the element of a ref. `Err` says why none can.
     pub fn target_of(&self, reference: &str, refs: &Refs) -> Result<Target, &'static str> {
-        let view = &*self.0;
-        let handle = refs.handle(reference).ok_or("no view has given that ref")?;
+        target_of(&self.0, self.index_of(reference, refs)?).ok_or("no sentence can tell its element from the others")
+    }
+
+    pub(crate) fn index_of(&self, reference: &str, refs: &Refs) -> Result<usize, &'static str> {
+        let (view, handle) = (&*self.0, refs.handle(reference).ok_or("no view has given that ref")?);
         let index = view.all().find(|it| view.node(*it).handle == handle && view.node(*it).kind != Kind::Text);
-        target_of(view, index.ok_or("its element is no longer on the screen")?)
-            .ok_or("no sentence can tell its element from the others")
+        index.ok_or("its element is no longer on the screen")
+    }
+}
+
+impl View {
+    pub(crate) fn is_drawn_in_window(&self, index: usize) -> bool {
+        let node = self.node(index);
+        node.sight >= Sight::Obscured && self.page.window.is_none_or(|window| window.overlap(node.rect).is_some())
+    }
+}
+
+fn mark_of(view: &View, index: usize, covered: &Covered) -> &'static str {
+    match view.node(index) {
+        node if !node.kind.is_control() || node.sight < Sight::Obscured => "",
+        node if covered.0.contains(&node.handle) => " (covered)",
+        _ if !view.is_drawn_in_window(index) => " (off screen)",
+        _ => "",
     }
 }
 

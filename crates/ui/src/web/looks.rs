@@ -37,6 +37,10 @@ impl Gauge for Tabs {
         self.ask("obstacleTo", control, Value::Null).await.map_err(unmeasured)
     }
 
+    async fn is_covered_now(&self, control: Handle) -> Result<bool, Outcome> {
+        self.ask("isCoveredNow", control, Value::Null).await.map_err(unmeasured)
+    }
+
     async fn pictures(&self, nodes: &[Handle]) -> Result<Pictures, Outcome> {
         let mut all = Pictures::default();
         for document in self.documents_of(nodes) {

@@ -46,6 +46,7 @@ impl Live {
             authority
         };
         self.defects();
+        self.notice_repair()?;
         let artifacts = self.next_folder("criterion");
         let started = self.record(SessionEvent::CriterionStarted { id: criterion.id.clone(), authority })?;
         let setup = setup.cloned().map(TestInput::Read);
@@ -68,6 +69,7 @@ impl Live {
         let entries = self.journal().entries().map_err(|error| storage_problem(self.journal().folder(), error))?;
         let findings = judge_criterion_run(&entries[started.seq - 1..]);
         let result = findings.first().map_or(Status::Inconclusive, |own| own.result);
+        self.note_result(result);
         Ok(Checked { result, authority, findings, notes })
     }
 }

@@ -6,7 +6,8 @@ use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, ClickKind, PageAction, Sentence, Target};
 use elenchos_contract::{Clause, DEFAULT_WAIT};
 use elenchos_evidence::{Outcome, clip, interrupted};
-use elenchos_ui::{Driver, Look, Match, Screen, Tree};
+use elenchos_probes::pictures;
+use elenchos_ui::{Covered, Driver, Look, Match, Screen, Tree};
 use tokio_util::sync::CancellationToken;
 
 use super::reading::Said;
@@ -14,6 +15,8 @@ use super::{Acted, ActionStatus, Live};
 
 const MATCHES_SHOWN: usize = 20;
 const LONGEST_MATCH: usize = 200;
+/// In pixels. Models scale a larger picture down themselves, and charge for it all the same.
+const LONGEST_SIDE: u32 = 1024;
 
 /// What a look found. That there is nothing to see is no refusal.
 pub enum Sight<T> {
@@ -86,9 +89,32 @@ impl Live {
         cancel: &CancellationToken,
     ) -> Result<Sight<(Tree, bool)>, Problem> {
         let looked = self.look_by(cancel, async |driver| driver.look_twice(gap, DEFAULT_WAIT).await).await?;
+        let covered = match (&looked, self.session.driver()) {
+            (Ok((Look::Screen(screen), _)), Some(driver)) => driver.covered_controls(screen).await,
+            _ => Covered::default(),
+        };
         let is_settled = matches!(looked, Ok((_, true)));
-        Ok(self
-            .sight(looked.map(|(look, _)| look), |live, screen| (screen.tree(max_nodes, &mut live.refs), is_settled)))
+        Ok(self.sight(looked.map(|(look, _)| look), |live, screen| {
+            (screen.tree(max_nodes, &covered, &mut live.refs), is_settled)
+        }))
+    }
+
+    /// A PNG of the window or of a ref's element, of a size that suits a model.
+    pub async fn screenshot(
+        &mut self,
+        reference: Option<&str>,
+        cancel: &CancellationToken,
+    ) -> Result<Vec<u8>, Problem> {
+        self.require_screen()?;
+        let (redactor, element) = (self.journal().redactor().clone(), reference.map(|it| (it, &self.refs)));
+        let session = &mut self.session;
+        let taking = async { session.page(DEFAULT_WAIT).await?.glimpse(element, &redactor, DEFAULT_WAIT).await };
+        let taken = cancel.run_until_cancelled(taking).await.ok_or_else(interrupted)?;
+        self.catch_up();
+        let picture = taken.inspect_err(|outcome| self.note_unreadable(outcome)).map_err(|it| it.summary());
+        let scaled =
+            picture.and_then(|it| pictures::excerpt(&it.png, it.part, LONGEST_SIDE).map_err(|it| it.to_string()));
+        scaled.map_err(|why| Problem::new(Code::NoTarget, why, "look at the tree, and try again"))
     }
 
     /// The best matches, and how many there are in all.

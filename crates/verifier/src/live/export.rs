@@ -16,7 +16,7 @@ impl Live {
     /// Checks that failed are in it, so it fails until the product is mended.
     pub fn as_test(&self, path: &Path) -> Result<String, Problem> {
         let end = self.script.iter().rposition(|sentence| matches!(sentence, Sentence::Check(_))).ok_or_else(|| {
-            unexportable("the session has checked nothing that a test could replay", "call assert_evaluate first")
+            unexportable("the session has checked nothing that a test could replay", "check something first")
         })?;
         let sentences: Vec<Sentence> = self.script[..=end].iter().cloned().map(|it| self.portable(it, path)).collect();
         let url = self.application().filter(|_| !self.is_configured).and_then(|application| application.url());
@@ -100,5 +100,5 @@ fn confirm_reading(text: &str, sentences: &[Sentence]) -> Result<(), Problem> {
 }
 
 fn unexportable(why: &str, hint: &str) -> Problem {
-    Problem::new(Code::ExportRefused, why, format!("{hint}, or finalize without `export_test`"))
+    Problem::new(Code::ExportRefused, why, format!("{hint}, or export nothing"))
 }

@@ -19,6 +19,8 @@ use crate::{StartError, TestEnvironment, TestInput, Visibility};
 /// An application that is silent for this long has hung.
 const HANG_LIMIT: Duration = Duration::from_secs(10);
 
+const JOINED: &str = "a server was running at that address and was joined, with no reset and no set-up test";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TargetKind {
     Web,
@@ -43,6 +45,8 @@ pub struct LaunchPlan {
     kind: TargetKind,
     /// The first page, from the application's address.
     page: Option<String>,
+    /// The agent gave the whole address of the configured application, and so may mean a server that is running.
+    names_own_server: bool,
     /// The command is not the configured one.
     pub is_foreign: bool,
 }
@@ -65,6 +69,7 @@ impl LaunchPlan {
         let is_path = |url: &&str| url.is_empty() || url.starts_with(['/', '?', '#']);
         let whole = url.as_deref().filter(|url| !is_path(url)).map(|url| AppUrl::parse(url, true)).transpose()?;
         let elsewhere = whole.clone().filter(|url| own.is_none_or(|own| own.url().origin() != url.url().origin()));
+        let names_own_server = whole.is_some() && elsewhere.is_none() && command.is_none();
         let page = whole.map(|whole| whole.url()[url::Position::BeforePath..].to_owned()).or(url.clone());
         let is_foreign = command.is_some();
         let settings = if is_foreign || elsewhere.is_some() {
@@ -101,7 +106,7 @@ impl LaunchPlan {
             }
         };
         let kind = kind.unwrap_or(if page.is_some() { TargetKind::Web } else { TargetKind::Process });
-        Ok(Self { project, settings, kind, page, is_foreign })
+        Ok(Self { project, settings, kind, page, names_own_server, is_foreign })
     }
 
     pub fn is_configured(&self) -> bool {
@@ -121,7 +126,7 @@ impl Live {
     /// Ends the last target, if there is one, and starts this one. `setup` is the project's set-up test.
     pub async fn launch(
         &mut self,
-        plan: LaunchPlan,
+        mut plan: LaunchPlan,
         setup: Option<&TestInput>,
         cancel: &CancellationToken,
     ) -> Result<Receipt, Problem> {
@@ -132,8 +137,12 @@ impl Live {
         // Or a second launch would wipe out a hang.
         cancel.run_until_cancelled(self.take_last_look()).await.ok_or_else(interrupted)?;
         self.end_target().await;
+        let joins = plan.names_own_server && self.is_run_by_user(&plan.settings).await;
+        if joins {
+            plan.settings = ApplicationSettings { external: true, url: plan.settings.url.take(), ..Default::default() };
+        }
         let is_configured = plan.is_configured();
-        let LaunchPlan { project, settings, kind, page, is_foreign } = plan;
+        let LaunchPlan { project, settings, kind, page, is_foreign, .. } = plan;
         let mut receipt = Receipt {
             status: ActionStatus::Executed,
             reason: None,
@@ -141,7 +150,7 @@ impl Live {
             pid: None,
             url: None,
             is_configured,
-            notes: Vec::new(),
+            notes: Vec::from_iter(joins.then(|| JOINED.to_owned())),
         };
         let command = settings.start.as_ref().map(|start| start.words().to_vec()).unwrap_or_default();
         let reset = settings.reset.clone();
@@ -192,6 +201,12 @@ impl Live {
             receipt.notes.extend(self.session.driver().and_then(|driver| driver.blind_spot()));
         }
         Ok(receipt)
+    }
+
+    async fn is_run_by_user(&self, settings: &ApplicationSettings) -> bool {
+        let url = settings.url.as_ref().filter(|url| settings.start.is_some() && url.is_loopback());
+        let addresses = url.and_then(|url| url.url().socket_addrs(|| None).ok()).unwrap_or_default();
+        self.pool.require_vacant(settings).await.is_ok() && tokio::net::TcpStream::connect(&addresses[..]).await.is_ok()
     }
 
     fn record_failed_launch(&self, command: &[String], error: StartError) -> Result<Outcome, Problem> {

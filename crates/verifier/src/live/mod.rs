@@ -11,12 +11,13 @@ mod merged_log;
 mod observe;
 mod pool;
 mod reading;
+mod repair;
 mod sentences;
 mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use elenchos_base::{Code, Problem};
 use elenchos_contract::TestTarget;
@@ -30,7 +31,7 @@ pub use launch::{Launch, LaunchPlan, Receipt, TargetKind};
 use merged_log::MergedLog;
 pub use observe::Observation;
 pub use pool::Pool;
-pub use sentences::{Acted, ActionStatus, Checked};
+pub use sentences::{Acted, ActionStatus, Checked, Tried};
 use tokio_util::sync::CancellationToken;
 use watch::Watch;
 
@@ -53,6 +54,8 @@ pub struct Live {
     /// The most that a wait in the script was allowed.
     longest_wait: Duration,
     log: MergedLog,
+    /// When a check last did not hold, unless the files have changed since.
+    failed_at: Option<SystemTime>,
     /// Numbers the folders of launches and criteria.
     folders: usize,
 }
@@ -103,6 +106,7 @@ impl Live {
             script: Vec::new(),
             longest_wait: Duration::ZERO,
             log: MergedLog::default(),
+            failed_at: None,
             folders: 0,
         })
     }

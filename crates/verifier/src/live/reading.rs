@@ -64,7 +64,7 @@ pub(super) fn conditions(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Pro
     }
 }
 
-fn read(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Problem> {
+pub(super) fn read(text: &str, phrases: &Phrases) -> Result<Vec<Said>, Problem> {
     let example = "write a sentence such as `Click the \"Save\" button` or `\"Saved\" is visible`";
     if text.len() > LONGEST_TEXT {
         return Err(Problem::new(Code::InvalidArguments, "the text is longer than 64 KB", example));

@@ -73,6 +73,24 @@ pub struct Checked {
     pub notes: Vec<String>,
 }
 
+/// A run of actions, or of checks.
+pub enum Tried {
+    Acted(Acted),
+    Checked(Checked),
+}
+
+impl Tried {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Checked(checked) => checked.result,
+            Self::Acted(Acted { status: ActionStatus::Executed, .. }) => Status::Pass,
+            Self::Acted(Acted { status: ActionStatus::Failed, .. }) => Status::Fail,
+            Self::Acted(Acted { status: ActionStatus::VerifierError, .. }) => Status::VerifierError,
+            Self::Acted(_) => Status::Inconclusive,
+        }
+    }
+}
+
 impl Acted {
     pub(super) fn new(status: ActionStatus, reason: Option<String>) -> Self {
         Self {
@@ -120,6 +138,21 @@ impl Live {
             Ok(said) => self.act_and_look(said, cancel).await,
             Err(problem) => Err(self.record_undone(text, problem)),
         }
+    }
+
+    /// Takes actions and checks in any order, as a test does, and stops at the first that does not hold.
+    pub async fn attempt(&mut self, text: &str, cancel: &CancellationToken) -> Result<Vec<Tried>, Problem> {
+        let mut all: Vec<Tried> = Vec::new();
+        for run in reading::read(text, &self.phrases()?)?.chunk_by(|a, b| a.is_check() == b.is_check()) {
+            if all.last().is_some_and(|last| last.status() != Status::Pass) {
+                break;
+            }
+            all.push(match run[0].is_check() {
+                true => Tried::Checked(self.perform_checks(run.to_vec(), cancel).await?),
+                false => Tried::Acted(self.act_and_look(run.to_vec(), cancel).await?),
+            });
+        }
+        Ok(all)
     }
 
     /// A check that fails after a refused action says as little as one after an action that failed.
@@ -236,6 +269,7 @@ impl Live {
     }
 
     async fn perform_checks(&mut self, said: Vec<Said>, cancel: &CancellationToken) -> Result<Checked, Problem> {
+        self.notice_repair()?;
         let mut checked =
             Checked { result: Status::Pass, authority: Authority::Agent, findings: Vec::new(), notes: Vec::new() };
         for Said { text, sentence, .. } in said {
@@ -270,6 +304,7 @@ impl Live {
             None => {}
         }
         self.catch_up();
+        self.note_result(checked.result);
         Ok(checked)
     }
 

@@ -5,6 +5,8 @@ mod driving;
 mod exporting;
 mod http;
 mod scope;
+mod seeing;
+mod shell;
 mod sockets;
 mod watching;
 

@@ -56,16 +56,31 @@ fn opencode_calls_a_tool() {
 
 const WORK: &str = "-p Work --permission-mode acceptEdits --output-format stream-json --verbose";
 
-#[test]
-fn claude_is_sent_back_until_the_task_passes() {
-    let trial = Trial::new("claude", &[Write(WRONG), Say("Done"), Write(RIGHT), Say("Repaired")]);
-    trial.run(&["connect", "claude", "--task", "task.json"]).expect_code(0);
-    let done = trial.start("claude", WORK);
+fn is_sent_back_until_the_task_passes(agent: &str, args: &str) -> Done {
+    let trial = Trial::new(agent, &[Write(WRONG), Say("Done"), Write(RIGHT), Say("Repaired")]);
+    trial.run(&["connect", agent, "--task", "task.json"]).expect_code(0);
+    let done = trial.start(agent, args);
     let requests = trial.provider.requests();
     assert_eq!(requests.len(), 4, "{done}");
     assert!(!requests[1].contains("Failed: AC-2") && requests[2].contains("Failed: AC-2"));
     assert_eq!(trial.run(&["status", "latest"]).json()["status"], json!("VERIFIED"));
+    done
+}
+
+#[test]
+fn claude_is_sent_back_until_the_task_passes() {
+    let done = is_sent_back_until_the_task_passes("claude", WORK);
     assert!(done.stdout.contains("Elenchos: VERIFIED"), "{done}");
+}
+
+#[test]
+fn codex_is_sent_back_until_the_task_passes() {
+    is_sent_back_until_the_task_passes("codex", "exec --sandbox workspace-write --dangerously-bypass-hook-trust Work");
+}
+
+#[test]
+fn gemini_is_sent_back_until_the_task_passes() {
+    is_sent_back_until_the_task_passes("gemini", "--approval-mode yolo -m gemini-2.5-flash -p Work");
 }
 
 #[test]

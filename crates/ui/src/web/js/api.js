@@ -43,6 +43,7 @@ const api = {
   styleOf,
   coverOf,
   obstacleTo,
+  isCoveredNow,
   brokenPictures,
   sidewaysOverflow,
   beginPortrait,

@@ -154,6 +154,20 @@ function paintsSomething(element) {
 }
 
 /**
+ * Whether something else is drawn at the middle of a control, where the page is scrolled to now.
+ * @param {number} id
+ */
+function isCoveredNow(id) {
+  const node = nodeOf(id);
+  if (!node) return GONE;
+  const [[element], [box]] = [lineage(node), boxesOf(node)];
+  const hit = box && elementAt(box.left + box.width / 2, box.top + box.height / 2);
+  if (!hit || lineage(element).includes(hit) || isOwnPart(element, hit)) return { ok: false };
+  const own = [element, ...labelsOf(element)];
+  return { ok: !lineage(hit).some((it) => own.includes(it)) };
+}
+
+/**
  * What lies over a part of a node wherever that is scrolled to, if anything does.
  * @param {number} id
  */
