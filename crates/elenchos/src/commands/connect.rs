@@ -91,7 +91,8 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 fn next_steps(client: Client, has_hook: bool, project: &Project) -> Vec<&'static str> {
     let consent = "The agent can only read until you consent. To let it start your application and verify tasks, add\n\
                    \"mcp\": { \"allowVerify\": true } to .elenchos/config.json.";
-    let trust = (has_hook && client == Client::Codex).then_some("Codex runs the hook once you trust it, with /hooks.");
+    let trust = (has_hook && client == Client::Codex)
+        .then_some("Codex runs the hook once you trust the project, and the hook with /hooks.");
     [client.first_start()]
         .into_iter()
         .chain(trust)

@@ -114,3 +114,17 @@ fn the_action_runs_shards_and_merges_them_into_the_summary() {
     assert!(merge(&packs, 1).contains("FAIL"));
     assert!(!machine.root.join("ran").exists());
 }
+
+#[test]
+#[cfg(unix)]
+fn the_action_checks_a_commit_against_its_base() {
+    let project = crate::support::task::TaskProject::new("");
+    project.git(&["rm", "--quiet", "task.json", "shop_test.md"]);
+    project.commit();
+    project.write("index.html", "<h1>Shop</h1><script>lost()</script>");
+    project.commit();
+    let (done, outputs, summary) =
+        job(&project, &[("INPUT_COMMAND", "check"), ("INPUT_ARGUMENTS", "--base\nHEAD~1")], &[]);
+    done.expect_code(1);
+    assert!(summary.contains("lost is not defined") && outputs["exit-code"] == "1", "{summary}");
+}

@@ -75,7 +75,10 @@ fn claude_is_sent_back_until_the_task_passes() {
 
 #[test]
 fn codex_is_sent_back_until_the_task_passes() {
-    is_sent_back_until_the_task_passes("codex", "exec --sandbox workspace-write --dangerously-bypass-hook-trust Work");
+    is_sent_back_until_the_task_passes(
+        "codex",
+        "exec --trust --sandbox workspace-write --dangerously-bypass-hook-trust Work",
+    );
 }
 
 #[test]

@@ -169,7 +169,7 @@ impl Readings<'_> {
                     None => return None,
                 }
             }
-            _ if !self.has_lost_effect(None) && !(self.began_alike() && self.has_lost_effect(Some(control))) => {
+            _ if !(self.has_lost_effect(None) || (self.began_alike() && self.has_lost_effect(Some(control)))) => {
                 return None;
             }
             _ if is_form && self.was(sends) => {
