@@ -17,7 +17,7 @@ mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use elenchos_base::{Code, Problem};
 use elenchos_contract::TestTarget;
@@ -54,8 +54,8 @@ pub struct Live {
     /// The most that a wait in the script was allowed.
     longest_wait: Duration,
     log: MergedLog,
-    /// When a check last did not hold, unless the files have changed since.
-    failed_at: Option<SystemTime>,
+    /// What the files were when a check last did not hold, until they are seen to have changed.
+    sources_at_failure: Option<u64>,
     /// Numbers the folders of launches and criteria.
     folders: usize,
 }
@@ -106,7 +106,7 @@ impl Live {
             script: Vec::new(),
             longest_wait: Duration::ZERO,
             log: MergedLog::default(),
-            failed_at: None,
+            sources_at_failure: None,
             folders: 0,
         })
     }

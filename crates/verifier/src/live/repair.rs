@@ -1,7 +1,6 @@
 //! Notices that the agent has edited the project since a check did not hold.
 
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use elenchos_base::Problem;
 use elenchos_evidence::{SessionEvent, Status};
@@ -14,9 +13,8 @@ const MOST_FILES: usize = 200_000;
 impl Live {
     /// To be called before a check, which may then stand in for its own earlier failure.
     pub fn notice_repair(&mut self) -> Result<(), Problem> {
-        let Some(since) = self.failed_at else { return Ok(()) };
-        if is_edited(&self.project.root, self.bounds.paths.granted().to_vec(), since) {
-            self.failed_at = None;
+        if self.sources_at_failure.is_some_and(|then| then != self.sources()) {
+            self.sources_at_failure = None;
             self.record(SessionEvent::FilesChanged)?;
         }
         Ok(())
@@ -24,15 +22,22 @@ impl Live {
 
     pub(super) fn note_result(&mut self, result: Status) {
         if result != Status::Pass {
-            self.failed_at = Some(SystemTime::now());
+            self.sources_at_failure = Some(self.sources());
         }
     }
-}
 
-/// What is hidden, ignored or the application's `data` is no source.
-fn is_edited(root: &Path, data: Vec<PathBuf>, since: SystemTime) -> bool {
-    let is_source = move |entry: &ignore::DirEntry| !data.iter().any(|path| entry.path().starts_with(path));
-    let files = WalkBuilder::new(root).require_git(false).filter_entry(is_source).build().flatten().take(MOST_FILES);
-    let mut times = files.filter_map(|entry| entry.metadata().ok().filter(|it| it.is_file())?.modified().ok());
-    times.any(|time| time > since)
+    /// A digest of the files' names, sizes and times. What is hidden, ignored or in scope as data does not count.
+    fn sources(&self) -> u64 {
+        let data = self.bounds.paths.granted().to_vec();
+        let mut walk = WalkBuilder::new(&self.project.root);
+        walk.require_git(false).sort_by_file_name(Ord::cmp);
+        walk.filter_entry(move |entry| !data.iter().any(|path| entry.path().starts_with(path)));
+        let mut hasher = DefaultHasher::new();
+        for entry in walk.build().flatten().take(MOST_FILES) {
+            if let Some(file) = entry.metadata().ok().filter(|it| it.is_file()) {
+                (entry.path(), file.len(), file.modified().ok()).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
 }

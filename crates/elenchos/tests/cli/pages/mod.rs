@@ -166,3 +166,13 @@ fn the_widgets_of_real_libraries_work_as_a_person_would_expect() {
 fn frames_tabs_dialogs_and_hostile_pages_do_not_stall_a_test() {
     run_cases(include_str!("frames.cases"));
 }
+
+#[test]
+fn a_test_whose_fault_just_misses_its_request_has_no_result() {
+    let page = "<button onclick=\"fetch('/api/notes', {method: 'PUT'})\">Save</button><p>Tea";
+    let (server, sandbox) = (Server::start([("/notes.html".to_owned(), page.to_owned())].into()), Sandbox::new());
+    let steps = "Go to /notes.html. Make POST /api/notes fail with 500. Click \"Save\". Verify \"Tea\" is visible";
+    sandbox.write("notes_test.md", steps);
+    let results = sandbox.run(&["test", "--url", &server.url, "--json"]).expect_code(2).json();
+    assert!(results["tests"][0]["reason"].as_str().unwrap().contains("never POST /api/notes"), "{results}");
+}
