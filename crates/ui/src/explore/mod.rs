@@ -141,6 +141,11 @@ impl View {
     }
 }
 
+/// Whether it is in a part that most pages of a site have.
+fn is_in_shared_part(view: &View, index: usize) -> bool {
+    view.closest(index, |kind| matches!(kind, Kind::Header | Kind::Navigation | Kind::Footer | Kind::Sidebar)).is_some()
+}
+
 fn mark_of(view: &View, index: usize, covered: &Covered) -> &'static str {
     match view.node(index) {
         node if !node.kind.is_control() || node.sight < Sight::Obscured => "",

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use elenchos_contract::sentence::{ClickKind, Keys, PageAction};
 use url::Url;
 
-use super::{Screen, target_of};
+use super::{Screen, is_in_shared_part, target_of};
 use crate::view::{Kind, Node, Sight, View, Widget, words_of};
 
 /// Outside a form or a dialog, how many levels above a button its fields may be.
@@ -48,7 +48,6 @@ pub enum MoveKind {
 impl Screen {
     pub fn moves(&self) -> Vec<Move> {
         let view = &*self.0;
-        let is_shared = |kind| matches!(kind, Kind::Header | Kind::Navigation | Kind::Footer | Kind::Sidebar);
         let describe = |(index, control): (usize, String)| {
             let kind = match () {
                 () if view.node(index).href.as_ref().is_some_and(|href| !is_within_page(view, href)) => {
@@ -57,7 +56,7 @@ impl Screen {
                 () if fields_of(view, index).is_empty() => MoveKind::Use,
                 () => MoveKind::Send,
             };
-            Move { control, kind, is_shared: view.closest(index, is_shared).is_some() }
+            Move { control, kind, is_shared: is_in_shared_part(view, index) }
         };
         let (controls, mut sent) = (controls(view), HashSet::new());
         let is_button = |index: usize| view.node(index).kind == Kind::Button;

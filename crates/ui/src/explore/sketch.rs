@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Screen;
+use super::{Screen, is_in_shared_part};
 use crate::check::{require_working_page, wording};
 use crate::view::{Join, Kind, Node, Rect, Sight, View, Widget};
 
@@ -51,7 +51,6 @@ impl Screen {
         let shown = || view.all().filter(|it| view.node(*it).sight >= Sight::Obscured);
         let unfitness = require_working_page(view, "").err().map(|it| it.summary().to_lowercase()).unwrap_or_default();
         let main = view.of_kind(view.all(), Kind::Main).next();
-        let is_frame = |kind| matches!(kind, Kind::Header | Kind::Navigation | Kind::Footer | Kind::Sidebar);
         let lines = lines(view);
         let is_content = |it: usize| view.node(it).sight >= Sight::Obscured && is_content(view.node(it));
         let heading = shown().find(|it| view.node(*it).kind == Kind::Heading).map(|it| view.name(it));
@@ -67,7 +66,7 @@ impl Screen {
                 .collect(),
             is_blank: view.all().is_empty() || !view.subtree(main.unwrap_or_default()).any(is_content),
             has_main_part: main.is_some(),
-            is_only_frame: view.all().filter(|it| is_content(*it)).all(|it| view.closest(it, is_frame).is_some()),
+            is_only_frame: view.all().filter(|it| is_content(*it)).all(|it| is_in_shared_part(view, it)),
             asks_for_password: shown().any(|it| view.node(it).input_type.as_deref() == Some("password")),
             says_not_found: unfitness.contains("not found") || unfitness.contains("404"),
             has_dialog: shown().any(|it| view.node(it).kind == Kind::Dialog),
