@@ -194,6 +194,8 @@ pub struct ReadRequest {
     pub attributes: Vec<String>,
     /// Cookies, storage and the clipboard.
     pub stores: bool,
+    /// The file that was downloaded last.
+    pub download: bool,
     /// Text in pictures and in closed parts too, which can only count against absence.
     pub is_thorough: bool,
     /// A text to scroll to, in case the page shows it only then.

@@ -5,6 +5,7 @@ use super::editing;
 use super::entry::{self, field, value};
 use super::goals;
 use super::keys::{self, keys};
+use super::memory::LastAction;
 use super::names::{self, is_definite, is_identified, name_length};
 use super::outside::{call, run};
 use super::parser::{Parser, Rule, whole_number};
@@ -34,7 +35,8 @@ pub(super) fn action(p: &mut Parser) -> Option<Vec<Sentence>> {
     let actions = (simulation(p).map(|action| vec![action]))
         .or_else(|| on_the_page(p).map(|actions| actions.into_iter().map(Action::Page).collect()))
         .or_else(|| ELSEWHERE.iter().find_map(|rule| p.whole(rule)).map(|action| vec![action]))
-        .or_else(|| p.whole(wait_until))?;
+        .or_else(|| p.whole(wait_until))
+        .or_else(|| p.whole(further_click).map(|click| vec![Action::Page(click)]))?;
     Some(actions.into_iter().map(Sentence::Action).collect())
 }
 
@@ -128,6 +130,14 @@ fn click(p: &mut Parser) -> Option<PageAction> {
     Some(PageAction::Click(kind, control(p).filter(|target| !is_any || target.name.is_some())?))
 }
 
+/// The second half of `Click "File", then "Save"`.
+fn further_click(p: &mut Parser) -> Option<PageAction> {
+    (p.memory().last_action == Some(LastAction::Click) && !p.at_verb()).then_some(())?;
+    let is_control = |it: &Target| matches!(it.role, None | Some(Role::Button | Role::Link | Role::Tab));
+    let target = p.attempt(|p| control(p).filter(is_identified)).or_else(|| names::capitalised(p).map(names::named))?;
+    is_control(&target).then_some(PageAction::Click(ClickKind::Single, target))
+}
+
 fn press(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Press)?;
     let keys = keys(p)?;
@@ -180,7 +190,7 @@ fn upload(p: &mut Parser) -> Option<PageAction> {
 
 fn drag(p: &mut Parser) -> Option<PageAction> {
     p.expect(Word::Drag)?;
-    let from = target(p).filter(|from| from.role != Some(Role::Slider))?;
+    let from = target(p).filter(|from| from.role != Some(Role::Slider) && !names::ends_in(from, Word::Files))?;
     let side = p.choose(SIDES);
     (side.is_some() || p.eat(Word::To)).then_some(())?;
     Some(PageAction::Drag { from, to: target(p)?, side })
@@ -282,6 +292,8 @@ fn store(p: &mut Parser) -> Option<Action> {
 /// `Read the value next to "Total"`, which later clauses call "it".
 fn read(p: &mut Parser) -> Option<Action> {
     p.expect(Word::Read)?;
+    // `GET /health` is a call.
+    (!p.has_taken("get") || address(&mut p.clone()).is_none()).then_some(())?;
     Some(Action::Store { quantity: readable(p)?, name: "it".into() })
 }
 

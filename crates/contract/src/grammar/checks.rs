@@ -3,6 +3,7 @@
 use super::claims::within;
 use super::contents::{every, page_shows};
 use super::elements::{elements, none_of, place};
+use super::memory::LastAction;
 use super::outside::{ABOUT_EFFECTS, variable};
 use super::parser::{Parser, Rule, whole_number};
 use super::qualifiers::qualified;
@@ -11,7 +12,7 @@ use super::tables::ROLES;
 use super::targets::{counted, scope};
 use super::words::Word;
 use super::{looks, sums};
-use crate::sentence::{Check, Comparison, Operator, PageCheck, Qualifier, Quantity, Sentence, Shade};
+use crate::sentence::{Check, Comparison, HttpCall, Operator, PageCheck, Qualifier, Quantity, Sentence, Shade};
 
 /// The claims that are nothing but words.
 const FIXED: &[(&[Word], &[PageCheck])] = &[
@@ -26,7 +27,7 @@ const FIXED: &[(&[Word], &[PageCheck])] = &[
 
 #[rustfmt::skip]
 const ABOUT_THE_BROWSER: &[Rule<PageCheck>] = &[
-    response, background, download, order, measured, there_are, are_visible, arrival, which_page, looks::uncovered, looks::looks_like,
+    background, download, order, measured, there_are, are_visible, arrival, which_page, looks::uncovered, looks::looks_like,
     sums::sorted,
 ];
 const ABOUT_CONTENT: &[Rule<Vec<PageCheck>>] = &[fixed, page_shows, every, none_of, elements];
@@ -87,7 +88,7 @@ pub(super) fn claim_rules() -> impl Iterator<Item = ClaimRule> {
     }
     (of(ABOUT_THE_BROWSER, |check| vec![Check::Page(check)]))
         .chain(of(ABOUT_EFFECTS, |check| vec![Check::Effect(check)]))
-        .chain(of(&[variable], |check| vec![check]))
+        .chain(of(&[variable, response], |check| vec![check]))
         .chain(of(ABOUT_CONTENT, |checks| checks.into_iter().map(Check::Page).collect()))
         .chain(of(&[sums::calculated], |check| vec![Check::Page(check)]))
 }
@@ -121,12 +122,18 @@ fn are_visible(p: &mut Parser) -> Option<PageCheck> {
     Some(PageCheck::Compare { quantity: Quantity::Count(within(&items, place(p).as_ref())), comparison })
 }
 
-fn response(p: &mut Parser) -> Option<PageCheck> {
+fn response(p: &mut Parser) -> Option<Check> {
     let (method, url) = request(p)?;
     p.expect(Word::Returns)?;
     p.eat(Word::Status);
     let status = u16::try_from(whole_number(p)?).ok().filter(|status| (100..600).contains(status))?;
-    Some(PageCheck::Request { method, url, status })
+    // The test's own call is none of the page's requests.
+    if matches!(&p.memory().last_action, Some(LastAction::Call { method: own, url: to }) if (own, to) == (&method, &url))
+    {
+        let comparison = Comparison { operator: Operator::Equals, value: status.to_string(), bare: true };
+        return Some(Check::Value { value: format!("{{{{{}.status}}}}", HttpCall::LAST_RESPONSE), comparison });
+    }
+    Some(Check::Page(PageCheck::Request { method, url, status }))
 }
 
 fn background(p: &mut Parser) -> Option<PageCheck> {
@@ -160,7 +167,7 @@ fn order(p: &mut Parser) -> Option<PageCheck> {
 
 fn measured(p: &mut Parser) -> Option<PageCheck> {
     let quantity = quantity(p)?;
-    if matches!(quantity, Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Attribute { .. })
+    if matches!(quantity, Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Attribute { .. } | Quantity::Download)
         && let Some(exists) = p.complete(|p| p.either(Word::Exists, Word::ExistsNot), Parser::at_end_of_claim)
     {
         return Some(PageCheck::Exists { quantity, exists });

@@ -75,7 +75,8 @@ fn set(p: &mut Parser) -> Option<Vec<PageAction>> {
         let target = field(p).filter(|target| !names::ends_in(target, Word::Unseen) || p.has_taken("title"))?;
         p.expect(Word::To)?;
         // `Change "Tea" to "Milk"` renames something, and `Set Alerts to On` is about a switch.
-        let renames = target.role.is_none() && is_identified(&target) && !p.has_taken("set");
+        let is_amount = p.clone().word(is_figure).is_some();
+        let renames = target.role.is_none() && is_identified(&target) && !p.has_taken("set") && !is_amount;
         (!renames && !p.at(Word::Switched)).then_some(())?;
         Some(put(value(p)?, target))
     })

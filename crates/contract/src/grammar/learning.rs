@@ -1,17 +1,26 @@
 //! How a clause changes what later clauses can refer to, and how they refer to stored values.
 
 use super::lookup::longest;
-use super::memory::{It, Memory};
+use super::memory::{It, LastAction, Memory};
 use super::names::{is_record, named};
 use super::tokens::{Kind, Token};
 use super::words::Word;
-use crate::sentence::{Action, Check, Name, PageAction, PageCheck, Quantity, Sentence, Target};
+use crate::sentence::{Action, Check, ClickKind, Name, PageAction, PageCheck, Quantity, Sentence, Target};
 
 impl Memory {
     /// A clause that runs nothing leaves nothing for a pronoun.
     pub(super) fn learn(&mut self, sentences: &[Sentence]) {
         self.stored.extend(sentences.iter().filter_map(Sentence::defines).map(str::to_owned));
         for sentence in sentences {
+            self.last_action = match sentence {
+                Sentence::Action(Action::Page(PageAction::Click(ClickKind::Single, _))) => Some(LastAction::Click),
+                Sentence::Action(Action::Call(call)) => {
+                    Some(LastAction::Call { method: call.method.clone(), url: call.url.clone() })
+                }
+                Sentence::Action(Action::Run(_)) => Some(LastAction::Command),
+                Sentence::Action(Action::Page(_) | Action::If { .. } | Action::StartAfresh) => None,
+                _ => self.last_action.take().filter(|last| *last != LastAction::Click),
+            };
             if let Sentence::Action(action) = sentence {
                 self.visited = if let Action::Page(PageAction::GoTo(to)) = action { Some(to.clone()) } else { None };
             }

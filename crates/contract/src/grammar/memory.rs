@@ -16,8 +16,21 @@ pub(super) enum It {
     },
 }
 
+/// The last action, where it gives later words a meaning that they do not have by themselves.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum LastAction {
+    /// Lasts only to the end of its sentence.
+    Click,
+    Call {
+        method: String,
+        url: String,
+    },
+    Command,
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Memory {
+    pub last_action: Option<LastAction>,
     /// The address that was opened last, while nothing else has been done since.
     pub visited: Option<String>,
     pub stored: BTreeSet<String>,
@@ -29,7 +42,7 @@ pub(super) struct Memory {
 }
 
 pub(super) static BLANK: Memory =
-    Memory { visited: None, stored: BTreeSet::new(), it: None, entered: None, record: None };
+    Memory { last_action: None, visited: None, stored: BTreeSet::new(), it: None, entered: None, record: None };
 
 impl Memory {
     pub(super) fn about(it: It) -> Self {

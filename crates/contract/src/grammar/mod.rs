@@ -48,7 +48,7 @@ use crate::sentence::{Action, Check, ClickKind, Name, PageAction, PageCheck, Rol
 use clauses::Piece;
 use elenchos_base::text::single_spaced;
 pub(crate) use faithful::{is_claim, is_explicit_claim, objection};
-use memory::Memory;
+use memory::{LastAction, Memory};
 use parser::Parser;
 pub use phrases::Phrases;
 pub(crate) use phrases::{Heading, Phrase};
@@ -112,6 +112,7 @@ impl<'a> Reader<'a> {
         let read = |Piece { tokens, starts_sentence }| {
             if starts_sentence {
                 (self.scope, self.is_in_menu) = (None, false);
+                self.memory.last_action.take_if(|last| *last == LastAction::Click);
             }
             let (start, end) = (tokens.first()?.span.start, tokens.last()?.span.end);
             let text = without_blocks(&single_spaced(&paragraph[start..end]));

@@ -5,16 +5,16 @@ use elenchos_base::text::straighten_quotes;
 use super::actions::variable_name;
 use super::memory::It;
 use super::parser::{Parser, Rule};
-use super::quantities::{bounded_value, comparison, how_many, request, stored_name};
+use super::quantities::{bounded_value, comparison, how_many, is_figure, request, stored_name};
 use super::tables::STREAMS;
 use super::tokens::Kind;
 use super::words::Word;
 use crate::placeholders;
 use crate::sentence::{
-    Action, Check, EffectCheck, FileTest, HttpCall, JsonTest, Operator, OutputTest, PageCheck, Query, Run,
+    Action, Check, Comparison, EffectCheck, FileTest, HttpCall, JsonTest, Operator, OutputTest, PageCheck, Query, Run,
 };
 
-pub(super) const ABOUT_EFFECTS: &[Rule<EffectCheck>] = &[file, query, exit_code, log, output];
+pub(super) const ABOUT_EFFECTS: &[Rule<EffectCheck>] = &[file, query, stored_row, exit_code, log, output];
 
 pub(super) fn body(p: &mut Parser) -> Option<String> {
     p.eat(Word::Colon);
@@ -119,6 +119,30 @@ fn query(p: &mut Parser) -> Option<EffectCheck> {
         Some(comparison) => EffectCheck::QueryRows(query, comparison),
         None => EffectCheck::QueryValue(query, bounded_value(p)?),
     })
+}
+
+/// `the database table "orders" has a row where name is "Tea" and qty is 2`.
+fn stored_row(p: &mut Parser) -> Option<EffectCheck> {
+    let identifier = |p: &mut Parser| {
+        let is_plain = |name: &String| name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it));
+        p.eat(Word::Article);
+        p.name().or_else(|| p.word(|_| true)).filter(is_plain)
+    };
+    let equation = |p: &mut Parser| {
+        let column = identifier(p)?;
+        let _ = p.eat(Word::Is) || p.eat(Word::Equals);
+        // Databases differ on what a backslash means.
+        let value = p.quoted().or_else(|| p.word(is_figure)).filter(|value| !value.contains('\\'))?;
+        Some(format!("{column} = '{}'", value.replace('\'', "''")))
+    };
+    let table = p.expect(Word::DatabaseTable).and_then(|()| identifier(p))?;
+    (p.eat(Word::Has) || p.eat(Word::Contains)).then_some(())?;
+    let at_least_one = || Comparison { operator: Operator::AtLeast, value: "1".to_owned(), bare: true };
+    let comparison = if p.eat(Word::Indefinite) { at_least_one() } else { how_many(p)? };
+    (p.eat(Word::Rows) || p.eat(Word::Records)).then_some(())?;
+    let equations = if p.eat(Word::Where) { Some(p.series(equation)?.join(" AND ")) } else { None };
+    let sql = format!("SELECT 1 FROM {table}{}", equations.map(|it| format!(" WHERE {it}")).unwrap_or_default());
+    Some(EffectCheck::QueryRows(Query { sql, ..Query::default() }, comparison))
 }
 
 fn exit_code(p: &mut Parser) -> Option<EffectCheck> {

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use super::Reader;
+use super::memory::LastAction;
 use super::shape::{Pattern, Template};
 use super::tokens::{Kind, Token};
 use crate::sentence::Sentence;
@@ -15,13 +16,35 @@ const MAX_TOKENS: usize = 50;
 const MAX_REWRITES: usize = 5;
 const MAX_TRIES: usize = 300;
 
-/// The rows under this heading apply before the rules, which would take their words for a label on the page.
-const FIRST: &str = "[first]";
+/// When the rows under a heading apply. All but the usual ones come before the rules, which would take their words
+/// for a label on the page.
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+enum Section {
+    #[strum(disabled)]
+    Usual,
+    #[strum(serialize = "[first]")]
+    First,
+    #[strum(serialize = "[after a call]")]
+    AfterCall,
+    #[strum(serialize = "[after a command]")]
+    AfterCommand,
+}
+
+impl Section {
+    fn comes_first(self, last_action: Option<&LastAction>) -> bool {
+        matches!(
+            (self, last_action),
+            (Self::First, _)
+                | (Self::AfterCall, Some(LastAction::Call { .. }))
+                | (Self::AfterCommand, Some(LastAction::Command))
+        )
+    }
+}
 
 struct Row {
     pattern: Pattern,
     template: Template,
-    is_first: bool,
+    section: Section,
 }
 
 struct Rows {
@@ -33,16 +56,16 @@ fn lines() -> impl Iterator<Item = &'static str> {
     include_str!("paraphrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-fn row(line: &'static str, is_first: bool) -> Option<Row> {
+fn row(line: &'static str, section: Section) -> Option<Row> {
     let (pattern, template) = line.split_once("=>")?;
-    Some(Row { pattern: Pattern::parse(pattern)?, template: Template::parse(template.trim()), is_first })
+    Some(Row { pattern: Pattern::parse(pattern)?, template: Template::parse(template.trim()), section })
 }
 
 static ROWS: LazyLock<Rows> = LazyLock::new(|| {
-    let (mut rows, mut is_first) = (Rows { all: Vec::new(), by_keyword: HashMap::new() }, false);
+    let (mut rows, mut section) = (Rows { all: Vec::new(), by_keyword: HashMap::new() }, Section::Usual);
     for line in lines() {
-        is_first |= line == FIRST;
-        let Some(row) = row(line, is_first) else { continue };
+        section = line.parse().unwrap_or(section);
+        let Some(row) = row(line, section) else { continue };
         for keyword in row.pattern.keywords().unwrap_or_default() {
             rows.by_keyword.entry(keyword).or_default().push(rows.all.len());
         }
@@ -51,13 +74,13 @@ static ROWS: LazyLock<Rows> = LazyLock::new(|| {
     rows
 });
 
-fn rewrites(clause: &[Token], is_first: bool) -> Vec<Vec<Token>> {
+fn rewrites(clause: &[Token], applies: impl Fn(Section) -> bool) -> Vec<Vec<Token>> {
     if clause.len() > MAX_TOKENS {
         return Vec::new();
     }
     let candidates: BTreeSet<usize> =
         clause.iter().filter_map(|it| ROWS.by_keyword.get(&*it.folded)).flatten().copied().collect();
-    let rows = candidates.into_iter().map(|index| &ROWS.all[index]).filter(|row| row.is_first == is_first);
+    let rows = candidates.into_iter().map(|index| &ROWS.all[index]).filter(|row| applies(row.section));
     rows.flat_map(|row| row.pattern.fits(clause).into_iter().map(|caught| row.template.fill(&caught))).collect()
 }
 
@@ -91,12 +114,13 @@ fn attempt<'a>(mut reader: Reader<'a>, text: &[Token]) -> Result<(Vec<Sentence>,
         let (before, after) = (&text[..start], &text[start + part.len()..]);
         let in_place = |parts: Vec<Vec<Token>>| parts.iter().map(|part| [before, part, after].concat()).collect();
         start += part.len() + 1;
-        let first = rewrites(part, true);
+        let first = rewrites(part, |section| section.comes_first(reader.memory.last_action.as_ref()));
         if !first.is_empty() {
             return Err(in_place(first));
         }
         if !part.is_empty() {
-            sentences.extend(reader.by_the_rules(part).map_err(|_| in_place(rewrites(part, false)))?);
+            let rewritten = |_| in_place(rewrites(part, |section| section == Section::Usual));
+            sentences.extend(reader.by_the_rules(part).map_err(rewritten)?);
         }
     }
     Ok((sentences, reader))
@@ -108,8 +132,8 @@ mod tests {
 
     #[test]
     fn every_row_is_well_formed_and_can_be_found() {
-        for line in lines().filter(|line| *line != FIRST) {
-            assert!(row(line, false).and_then(|row| row.pattern.keywords()).is_some(), "{line}");
+        for line in lines().filter(|line| line.parse::<Section>().is_err()) {
+            assert!(row(line, Section::Usual).and_then(|row| row.pattern.keywords()).is_some(), "{line}");
         }
     }
 }

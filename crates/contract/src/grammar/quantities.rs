@@ -126,6 +126,9 @@ fn page_property(p: &mut Parser) -> Option<Quantity> {
     if p.eat(Word::Clipboard) {
         return Some(Quantity::Clipboard);
     }
+    if p.eat(Word::Download) {
+        return Some(Quantity::Download);
+    }
     Some(if p.either(Word::Url, Word::Title)? { Quantity::Url } else { Quantity::Title })
 }
 

@@ -1,7 +1,7 @@
 //! Patterns over the tokens of a clause, and templates that are filled with what they caught.
 //!
 //! A pattern is a row of elements with spaces between them. `open|go_to` is one of those phrases, in which `the` stands
-//! for any article or none, and `@Verify` for the phrases of that [`Word`]. `[…]` may be left out, `(…)` is caught, and
+//! for any article or none, `the!` for one that must be there, and `@Verify` for the phrases of that [`Word`]. `[…]` may be left out, `(…)` is caught, and
 //! `<…>` is a [`Slot`], which is always caught. In a template, `$1` is the first thing caught.
 
 use super::keys;
@@ -11,7 +11,7 @@ use super::quantities::{address, is_figure};
 use super::tables::ROLES;
 use super::tokenizer::tokenize;
 use super::tokens::{Kind, Token};
-use super::words::Word;
+use super::words::{CLAIM_VERBS, Word};
 use crate::placeholders;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -42,6 +42,11 @@ enum Slot {
     Label,
     /// Words without quotes that could name a part of an application, such as `help center`.
     Part,
+    /// A capital and then plain words, as a label before a value is written: `Total due this month`.
+    Caption,
+    /// One word that is not English, such as `standard_user`.
+    Coined,
+    Json,
     Role,
     /// Words in lower case that are typed as they stand, such as `admin`.
     Typed,
@@ -77,7 +82,9 @@ impl Pattern {
         let of = |element: &Element| match &element.test {
             Test::Phrases(phrases) if !element.is_optional => phrases
                 .iter()
-                .map(|words| words.iter().copied().filter(|it| *it != "the").max_by_key(|it| it.len()))
+                .map(|words| {
+                    words.iter().copied().filter(|it| !matches!(*it, "the" | "the!")).max_by_key(|it| it.len())
+                })
                 .collect(),
             _ => None,
         };
@@ -124,6 +131,7 @@ fn fit<'a>(elements: &[Element], clause: &'a [Token], at: usize, caught: &mut Ca
 fn phrase_length(words: &[&str], tokens: &[Token]) -> Option<usize> {
     words.iter().try_fold(0, |at, word| match tokens.get(at) {
         next if *word == "the" => Some(at + usize::from(next.is_some_and(|it| it.is_article))),
+        next if *word == "the!" => next?.is_article.then_some(at + 1),
         next => (next?.folded == *word).then_some(at + 1),
     })
 }
@@ -156,10 +164,10 @@ impl Slot {
     fn longest(self) -> usize {
         match self {
             Self::Rest | Self::Some | Self::Named => usize::MAX,
-            Self::Name | Self::Text | Self::Label => 5,
+            Self::Name | Self::Text | Self::Label | Self::Caption => 5,
             Self::Role | Self::Typed | Self::Part => 3,
             Self::Noun | Self::Thing => 2,
-            Self::Quote | Self::Value | Self::Number | Self::Address | Self::Key => 1,
+            Self::Quote | Self::Value | Self::Number | Self::Address | Self::Key | Self::Coined | Self::Json => 1,
         }
     }
 
@@ -194,8 +202,20 @@ impl Slot {
             Self::Part => {
                 is_name()
                     && split_role(tokens).is_none()
+                    && !tokens.last().is_some_and(|it| Word::Whole.has(&it.text))
                     && !tokens.iter().any(|it| Word::Unseen.has(&it.text) && !Word::Thing.has(&it.text))
             }
+            Self::Caption => {
+                let is_plain = |it: &Token| it.kind == Kind::Word && it.text.chars().all(char::is_alphabetic);
+                let is_joint =
+                    |it: &Token| [Word::In, Word::And, Word::Or, Word::Upon].iter().any(|word| word.has(&it.text));
+                let has_role = (0..tokens.len()).any(|at| split_role(&tokens[..=at]).is_some());
+                first.is_title_case()
+                    && tokens.iter().all(|it| is_plain(it) && !is_joint(it) && !it.is_article)
+                    && !(has_role || Word::Unseen.has(&first.text) || CLAIM_VERBS.iter().any(|verb| p.holds(*verb)))
+            }
+            Self::Coined => is_word && first.text.contains('_'),
+            Self::Json => first.kind == Kind::Json,
             Self::Role => p.whole(|p| p.choose(ROLES)).is_some(),
             // In `Enter city in the City field` the word describes what to type.
             Self::Typed => {

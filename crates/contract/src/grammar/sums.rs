@@ -17,7 +17,8 @@ fn number(p: &mut Parser) -> Option<Term> {
 
 /// Something on the page that has a number: a quantity, a field, or a label.
 fn figure_on_page(p: &mut Parser) -> Option<Quantity> {
-    let is_a_number = |it: &Quantity| !matches!(it, Quantity::Url | Quantity::Title | Quantity::Clipboard);
+    let is_a_number =
+        |it: &Quantity| !matches!(it, Quantity::Url | Quantity::Title | Quantity::Clipboard | Quantity::Download);
     p.attempt(|p| quantity(p).filter(is_a_number)).or_else(|| {
         // `equals "Tea"` and `is Paid` are about those very letters.
         let target = p.at(Word::Article).then(|| target(p))??;

@@ -114,6 +114,11 @@ fn finish(p: &mut Parser, mut target: Target) -> Option<Target> {
             || (matches!(target.role, Some(Role::Alert | Role::Dialog | Role::Tooltip)) && p.eat(Word::Saying));
         introduced.then(|| p.name().or_else(|| p.word(crate::placeholders::is_one)))?
     });
+    // In `the heading containing "Tea" and "Milk"`, the second text may belong to it or stand by itself.
+    let mut ahead = p.clone();
+    if target.containing.is_some() && ahead.eat(Word::And) && ahead.quoted().is_some() && ahead.at(Word::Is) {
+        return None;
+    }
     let part_of =
         |p: &mut Parser| scope_after(p, Word::Of).filter(|whole| target.role.is_some() && whole.role.is_some());
     target.scope = p.attempt(scope).or_else(|| p.attempt(part_of)).map(Box::new);

@@ -135,8 +135,11 @@ words! {
     // What actions act on.
     Application = "the application|the app|the server";
     StartPage = "the application|the app|the site|the website|the start page|the web app|the start url|the base url|\
-        the application url|the app url|the site url|the website url|the url of the application|the web application";
+        the application url|the app url|the site url|the website url|the url of the application|the web application|\
+        the platform|the portal|the web site";
     HomePage = "the home page|the homepage";
+    /// After a name, may be the application itself as well as something in it.
+    Whole = "application|system|website|homepage";
     InBrowser = "in the browser";
     Page = "the page|the current page|the screen|the app|the application|the ui|the site|the page body";
     OnPage = "on the page|on the screen|anywhere on the page|in the page|on screen|anywhere|in the ui|\
@@ -181,7 +184,7 @@ words! {
     /// An action's purpose may start with one of these. `to confirm that …` and `to see …` make claims.
     Purpose = "open|close|submit|save|add|create|edit|delete|remove|continue|proceed|start|begin|finish|apply|enable|\
         disable|send|go|sign|log|search|expand|collapse|dismiss|cancel|switch|return|place|complete|mark|focus|commit|\
-        toggle|filter|sort|copy|share|navigate|accept|new";
+        toggle|filter|sort|copy|share|navigate|accept|new|fill|load|upload|download|export|reset|restart";
     Stored = "the stored|the saved|the remembered|the stored value|the stored value of|the variable|\
         the previously stored|the recorded|the captured";
 
@@ -223,12 +226,12 @@ words! {
         original|red|green|blue|yellow|orange|grey|gray|black|white|purple|bold|big|small|large|tiny|top|bottom|upper|\
         lower|corner|middle|centre|center|something|anything|nothing|everything|whatever|whichever|cheapest|highest|\
         lowest|newest|oldest|latest|empty|highlighted|ascending|descending|alphabetical|disabled|enabled|selected|\
-        checked|unchecked|letters|characters|digits";
+        checked|unchecked|formatted|letters|characters|digits";
     /// What is not on the page under that name, so that it is neither a label nor a scope.
     Unseen = "page|screen|view|url|path|title|browser|window|viewport|console|network|request|response|api|server|\
         backend|database|storage|localstorage|cookie|session|log|logs|output|file|status code|exit code|user|app|\
         background|colour|color|width|height|font|layout|order|mode|theme|row count|length|value|test|step|clipboard|\
-        dom|html|source|way|end|meantime";
+        dom|html|source|way|end|meantime|label|download|downloaded file";
     /// With a capital, these verbs are labels.
     AlsoNoun = "lists|matches|missing|changes to";
     /// Two words that are one name, although the second is a joint or the first a position.
@@ -238,7 +241,7 @@ words! {
     /// May stand inside an unquoted name that ends in a role word: `the Add to cart button`.
     NameJoint = "to|of|for|with|as|on|in|and|all|now";
     /// With the other joints, what an unquoted name cannot hold.
-    Reserved = "not|never|without|but|except|than|which|where|there|at|by|under|above|below|before|after|next to|\
+    Reserved = "directly|not|never|without|but|except|than|which|where|there|at|by|under|above|below|before|after|next to|\
         near|beside|still|again|twice|times|until|instead|so|because|via|using|was|were|will|be|should|must|can|does|\
         do|need|needs|having|corresponding|only|plus|minus|divided by|multiplied by|+|*|×|over|across|through|while|successfully|correctly|properly|instantly|alone|anymore|yet";
 
@@ -269,7 +272,8 @@ words! {
     WithoutErrors = "without errors|with no errors|without any errors|without console errors|with no console errors";
     Arrives = "you are on|we are on|the user is on|the browser is on|the browser is at|you land on|the user lands on|\
         you are redirected to|the user is redirected to|the browser is redirected to|the page redirects to|\
-        the app redirects to|the page navigates to|the browser navigates to|the url changes to|the url path is";
+        the app redirects to|the page navigates to|the browser navigates to|the app navigates to|\
+        the url changes to|the url path is";
     Still = "still|should still";
     NoLonger = "no longer|should no longer";
     Appears = "appears|appear|to appear|should appear|shows up|show up|to show up|must appear|can be seen|\
@@ -317,6 +321,7 @@ words! {
         the console shows no errors|there are no errors in the console|there are no javascript errors|\
         no javascript errors|no console errors appear|no console errors are logged|no console errors are shown|\
         no console errors occurred|no console errors occur|no errors appear in the console|no errors in the console|\
+        no console errors on the page|there are no console errors on the page|no console errors are present|\
         the browser console has no errors|the browser console shows no errors|the page has no console errors|\
         there are no errors in the browser console";
     NoFailedRequests = "no requests failed|no request failed|no network requests failed|there are no failed requests|\
@@ -336,6 +341,9 @@ words! {
         the window title|the title of the window";
     Cookie = "the cookie";
     Clipboard = "the clipboard|the clipboard text|the clipboard content|the clipboard contents";
+    Download = "the downloaded file|the download|the exported file|the downloaded csv|the downloaded csv file";
+    DatabaseTable = "the database table|the db table";
+    Where = "where|with|whose|in which";
     StorageKey = "key|item|entry";
     Background = "the page background|the background|the page's background|the background of the page";
     File = "the file";
@@ -398,6 +406,19 @@ words! {
 
     // For the rows of paraphrases.
     Click = "click|click on|tap|tap on";
+    /// Any action of the pointer.
+    Point = "click|click on|tap|tap on|double-click|double click|double click on|double-click on|right-click|\
+        right click|right click on|right-click on|hover|hover over|hover on|mouse over";
+    /// What fields are commonly called, so that a value may follow with nothing between.
+    FieldName = "first name|last name|full name|surname|name|username|user name|email|email address|password|title|city|\
+        country|address|description|phone|phone number|mobile number|quantity|amount|sku|otp|pin|zip|zip code|\
+        postal code|postcode|cvv|card number|company";
+    /// What is said of where a control is, which only helps to find it.
+    Region = "the left menu|the side menu|the left sidebar|the left navigation|the left nav|the main menu|the top menu|\
+        the menu bar|the top bar|the toolbar|the left options|the left side|the left-hand menu|the right side|\
+        the navigation panel|the side bar|the left side menu|the left-side menu|the side navigation|\
+        the bottom navigation|the bottom navigation bar|the bottom bar|the corner";
+    Unit = "g|kg|mg|ml|l|km|m|cm|mm|mi|lb|lbs|oz|kcal|kb|mb|gb|kwh|%|€|eur|usd|gbp|points|credits|days|hours|min|nights";
     Clicks = "clicks|clicks on|taps|taps on|click|click on";
     Actor = "i|you|we|the user|the visitor|the customer|the admin|they";
     Given = "given|when|but";
@@ -448,7 +469,8 @@ words! {
     Starter = "an|the|in|inside|within|for|on|if|when|there|it|no|note|this|do|don't|never|then|now|please|finally";
     /// Verbs that only the rows of paraphrases know.
     Paraphrased = "log in|login|sign in|log out|sign out|sort|put|re-enter|retype|scroll|reopen|revisit|proceed|count|\
-        observe|notice|try to|start typing|use|focus|edit|follow|mock|block|stop|push|choose|filter by|go in";
+        observe|notice|try to|start typing|use|focus|edit|follow|mock|block|stop|push|choose|filter by|go in|\
+        apply|post|rename|increase|decrease|log back in";
 }
 
 /// The words that start an instruction, beside those of [`CLICKS`].

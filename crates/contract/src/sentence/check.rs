@@ -223,6 +223,8 @@ pub enum Quantity {
     Title,
     /// What the page has copied during this test.
     Clipboard,
+    /// The text of the file that was downloaded last.
+    Download,
     Cookie(String),
     Storage(StorageArea, String),
 }

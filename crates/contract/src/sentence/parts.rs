@@ -269,6 +269,6 @@ fn quantity_parts(quantity: &mut Quantity) -> Vec<Part<'_>> {
         Things { scope, .. } => vec![Part::Scope(scope)],
         Attribute { name, target } => vec![Part::Text(name), Part::Target(target)],
         Cookie(name) | Storage(_, name) => vec![Part::Text(name)],
-        Url | Title | Clipboard => Vec::new(),
+        Url | Title | Clipboard | Download => Vec::new(),
     }
 }

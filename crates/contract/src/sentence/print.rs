@@ -317,6 +317,7 @@ impl Display for Quantity {
             }
             Self::Url => f.write_str("the URL"),
             Self::Title => f.write_str("the title"),
+            Self::Download => f.write_str("the downloaded file"),
             Self::Clipboard => f.write_str("the clipboard"),
             Self::Cookie(name) => write!(f, "the cookie {}", quote(name)),
             Self::Storage(StorageArea::Local, key) => write!(f, "localStorage {}", quote(key)),

@@ -12,9 +12,12 @@ use url::{Position, Url};
 use super::condition::{loading_notice, require_working_page};
 use super::next_to::value_next_to;
 use super::series::{Length, declared_length};
-use crate::find::{find_all, find_one};
+use crate::find::{find_all, find_one, find_scope};
 use crate::view::{Kind, Sight, View};
 use crate::widget::dropdown;
+
+/// In bytes, of a downloaded file.
+const LONGEST_EXCERPT: usize = 600;
 
 /// The value, or why the page has none.
 pub fn read_quantity(view: &View, quantity: &Quantity) -> Result<String, Outcome> {
@@ -26,7 +29,8 @@ pub fn exists(view: &View, quantity: &Quantity, wanted: bool) -> Result<String, 
     if !wanted {
         require_working_page(view, &expected)?;
     }
-    let exists = look_up(view, quantity)?.is_some();
+    let exists =
+        (*quantity == Quantity::Download && view.page.download.is_some()) || look_up(view, quantity)?.is_some();
     Outcome::decided(exists == wanted, expected, if exists { "that it exists" } else { "that it does not exist" })
         .into_result()
 }
@@ -53,6 +57,12 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
         }
         _ => read_quantity(view, quantity)?,
     };
+    if let Quantity::Count(Target { name: None, role: None, containing: Some(text), scope, .. }) = quantity {
+        let times = view.search(text, &find_scope(view, scope.as_deref())?, Claim::Present).len();
+        if times > 0 && comparison.holds(&value) && !comparison.holds(&times.to_string()) {
+            return Err(Outcome::undecided(format!("\"{text}\" is shown {times} times, and {quantity} is {value}")));
+        }
+    }
     let forms = other_forms(view, quantity, &value, comparison);
     let forms = forms.iter().chain((forms.is_empty() || *quantity != Quantity::Url).then_some(&value));
     let truths = forms.map(|it| comparison.judge_in(it, view.page.notation));
@@ -74,9 +84,18 @@ pub fn compare(view: &View, quantity: &Quantity, comparison: &Comparison) -> Res
     let seen = match quantity {
         Quantity::Count(_) | Quantity::Things { .. } => value.clone(),
         Quantity::Value(target) if is_secret(target) => format!("{} hidden characters", value.chars().count()),
+        Quantity::Download => format!("\"{}\"", first_lines(&value)),
         _ => format!("\"{}\"", value.replace('\n', " ")),
     };
     Outcome::decided(holds.and((!is_padded).into()), expected, seen).into_result()
+}
+
+/// Whole lines, since half of a secret would not be masked.
+fn first_lines(text: &str) -> String {
+    let mut room = LONGEST_EXCERPT;
+    let fits = |line: &&str| room.checked_sub(line.len() + 1).inspect(|left| room = *left).is_some();
+    let shown: Vec<&str> = text.lines().take_while(fits).collect();
+    shown.join(" ") + if shown.len() < text.lines().count() { " …" } else { "" }
 }
 
 pub fn calculated(view: &View, quantity: &Quantity, operator: Operator, formula: &Formula) -> Result<String, Outcome> {
@@ -116,6 +135,7 @@ fn look_up(view: &View, quantity: &Quantity) -> Result<Option<String>, Outcome> 
         Quantity::Sum { column, scope } => return super::columns::sum(view, column, scope.as_ref()).map(Some),
         Quantity::Url => return Ok(Some(page.url.clone())),
         Quantity::Title => return Ok(Some(page.title.clone())),
+        Quantity::Download => return page.download.clone().transpose().map_err(Outcome::undecided),
         Quantity::Clipboard => return Ok(page.clipboard.clone()),
         Quantity::Attribute { name, target } => (Some(&view.node(find_one(view, target)?.node).attributes), name),
         Quantity::Cookie(name) => (page.cookies.as_ref(), name),

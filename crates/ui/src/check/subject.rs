@@ -61,6 +61,7 @@ impl<'a> Subject<'a> {
             | Quantity::Title
             | Quantity::Cookie(_)
             | Quantity::Storage(..)
+            | Quantity::Download
             | Quantity::Clipboard => None,
         }
     }

@@ -66,6 +66,7 @@ fn of_quantity(quantity: &Quantity) -> Option<&'static str> {
     match quantity {
         Quantity::Url => Some("a window has no address"),
         Quantity::Cookie(_) | Quantity::Storage(..) => Some("a window has no cookies or storage"),
+        Quantity::Download => Some("a window has no downloads; check the file"),
         Quantity::Clipboard => Some("the system's clipboard is the user's own, and is not read"),
         Quantity::Attribute { .. } => Some("a control has no HTML attributes"),
         _ => None,

@@ -24,6 +24,7 @@ pub fn of_quantity(quantity: &Quantity) -> ReadRequest {
         Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard => {
             ReadRequest { stores: true, ..ReadRequest::default() }
         }
+        Quantity::Download => ReadRequest { download: true, ..ReadRequest::default() },
         Quantity::Url | Quantity::Title => ReadRequest::default(),
     }
 }
@@ -72,6 +73,7 @@ fn together(requests: impl Iterator<Item = ReadRequest>) -> ReadRequest {
     requests.fold(ReadRequest::default(), |mut all, one| {
         all.selectors.extend(one.selectors);
         all.attributes.extend(one.attributes);
+        all.download |= one.download;
         ReadRequest { stores: all.stores || one.stores, is_thorough: all.is_thorough || one.is_thorough, ..all }
     })
 }
@@ -107,7 +109,12 @@ pub fn reads_content(check: &PageCheck) -> bool {
 pub fn is_content(quantity: &Quantity) -> bool {
     !matches!(
         quantity,
-        Quantity::Url | Quantity::Title | Quantity::Cookie(_) | Quantity::Storage(..) | Quantity::Clipboard
+        Quantity::Url
+            | Quantity::Title
+            | Quantity::Cookie(_)
+            | Quantity::Storage(..)
+            | Quantity::Clipboard
+            | Quantity::Download
     )
 }
 

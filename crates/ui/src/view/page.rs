@@ -24,6 +24,8 @@ pub struct Page {
     pub local_storage: Option<BTreeMap<String, String>>,
     pub session_storage: Option<BTreeMap<String, String>>,
     pub clipboard: Option<String>,
+    /// The text of the last download, or why it has none.
+    pub download: Option<Result<String, String>>,
     /// Keys would go into a field, be it one that is not shown.
     pub focus_takes_text: bool,
     /// The menus, lists and dialogs that have been opened, and are still there.

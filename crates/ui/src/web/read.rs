@@ -84,6 +84,7 @@ impl Tabs {
             chores: [reported.chores, talk, later_talk].concat(),
             flashes: reported.flashes,
             clipboard,
+            download: request.download.then(|| self.last_download()).flatten(),
             focus_takes_text: reported.focus_takes_text,
             popups: Vec::new(),
             awaits_release: self.watcher.state().network.holds_a_request(),

@@ -114,6 +114,8 @@ pub struct State {
     pub reloads: ReloadWatch,
     /// Suggested names of the downloads under way.
     downloads: HashMap<String, String>,
+    /// The name under which the browser has stored it.
+    pub last_download: Option<String>,
     /// Frames that this context has loaded. Download events name nothing else that is ours.
     frames: Vec<String>,
 }
@@ -321,10 +323,14 @@ impl Listener for Watcher {
             Event::Detached { session_id } => detach(&mut state, session_id),
             Event::DownloadWillBegin { frame_id, guid, suggested_filename } if state.frames.contains(frame_id) => {
                 state.downloads.insert(guid.clone(), suggested_filename.clone());
+                state.last_download = None;
                 true
             }
             Event::DownloadProgress { guid, state: progress } if progress == "completed" => {
                 let name = state.downloads.remove(guid);
+                if name.is_some() {
+                    state.last_download = Some(guid.clone());
+                }
                 name.map(|name| state.note(Happening::Download { name })).is_some()
             }
             _ => {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use elenchos_base::text;
 use elenchos_contract::Viewport;
 use elenchos_evidence::{ImageFormat, Outcome, Redactor};
 use elenchos_host::Locked;
@@ -25,6 +26,9 @@ use crate::surface::{
     Delivery, Gauge, History, Input, Pulse, ReadRequest, Reading, Reloads, Sent, Surface, Traffic, Work,
 };
 use crate::view::Handle;
+
+/// In bytes, of one whose text is read.
+const LARGEST_DOWNLOAD: u64 = 16 << 20;
 
 /// How long the browser itself, as opposed to a page, may take over anything.
 pub(super) const BROWSER_LIMIT: Duration = Duration::from_secs(20);
@@ -60,7 +64,7 @@ pub(super) struct Tabs {
     pub documents: Mutex<Documents>,
     pub early: Mutex<Option<Early>>,
     vitals: PageVitals,
-    _downloads: TempDir,
+    downloads: TempDir,
     _gate: Option<OpenGate>,
 }
 
@@ -106,8 +110,14 @@ impl Tabs {
             documents: Mutex::default(),
             early: Mutex::default(),
             vitals,
-            _downloads: downloads,
+            downloads,
         })
+    }
+
+    /// `None` while one is under way, which may be the one that is meant.
+    pub fn last_download(&self) -> Option<Result<String, String>> {
+        let file = self.downloads.path().join(self.watcher.state().last_download.as_ref()?);
+        Some(text::read_up_to(LARGEST_DOWNLOAD, &file, "downloaded file").map(|it| it.text).map_err(|it| it.message))
     }
 
     pub fn set_hang_limit(&mut self, limit: Duration) {
