@@ -90,11 +90,11 @@ need_node_modules() {
 need_desktop_programs() {
   [ "$(uname)" = Linux ] || return 0
   local program
-  for program in Xvfb openbox dbus-daemon mousepad featherpad chromium; do has "$program" || local is_missing=yes; done
+  for program in Xvfb xdotool openbox dbus-daemon mousepad featherpad chromium; do has "$program" || local is_missing=yes; done
   /usr/bin/python3 -c 'import PyQt5.QtWidgets, gi; gi.require_version("Gtk", "4.0")' 2>/dev/null || local is_missing=yes
   [ -z "${is_missing:-}" ] || install "desktop programs" \
-    "xvfb openbox dbus at-spi2-core mousepad featherpad chromium python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5" \
-    "xorg-x11-server-Xvfb openbox dbus-daemon at-spi2-core mousepad featherpad chromium python3-gobject gtk4 python3-qt5" ""
+    "xvfb xdotool openbox dbus at-spi2-core mousepad featherpad chromium python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5" \
+    "xorg-x11-server-Xvfb xdotool openbox dbus-daemon at-spi2-core mousepad featherpad chromium python3-gobject gtk4 python3-qt5" ""
 }
 
 # need_npm_packages LIST FOLDER

@@ -90,6 +90,10 @@ impl Console {
         let _ = writeln!(anstream::stderr().lock(), "{}", printable(&text));
     }
 
+    pub fn prompt(&self) {
+        let _ = write!(anstream::stderr().lock(), "> ");
+    }
+
     pub fn problem(&self, problem: &Problem) {
         if self.json {
             self.result(&problem_json(problem), String::new);

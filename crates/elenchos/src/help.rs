@@ -9,7 +9,7 @@ use crate::cli::Cli;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Set up", &["demo", "init", "doctor", "connect", "serve", "completions", "schema"]),
-    ("Contracts", &["author", "lint", "resolve", "approve"]),
+    ("Contracts", &["record", "author", "lint", "resolve", "approve"]),
     ("Verify", &["check", "try", "test", "verify", "run", "compare"]),
     ("Results", &["status", "show", "report", "apply", "audit", "clean"]),
     ("Agents", &["mcp", "hook", "telemetry"]),

@@ -6,7 +6,7 @@ use elenchos_base::{Place, Problem, Truth};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Defect, KaneReport, Mark, RunEvent, SessionEvent};
+use crate::{Defect, Frame, KaneReport, Mark, RunEvent, SessionEvent};
 
 /// `test`, `step` and `sentence` are indexes from 0 into the plans of the current verification.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,10 @@ pub enum Event {
         test: usize,
         artifact: Artifact,
     },
+    Traced {
+        test: usize,
+        frames: Vec<Frame>,
+    },
     /// Progress only. Kane's steps get their outcomes once its whole stream has been read.
     KaneAtStep {
         test: usize,
@@ -86,6 +90,7 @@ impl Event {
             | Self::Unhealthy { test, .. }
             | Self::TestHalted { test, .. }
             | Self::ArtifactSaved { test, .. }
+            | Self::Traced { test, .. }
             | Self::KaneAtStep { test, .. }
             | Self::KaneReported { test, .. }
             | Self::TestEnded { test, .. } => Some(*test),

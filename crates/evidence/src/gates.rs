@@ -11,7 +11,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Status;
+use crate::{Frame, Status};
 
 /// All that has to hold besides the task's own test, said before any of it is tried.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,6 +124,9 @@ pub struct Observation {
     pub duration_ms: u64,
     /// A command's whole output, or a test's last screenshot. Relative to the run's folder.
     pub path: Option<PathBuf>,
+    /// Of a test that did not pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Frame>,
 }
 
 /// One thing that is wrong: a failing test, a compiler's error, an exception.

@@ -3,6 +3,7 @@
 //! A line is `{"hash": H, "entry": E}`, where `H` is the SHA-256 of the bytes of `E`, and `E` holds the hash of the
 //! line before it. Hashing the stored bytes means that no canonical form of JSON is needed.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,7 +15,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Artifact, ArtifactKind, Event, Mark, Redactor, RunEvent};
+use crate::trace::PICTURES;
+use crate::{Artifact, ArtifactKind, Event, FileDigest, ImageHeader, Mark, Redactor, RunEvent};
 
 pub const JOURNAL_FILE: &str = "journal.ndjson";
 const FORMAT_VERSION: u32 = 1;
@@ -86,6 +88,8 @@ struct Writer {
     entries: Vec<Entry>,
     listeners: Vec<Listener>,
     failure: Option<JournalError>,
+    /// The paths of the files that it has saved, by their digests.
+    saved: HashMap<String, PathBuf>,
 }
 
 impl Journal {
@@ -93,7 +97,7 @@ impl Journal {
     pub fn create(folder: &Path, redactor: Redactor) -> Result<Self, JournalError> {
         let path = folder.join(JOURNAL_FILE);
         let file = File::create_new(&path).map_err(|error| JournalError::io(&path, &error))?;
-        let writer = Writer { file, head: String::new(), entries: Vec::new(), listeners: Vec::new(), failure: None };
+        let writer = Writer::new(file, String::new(), Vec::new());
         Ok(Self { folder: folder.into(), redactor, writer: Arc::new(Mutex::new(writer)) })
     }
 
@@ -111,7 +115,7 @@ impl Journal {
             io::Result::Ok((file, head.unwrap_or_default()))
         };
         let (file, head) = open().map_err(|error| JournalError::io(&path, &error))?;
-        let writer = Writer { file, head, entries, listeners: Vec::new(), failure: None };
+        let writer = Writer::new(file, head, entries);
         Ok(Self { folder: folder.into(), redactor, writer: Arc::new(Mutex::new(writer)) })
     }
 
@@ -152,19 +156,33 @@ impl Journal {
 
     /// As [`Journal::save_artifact`], for a picture in which a target may be marked.
     pub fn save_marked(&self, test: usize, kind: ArtifactKind, path: &Path, bytes: &[u8], mark: Option<Mark>) {
-        let file = self.folder.join(path);
-        match file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, bytes)) {
-            Ok(()) => {
-                let path = file.strip_prefix(&self.folder).unwrap_or(&file).to_owned();
-                self.record(Event::ArtifactSaved {
-                    test,
-                    artifact: Artifact { kind, path, sha256: sha256_hex(bytes), mark },
-                });
-            }
-            Err(error) => {
-                self.writer().failure.get_or_insert(JournalError::io(&file, &error));
-            }
+        let sha256 = sha256_hex(bytes);
+        if let Some(path) = self.write(path, bytes, &sha256) {
+            self.record(Event::ArtifactSaved { test, artifact: Artifact { kind, path, sha256, mark } });
         }
+    }
+
+    /// Writes a frame's picture, unless the same has been saved before.
+    pub fn save_picture(&self, bytes: &[u8]) -> Option<FileDigest> {
+        let (sha256, extension) = (sha256_hex(bytes), ImageHeader::of(bytes)?.format.extension());
+        let known = self.writer().saved.get(&sha256).cloned();
+        let own = Path::new(PICTURES).join(format!("{sha256:.16}.{extension}"));
+        let path = known.or_else(|| self.write(&own, bytes, &sha256))?;
+        Some(FileDigest { path: path.to_string_lossy().replace('\\', "/"), sha256 })
+    }
+
+    /// Returns the path from the journal's folder.
+    fn write(&self, path: &Path, bytes: &[u8], sha256: &str) -> Option<PathBuf> {
+        let file = self.folder.join(path);
+        if let Err(error) = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, bytes)) {
+            self.writer().failure.get_or_insert(JournalError::io(&file, &error));
+            return None;
+        }
+        let path = file.strip_prefix(&self.folder).unwrap_or(&file).to_owned();
+        let saved = &mut self.writer().saved;
+        saved.retain(|_, earlier| *earlier != path);
+        saved.insert(sha256.to_owned(), path.clone());
+        Some(path)
     }
 
     /// Everything recorded so far, or why some of it is not on disk.
@@ -184,6 +202,10 @@ impl Journal {
 }
 
 impl Writer {
+    fn new(file: File, head: String, entries: Vec<Entry>) -> Self {
+        Self { file, head, entries, listeners: Vec::new(), failure: None, saved: HashMap::new() }
+    }
+
     fn append(&mut self, event: Event) -> io::Result<Stamp> {
         let entry = Entry {
             format_version: FORMAT_VERSION,

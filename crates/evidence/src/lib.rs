@@ -20,6 +20,7 @@ mod run_event;
 mod screenshot;
 mod session;
 mod supplier;
+mod trace;
 
 pub use attest::{FileDigest, PublicKey, signing_key_file};
 pub use audit::{Audit, AuditCheck, Standing, Trust};
@@ -55,3 +56,4 @@ pub use session::{
     judge_session,
 };
 pub use supplier::{Supplier, suppliers};
+pub use trace::{Effects, Frame};

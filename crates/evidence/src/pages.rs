@@ -6,7 +6,7 @@ use elenchos_base::text::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Defect, FileDigest};
+use crate::{Defect, FileDigest, Frame};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PageComparison {
@@ -47,6 +47,9 @@ pub struct PageFinding {
     /// Screenshots of the base and of the change.
     pub before: Option<FileDigest>,
     pub after: Option<FileDigest>,
+    /// Of the steps, with the change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Frame>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -96,8 +99,8 @@ impl fmt::Display for Severity {
 impl PageFinding {
     /// Something that broke on no page in particular.
     pub fn of_application(kind: FindingKind, message: String) -> Self {
-        let (steps, before, after) = Default::default();
-        Self { severity: Severity::Broke, kind, url: "/".to_owned(), message, steps, before, after }
+        let (steps, before, after, trace) = Default::default();
+        Self { severity: Severity::Broke, kind, url: "/".to_owned(), message, steps, before, after, trace }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use elenchos_evidence::{Defect, GateKind, GateStatus, GateVerdict, GatesVerdict, PageComparison, Verification};
+use elenchos_evidence::{Defect, Frame, GateKind, GateStatus, GateVerdict, GatesVerdict, PageComparison, Verification};
 
 const MOST_DEFECTS: usize = 10;
 /// Worst first.
@@ -32,6 +32,7 @@ pub(crate) struct GateFinding<'a> {
     pub remarks: Vec<(String, &'a str)>,
     /// Relative to the run's folder.
     pub evidence: Option<&'a Path>,
+    pub trace: &'a [Frame],
 }
 
 /// One for each gate, or none if the attempt has no gates.
@@ -97,7 +98,7 @@ pub(crate) fn finding(result: &GateVerdict) -> GateFinding<'_> {
     let more = defects(result).count().saturating_sub(MOST_DEFECTS);
     remarks.extend((more > 0).then(|| (format!("and {more} more"), "")));
     let name = if result.gate == GateKind::Health { format!("during {}", result.name) } else { result.name.clone() };
-    GateFinding { status: result.status, name, remarks, evidence: result.evidence.as_deref() }
+    GateFinding { status: result.status, name, remarks, evidence: result.evidence.as_deref(), trace: &result.trace }
 }
 
 impl GateFinding<'_> {

@@ -63,6 +63,7 @@ fn summary(event: &Event, plans: &[TestPlan], gates: &[GateItem]) -> String {
         Event::Unhealthy { symptom, .. } => format!("unhealthy: {}", symptom.name),
         Event::TestHalted { outcome, .. } => result_line(&format!("{file} halted"), outcome),
         Event::ArtifactSaved { artifact, .. } => format!("saved {}", artifact.path.display()),
+        Event::Traced { frames, .. } => format!("frames kept: {}", frames.len()),
         Event::KaneAtStep { heading, .. } => format!("at step: {heading}"),
         Event::KaneReported { .. } => format!("reported on {file}"),
         Event::TestEnded { .. } => format!("{file} ended"),

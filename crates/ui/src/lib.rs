@@ -16,6 +16,8 @@ mod view;
 pub mod web;
 mod widget;
 
-pub use driver::{Driver, Layout, Look, Pace, Retraction};
-pub use explore::{Changes, Covered, Match, Move, MoveKind, Refs, Screen, Sketch, SketchLine, Tree};
+pub use driver::{Driver, Layout, Look, Pace, Retraction, Take};
+pub use explore::{
+    Changes, Covered, Gesture, Match, Move, MoveKind, Recording, Refs, Screen, Sketch, SketchLine, Tree,
+};
 pub use surface::{Pulse, Reloads, Sent, Surface};

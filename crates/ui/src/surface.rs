@@ -1,5 +1,6 @@
 //! The seam between deciding what to do and doing it on a page or in a window.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::explore::Gesture;
 use crate::view::{Handle, Rect, View};
 
 /// An error is the outcome of whatever sentence was being performed: a crash, a hang, or a fault of our own.
@@ -44,6 +46,22 @@ pub trait Surface: Send + Sync {
     async fn end_sweep(&self, _within: Option<Handle>, _stays: bool) {}
 
     async fn deliver(&self, input: Input<'_>) -> Result<Delivery, Outcome>;
+
+    /// The same, with a picture from just before an input that has a target.
+    async fn deliver_pictured(
+        &self,
+        input: Input<'_>,
+        format: ImageFormat,
+        redactor: &Redactor,
+    ) -> (Result<Delivery, Outcome>, Option<Shot>) {
+        let picture = if input.target().is_some() { self.screenshot(format, redactor).await } else { None };
+        (self.deliver(input).await, picture.map(|picture| Shot { picture, target: None }))
+    }
+
+    /// Waits a moment for what a person does on it. `None` once they have finished, or if that cannot be watched.
+    async fn gestures(&self) -> Option<Vec<Gesture>> {
+        None
+    }
 
     /// The work that has to end before the screen counts as settled.
     fn traffic(&self) -> Traffic;
@@ -287,6 +305,12 @@ impl Input<'_> {
     }
 }
 
+pub struct Shot {
+    pub picture: Vec<u8>,
+    /// Where the target is in the window, if it may have been scrolled since it was read.
+    pub target: Option<Rect>,
+}
+
 pub enum Delivery {
     Done,
     /// Done, with a caveat for the record.
@@ -353,4 +377,12 @@ pub struct Exchange {
     pub status: Option<u16>,
     /// The test gave the reply, and the server never saw the request.
     pub is_made_up: bool,
+}
+
+/// The method, the status or `-`, and the address.
+impl fmt::Display for Exchange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let status = self.status.map_or_else(|| "-".to_owned(), |code| code.to_string());
+        write!(f, "{} {status} {}{}", self.method, self.url, if self.is_made_up { " (made up)" } else { "" })
+    }
 }

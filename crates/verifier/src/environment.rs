@@ -33,6 +33,8 @@ pub struct TestEnvironment {
     pub(crate) application: Option<Arc<Application>>,
     /// The cookies and storage that the set-up test left. Every new tab begins with them.
     pub(crate) sign_in: Arc<Storage>,
+    /// Whether tests keep a picture of every action.
+    pub(crate) traces: bool,
 }
 
 impl TestEnvironment {
@@ -47,7 +49,13 @@ impl TestEnvironment {
     ) -> Self {
         let (verifier, journal, cancel) = (verifier.clone(), journal.clone(), cancel.clone());
         let (bounds, application, sign_in) = Default::default();
-        Self { verifier, launcher, folder, journal, artifacts, cancel, bounds, application, sign_in }
+        let traces = verifier.options.trace;
+        Self { verifier, launcher, folder, journal, artifacts, cancel, bounds, application, sign_in, traces }
+    }
+
+    #[must_use]
+    pub fn traced(self) -> Self {
+        Self { traces: true, ..self }
     }
 
     /// Starts the application, if there is one, and meanwhile the browser that `tests` will need.

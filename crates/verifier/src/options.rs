@@ -4,7 +4,7 @@ use elenchos_base::{Code, Place, Problem};
 use elenchos_contract::{LoadOptions, TestFile, TestTarget, expand_variables};
 use elenchos_project::{AppUrl, ApplicationSettings, CommandLine, Environment, Settings, VerificationSettings};
 
-use crate::{CdpEndpoint, Visibility};
+use crate::{CdpEndpoint, Debugger, Visibility};
 
 #[derive(Debug, Clone)]
 pub struct TestOptions {
@@ -28,6 +28,10 @@ pub struct TestOptions {
     pub strict: bool,
     /// Whether a picture that is missing or differs is taken anew.
     pub update_pictures: bool,
+    /// Whether to keep a picture of every action.
+    pub trace: bool,
+    /// Where a test that has failed asks what to do next, with its page still open.
+    pub debugger: Option<Debugger>,
 }
 
 impl From<&Settings> for TestOptions {
@@ -44,6 +48,8 @@ impl From<&Settings> for TestOptions {
             rounds: 1,
             strict: false,
             update_pictures: false,
+            trace: false,
+            debugger: None,
         }
     }
 }

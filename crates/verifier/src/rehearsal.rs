@@ -1,14 +1,15 @@
 //! A session on the running application, for looking at it and trying sentences. Nothing in it is kept or judged.
 
 use elenchos_base::{Code, Problem};
-use elenchos_contract::sentence::{PageAction, Sentence};
+use elenchos_contract::sentence::{Action, PageAction, Sentence};
 use elenchos_contract::{DEFAULT_WAIT, Step, TestFile};
 use elenchos_evidence::{Journal, Outcome, Redactor, storage_problem};
 use elenchos_host::scratch::Scratch;
 use elenchos_project::{Isolation, Project, Route};
+use elenchos_ui::Recording;
 use futures_util::FutureExt;
 use tokio_util::sync::CancellationToken;
-use url::Url;
+use url::{Position, Url};
 
 use crate::explore::addresses_about;
 use crate::session::{Entry, Session, SessionPlan};
@@ -16,6 +17,12 @@ use crate::{TestEnvironment, TestInput, Verifier};
 
 /// How much of a page is shown, in bytes.
 const PAGE_BUDGET: usize = 11_000;
+
+pub enum Progress<'a> {
+    SoFar(&'a Recording),
+    /// Something was done to this element, which no sentence can name.
+    Unnamed(String),
+}
 
 pub struct Rehearsal {
     session: Session,
@@ -73,6 +80,38 @@ impl Rehearsal {
             }
         }
         pages
+    }
+
+    /// Opens the start page, and notes what a person does until they finish, close the window or interrupt.
+    pub async fn record(&mut self, mut tell: impl FnMut(Progress<'_>)) -> Result<Recording, Problem> {
+        let cancel = self.session.env.cancel.clone();
+        let unable = |why: Outcome| {
+            Problem::new(Code::VerifierError, why.summary(), "see whether `elenchos test --headed` works")
+        };
+        let driver = self.session.page(DEFAULT_WAIT).await.map_err(unable)?;
+        driver.settle(DEFAULT_WAIT).await.map_err(unable)?;
+        let mut recording = Recording::default();
+        while let Some(gestures) = cancel.run_until_cancelled(driver.gestures()).await.flatten() {
+            for gesture in gestures {
+                recording.add(gesture).unwrap_or_else(|element| tell(Progress::Unnamed(element)));
+            }
+            tell(Progress::SoFar(&recording));
+        }
+        Ok(recording)
+    }
+
+    /// With no port in it that the next start may not get.
+    pub fn portable(&self, sentence: Sentence) -> Sentence {
+        let own = self.session.plan.start.as_ref().map(|start| start.url().origin());
+        match &sentence {
+            Sentence::Action(Action::Page(PageAction::GoTo(address))) => match Url::parse(address) {
+                Ok(url) if Some(url.origin()) == own => {
+                    Sentence::Action(Action::Page(PageAction::GoTo(url[Position::BeforePath..].to_owned())))
+                }
+                _ => sentence,
+            },
+            _ => sentence,
+        }
     }
 
     pub async fn close(self) {

@@ -82,6 +82,10 @@ pub(crate) fn milliseconds(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
+fn is_of_page(sentence: &Sentence) -> bool {
+    matches!(sentence, Sentence::Check(Check::Page(_)))
+}
+
 #[derive(Clone)]
 struct Limit {
     at: tokio::time::Instant,
@@ -152,6 +156,10 @@ impl TestRun<'_> {
             };
         }
         self.keep_requests();
+        self.session.record_trace(self.index);
+        if let Some(debugger) = self.env.verifier.options.debugger.as_ref().filter(|_| has_failed) {
+            debugger.attend(&mut self.session, self.test, self.index).await;
+        }
         !has_failed
     }
 
@@ -200,6 +208,7 @@ impl TestRun<'_> {
             if let (true, Sentence::Check(Check::Page(_)), Some(driver)) = (is_last, sentence, self.session.driver()) {
                 let _ = timeout_at(limit.at, driver.expect_screenshot(driver.fitting_format())).await;
             }
+            self.session.trace_at(Some([number, position]));
             let entry = Entry::Planned { test: self.index, step: number, sentence: position };
             let stop = sleep_until(limit.at).map(|()| limit.outcome.clone());
             let recorded = self.session.perform(sentence, step.into(), entry, stop).await;
@@ -221,6 +230,13 @@ impl TestRun<'_> {
             if !is_held {
                 return StepEnd::Failed;
             }
+            let next = sentences_of(step).nth(position + 1);
+            if self.env.traces && is_of_page(sentence) && !is_last && !next.is_some_and(is_of_page) {
+                let sentence = self.session.filled(step, sentence);
+                if let Some(driver) = self.session.driver() {
+                    let _ = timeout_at(limit.at, driver.trace_check(&sentence)).await;
+                }
+            }
         }
         StepEnd::Held
     }
@@ -237,16 +253,23 @@ impl TestRun<'_> {
         if let Some(picture) = driver.screenshot(wanted, journal.redactor()).await
             && let Some(header) = ImageHeader::of(&picture)
         {
-            let (path, mark) = (self.artifact_path(moment, header.format.extension()), self.mark(header).await);
+            let (path, sentence) = (self.artifact_path(moment, header.format.extension()), self.sentence_in_focus());
+            self.session.trace_at(Some(self.focus.map_or([self.test.steps.len(), 0], Into::into)));
+            let Some(driver) = self.session.driver() else { return };
+            let spot = match &sentence {
+                Some(sentence) => driver.spot(sentence, header).await,
+                None => None,
+            };
+            let mark = self.focus.zip(spot.clone()).map(|((step, sentence), spot)| Mark { step, sentence, spot });
             journal.save_marked(self.index, ArtifactKind::Screenshot, &path, &picture, mark);
+            driver.trace_picture(sentence.map_or_else(|| "The end".to_owned(), |it| it.to_string()), picture, spot);
         }
     }
 
-    async fn mark(&mut self, picture: ImageHeader) -> Option<Mark> {
+    fn sentence_in_focus(&mut self) -> Option<Sentence> {
         let (number, position) = self.focus?;
         let step = self.test.steps.get(number)?;
-        let spot = self.session.spot(step, sentences_of(step).nth(position)?, picture).await?;
-        Some(Mark { step: number, sentence: position, spot })
+        Some(self.session.filled(step, sentences_of(step).nth(position)?))
     }
 
     fn keep_requests(&mut self) {

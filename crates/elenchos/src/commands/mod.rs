@@ -19,6 +19,7 @@ mod lint;
 mod logic;
 mod man_pages;
 mod mcp;
+mod record;
 mod report;
 mod resolve;
 mod run;
@@ -63,6 +64,8 @@ pub enum Command {
     Schema(schema::Args),
     /// Write a task's test, from its criteria or with a model
     Author(author::Args),
+    /// Write a test by using the application in a window
+    Record(record::Args),
     /// Have a model restate the clauses that the grammar cannot read, and pin the result
     Resolve(resolve::Args),
     /// Run plain-English tests against an application
@@ -95,7 +98,7 @@ pub enum Command {
     Status(status::Args),
     /// List a run's journal, and who supplied each entry
     Show(show::Args),
-    /// Write runs as a page, Markdown, JUnit, a badge, JSON or a pack, and merge shards
+    /// Write runs as a page, Markdown, JUnit, a badge, a film, JSON or a pack, and merge shards
     Report(report::Args),
     /// Put a verified run's change into the working tree, or on a branch
     Apply(apply::Args),
@@ -127,6 +130,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit, Problem> {
         Command::Try(args) => try_out::run(args, context).await,
         Command::KeepSession(args) => try_out::keep(args, context).await,
         Command::Author(args) => author::run(args, context).await,
+        Command::Record(args) => record::run(args, context).await,
         Command::Resolve(args) => resolve::run(args, context).await,
         Command::Lint(args) => lint::run(args, context),
         Command::Approve(args) => approve::run(args, context).await,

@@ -1,4 +1,4 @@
-//! `elenchos report`: runs as a page, a comment, JUnit, a badge, JSON or a pack.
+//! `elenchos report`: runs as a page, a comment, JUnit, a badge, a film, JSON or a pack.
 
 mod inputs;
 
@@ -56,6 +56,8 @@ enum Choice {
     Junit,
     /// A small SVG picture of the verdict
     Badge,
+    /// A short captioned film, for a pull request
+    Gif,
     /// The records, and one status for all
     Json,
     /// One zip file with all the evidence, for `audit` and for merging
@@ -63,7 +65,7 @@ enum Choice {
 }
 
 impl Choice {
-    /// `None` for a pack, which is no document.
+    /// `None` for what is no text.
     fn format(self) -> Option<Format> {
         Some(match self {
             Self::Html => Format::Html,
@@ -71,7 +73,7 @@ impl Choice {
             Self::Junit => Format::Junit,
             Self::Badge => Format::Badge,
             Self::Json => Format::Json,
-            Self::Pack => return None,
+            Self::Gif | Self::Pack => return None,
         })
     }
 
@@ -82,6 +84,7 @@ impl Choice {
             Self::Markdown => &["md", "markdown"],
             Self::Junit => &["xml"],
             Self::Badge => &["svg"],
+            Self::Gif => &["gif"],
             Self::Json => &["json"],
             Self::Pack => &["zip", "pack"],
         }
@@ -140,6 +143,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     document.missing.iter().for_each(|what| context.console.progress(&warning_text(what)));
     let content = match choice.format() {
         Some(format) => format!("{}\n", document.render(format)?.trim_end()).into_bytes(),
+        None if choice == Choice::Gif => document.film()?,
         None => write_pack(&inputs.runs)?,
     };
     let exit = exit_of(&document, args.check);
@@ -170,14 +174,15 @@ fn exit_of(document: &Document, check: bool) -> Exit {
 }
 
 fn print(content: &[u8], choice: Choice, context: &Context) -> Result<(), Problem> {
-    let hint = "pass --output, as in `--output run.zip`";
-    if choice != Choice::Pack {
+    let hint = &format!("pass --output, as in `--output run.{}`", choice.extensions()[0]);
+    let what = if choice == Choice::Gif { "film" } else { "pack" };
+    if choice.format().is_some() {
         context.console.print(String::from_utf8_lossy(content).trim_end());
         Ok(())
     } else if std::io::stdout().is_terminal() {
-        Err(Problem::new(Code::Usage, "a pack is no text, so it is not written to a terminal", hint))
+        Err(Problem::new(Code::Usage, format!("a {what} is no text, so it is not written to a terminal"), hint))
     } else {
-        let unwritten = |error| Problem::new(Code::Output, format!("the pack was not written whole: {error}"), hint);
+        let unwritten = |error| Problem::new(Code::Output, format!("the {what} was not written whole: {error}"), hint);
         context.console.print_bytes(content).map_err(unwritten)
     }
 }

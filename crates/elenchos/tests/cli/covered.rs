@@ -11,7 +11,11 @@ const SECRET: &str = "tangerine-4711-key";
 
 /// How many pixels of a screenshot are red, blue, and of the paint that covers.
 fn colours(path: &Path) -> [usize; 3] {
-    let mut reader = png::Decoder::new(Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    colours_in(std::fs::read(path).unwrap())
+}
+
+pub fn colours_in(png: Vec<u8>) -> [usize; 3] {
+    let mut reader = png::Decoder::new(Cursor::new(png)).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     let samples = reader.next_frame(&mut pixels).unwrap().color_type.samples();
     let count = |is: fn(&[u8]) -> bool| pixels.chunks(samples).filter(|pixel| is(pixel)).count();

@@ -75,6 +75,8 @@ mod supervision;
 mod support;
 mod telemetry;
 mod test_outputs;
+mod traces;
 mod usage;
 mod verify_beside;
 mod watch;
+mod windowed;

@@ -6,6 +6,7 @@ use elenchos_base::sha256_of_file;
 
 use super::{Files, Found, Standing, worst_of};
 use crate::attest::{FileDigest, files};
+use crate::trace::PICTURES;
 use crate::{Entry, Event, RunEvent};
 
 /// What a file manager leaves in a folder that it has shown.
@@ -51,5 +52,12 @@ fn as_first_saved(entries: &[Entry]) -> BTreeMap<String, &str> {
         Event::ArtifactSaved { artifact, .. } => Some(artifact),
         _ => None,
     });
-    saved.map(|artifact| (artifact.path.to_string_lossy().replace('\\', "/"), &*artifact.sha256)).collect()
+    let frames = entries.iter().flat_map(|entry| match &entry.event {
+        Event::Traced { frames, .. } => &frames[..],
+        _ => &[],
+    });
+    let pictures = frames.flat_map(|frame| &frame.picture).filter(|it| it.path.starts_with(PICTURES));
+    (saved.map(|artifact| (artifact.path.to_string_lossy().replace('\\', "/"), &*artifact.sha256)))
+        .chain(pictures.map(|picture| (picture.path.clone(), &*picture.sha256)))
+        .collect()
 }

@@ -143,6 +143,7 @@ fn unstarted_test(plan: &TestPlan) -> TestVerdict {
         happenings: Vec::new(),
         symptoms: Vec::new(),
         artifacts: Vec::new(),
+        trace: Vec::new(),
     }
 }
 
@@ -182,6 +183,7 @@ fn add_to_test(test: &mut TestVerdict, entry: &Entry) {
             test.halt.get_or_insert_with(|| outcome.clone());
         }
         Event::ArtifactSaved { artifact, .. } => test.artifacts.push(artifact.clone()),
+        Event::Traced { frames, .. } => test.trace.clone_from(frames),
         Event::KaneReported { report, .. } => test.notices.extend(report.details.healed.then(|| HEALED.to_owned())),
         Event::TestEnded { duration_ms, final_url, .. } => {
             test.duration_ms = *duration_ms;

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::GatesVerdict;
-use crate::{Artifact, ArtifactKind, Defect, Happening, Outcome, SentencePlan, SentenceResult};
+use crate::{Artifact, ArtifactKind, Defect, Frame, Happening, Outcome, SentencePlan, SentenceResult};
 
 /// Ordered by weight: several tests together have the greatest status of any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -117,6 +117,8 @@ pub struct TestVerdict {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub symptoms: Vec<Defect>,
     pub artifacts: Vec<Artifact>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Frame>,
 }
 
 /// The sentence that stopped a test.

@@ -3,6 +3,7 @@
 mod badge;
 mod comparison;
 pub(crate) mod diff;
+mod film;
 mod html;
 mod junit;
 mod markdown;
@@ -13,7 +14,9 @@ use std::fmt;
 
 use elenchos_base::text::count;
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::{CriterionStatus, GateStatus, RunKind, RunState, Severity, Status, StepStatus};
+use elenchos_evidence::{
+    CriterionStatus, Frame, GateStatus, RunKind, RunState, SentenceKind, Severity, Status, StepStatus, TestVerdict,
+};
 pub use run::ReportedRun;
 use serde_json::json;
 
@@ -58,6 +61,17 @@ impl Document {
             Format::Junit => junit::xml(self)?,
             Format::Json => printable(&self.json().map_err(unwritable)?).into_owned(),
         })
+    }
+
+    /// A captioned GIF of the run that fared worst.
+    pub fn film(&self) -> Result<Vec<u8>, Problem> {
+        let run = self.runs.iter().find(|run| !run.record.status.is_success()).or(self.runs.first());
+        let scenes = run.map(|run| film::scenes(run, self.verdict(), self.title())).unwrap_or_default();
+        if scenes.is_empty() {
+            let hint = "a film is made of a test's pictures, which `test --trace`, `verify` and `run` keep";
+            return Err(Problem::new(Code::Output, "the run has no pictures to make a film of", hint));
+        }
+        film::gif(&scenes).map_err(unwritable)
     }
 
     fn json(&self) -> serde_json::Result<String> {
@@ -106,6 +120,17 @@ enum Tone {
     Bad,
     Unsure,
     Quiet,
+}
+
+impl Tone {
+    /// An action that was carried out proves nothing, so it has no colour.
+    fn of_frame(test: &TestVerdict, frame: &Frame) -> Self {
+        let sentence = frame.place.and_then(|[step, sentence]| test.steps.get(step)?.sentences.get(sentence));
+        match sentence.and_then(|it| Some((it.plan.kind, Status::of(it.outcome()?)))) {
+            None | Some((SentenceKind::Action, Status::Pass)) => Self::Quiet,
+            Some((_, status)) => Verdict::from(status).tone,
+        }
+    }
 }
 
 impl fmt::Display for Tone {

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use elenchos_base::paths::relative_within;
 use elenchos_base::{Code, Problem, sha256_hex};
 use elenchos_evidence::{
-    Artifact, Entry, JOURNAL_FILE, Redactor, RunRecord, RunState, RunVerdict, judge_run, read_journal,
+    Artifact, Entry, Frame, JOURNAL_FILE, Redactor, RunRecord, RunState, RunVerdict, judge_run, read_journal,
 };
 
 use super::diff::Diff;
@@ -20,13 +21,15 @@ pub struct ReportedRun {
     /// Empty if the journal cannot be read.
     pub(super) entries: Vec<Entry>,
     pub(super) diff: Option<Diff>,
+    /// How many names its page has given out.
+    names: AtomicUsize,
 }
 
 impl ReportedRun {
     /// A pass that the journal does not bear out becomes an ERROR. `redactor` is for the patch, which is the one thing
     /// that is stored with its secrets.
     pub fn open(record: RunRecord, folder: PathBuf, redactor: &Redactor) -> Self {
-        let mut run = Self { record, folder, entries: Vec::new(), diff: None };
+        let mut run = Self { record, folder, entries: Vec::new(), diff: None, names: AtomicUsize::new(0) };
         run.diff = run.read(Path::new(PATCH_FILE)).map(|patch| Diff::parse(&String::from_utf8_lossy(&patch), redactor));
         if run.diff.is_none() && run.record.workspace_evidence.is_some() {
             run.record.warnings.push("the patch is missing or too large, so the change is not shown".to_owned());
@@ -80,6 +83,15 @@ impl ReportedRun {
 
     pub(super) fn read_as_recorded(&self, relative: &Path, sha256: &str) -> Option<Vec<u8>> {
         self.read(relative).filter(|bytes| sha256_hex(bytes) == sha256)
+    }
+
+    pub(super) fn picture(&self, frame: &Frame) -> Option<Vec<u8>> {
+        frame.picture.as_ref().and_then(|file| self.read_as_recorded(file.path.as_ref(), &file.sha256))
+    }
+
+    /// For an element of the page.
+    pub(super) fn new_name(&self) -> String {
+        format!("{}-n{}", self.record.id, self.names.fetch_add(1, Ordering::Relaxed))
     }
 
     /// The names of the files in one of the run's folders, in order.

@@ -1,9 +1,11 @@
 //! What every format says of a run. None of it gives a hidden test away.
 
+use std::collections::BTreeSet;
+
 use elenchos_base::text::count;
 use elenchos_evidence::{
-    Attempt, CriterionStatus, GatesVerdict, HEALED, HunkResult, PageComparison, Proof, RunKind, RunState, Status,
-    TestEdit, TestVerdict, Verification, clip,
+    Attempt, CriterionStatus, Frame, GatesVerdict, HEALED, HunkResult, PageComparison, Proof, RunKind, RunState,
+    Severity, Status, TestEdit, TestVerdict, Verification, clip,
 };
 
 use super::{ReportedRun, Tone, Verdict};
@@ -11,6 +13,9 @@ use crate::gates::{GateSummary, baseline_remark, summaries};
 use crate::run::{dollars, last_attempt_stands, subject, verdict};
 use crate::session::meaning;
 use crate::style::{duration, one_line};
+
+/// Of each kind.
+const MOST_REMARKS: usize = 5;
 
 pub(super) const FIGURES: [&str; 6] = ["Passed", "Repairs", "Agent", "Cost", "Time", "Change"];
 
@@ -77,6 +82,37 @@ impl ReportedRun {
 
     pub(super) fn pages(&self) -> Option<&PageComparison> {
         self.gates()?.pages.as_ref()
+    }
+
+    /// Those of the other tests that did not pass, and of the findings on pages.
+    pub(super) fn traces_of_gates(&self) -> Vec<&[Frame]> {
+        let of_tests = self.gates().into_iter().flat_map(|gates| &gates.results).map(|it| &it.trace[..]);
+        let of_pages = self.pages().into_iter().flat_map(|pages| &pages.findings).map(|it| &it.trace[..]);
+        of_tests.chain(of_pages).filter(|trace| !trace.is_empty()).collect()
+    }
+
+    /// What the gates do not say and a reviewer must know, each with a label.
+    pub(super) fn remarks(&self) -> Vec<(&'static str, String)> {
+        let changed = self.pages().into_iter().flat_map(|pages| pages.of(Severity::Changed));
+        let changed = changed.map(|it| format!("{}: {}", it.url, it.message.lines().next().unwrap_or_default()));
+        let open = self.tests().iter().filter(|test| !test.hidden);
+        let results = open.flat_map(|test| &test.steps).flat_map(|step| &step.sentences).flat_map(|it| &it.result);
+        let made_up: BTreeSet<String> = results.flat_map(|result| result.made_up.clone()).collect();
+        let lists: [(_, Vec<String>); 3] = [
+            ("changed elsewhere", changed.collect()),
+            ("tests that the change edits", self.test_edits().iter().map(|edit| edit.path.clone()).collect()),
+            ("made-up replies that checks rest on", made_up.into_iter().collect()),
+        ];
+        let shortened = |mut lines: Vec<String>| {
+            let more = lines.split_off(lines.len().min(MOST_REMARKS)).len();
+            lines.extend((more > 0).then(|| format!("and {more} more")));
+            lines.join("\n")
+        };
+        lists
+            .into_iter()
+            .filter(|(_, lines)| !lines.is_empty())
+            .map(|(label, lines)| (label, shortened(lines)))
+            .collect()
     }
 
     pub(super) fn coverage_lines(&self) -> Vec<String> {

@@ -258,6 +258,7 @@ impl Run<'_> {
         let Runner { verifier, cancel, .. } = self.runner;
         let artifacts = self.open.attempt_folder(self.open.record.attempts.len() as u32 + 1);
         TestEnvironment::new(verifier, launcher, self.checkout.project_in(top), self.open.journal(), artifacts, cancel)
+            .traced()
     }
 
     fn redactor(&self) -> &Redactor {

@@ -39,6 +39,7 @@ fn on<'a>(target: &Target, input: impl Fn(Handle) -> Input<'a>) -> impl Fn(&View
 impl Driver {
     /// Performs an action. A URL in it must be whole, and a path absolute.
     pub async fn act(&mut self, action: &PageAction, wait: Duration) -> Outcome {
+        self.begin_take(action);
         match (self.try_act(action, wait).await, self.timeline.latest()) {
             (Ok(subject), _) => Outcome::held(subject),
             (Err(lack @ Outcome::Violated { .. }), Some(view)) if is_described_in_vain(action, view) => {
@@ -185,7 +186,7 @@ impl Driver {
     async fn deliver(&mut self, input: Input<'_>) -> Result<Option<String>, Outcome> {
         self.stayed_in_scope().await?;
         let (happenings, began) = (self.surface.history().happenings.len(), Instant::now());
-        match self.surface.deliver(input).await? {
+        match Box::pin(self.deliver_traced(input)).await? {
             Delivery::Blocked(why) => return Ok(Some(why)),
             Delivery::Noted(note) => self.notes.push(note),
             Delivery::Done => {}

@@ -20,6 +20,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod trace;
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -31,8 +32,11 @@ pub use standing::Retraction;
 pub use survey::Layout;
 pub use timeline::Pace;
 use timeline::{SHORT_WORK, Timeline};
+pub use trace::Take;
+use trace::Tracer;
 
-use crate::surface::{Exchange, Pulse, ReadRequest, Reloads, Surface};
+use crate::explore::Gesture;
+use crate::surface::{Pulse, ReadRequest, Reloads, Surface};
 
 /// How long a retry waits for the page to change before it looks again anyway.
 const RETRY_PATIENCE: Duration = Duration::from_millis(100);
@@ -51,6 +55,7 @@ pub struct Driver {
     notes: Vec<String>,
     spares_dialog: bool,
     earlier_reloads: Reloads,
+    tracer: Option<Tracer>,
 }
 
 impl Driver {
@@ -69,6 +74,7 @@ impl Driver {
             notes,
             spares_dialog,
             earlier_reloads: Reloads::default(),
+            tracer: None,
         }
     }
 
@@ -108,11 +114,7 @@ impl Driver {
 
     /// Every request so far, a line each: the method, the status or `-`, and the address.
     pub fn requests(&self) -> Vec<String> {
-        let line = |it: &Exchange| {
-            let status = it.status.map_or_else(|| "-".to_owned(), |code| code.to_string());
-            format!("{} {status} {}{}", it.method, it.url, if it.is_made_up { " (made up)" } else { "" })
-        };
-        self.surface.history().exchanges.iter().map(line).collect()
+        self.surface.history().exchanges.iter().map(ToString::to_string).collect()
     }
 
     /// The address, controls and text of the last view, and the messages that have gone since the last action.
@@ -158,6 +160,11 @@ impl Driver {
 
     pub fn take_tier(&self) -> Option<Tier> {
         self.surface.take_tier()
+    }
+
+    /// Waits a moment for what a person does in the window. `None` once they have finished.
+    pub async fn gestures(&self) -> Option<Vec<Gesture>> {
+        self.surface.gestures().await
     }
 
     pub fn pulse(&self) -> Pulse {

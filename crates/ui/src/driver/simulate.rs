@@ -21,6 +21,7 @@ impl Driver {
             self.forget_view();
             return self.surface.deliver(input).await.map(|_| "that it is so from now on".to_owned());
         }
+        self.begin_take(simulation);
         self.attempt([], wait, |_| Plan::untargeted(input, "the page")).await
     }
 

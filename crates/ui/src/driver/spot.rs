@@ -8,7 +8,7 @@ use elenchos_evidence::{Area, ImageHeader, Spot};
 
 use super::{Driver, needs};
 use crate::check::Subject;
-use crate::view::{Rect, Sight, View};
+use crate::view::{Handle, Rect, Sight, View};
 
 const MOST_AREAS: usize = 20;
 const READ_LIMIT: Duration = Duration::from_secs(2);
@@ -24,15 +24,28 @@ impl Driver {
             let request = needs::of_targets(subject.target());
             view = tokio::time::timeout(READ_LIMIT, self.peek(&request)).await.ok()?.ok()??;
         }
-        let frame = pictured_part(&view, picture, self.surface.window_in_picture())?;
+        let (frame, scale) = self.framing(&view, picture)?;
         let (found, places) = subject.locate(&view);
-        // A phone's picture has several pixels for each of the page's.
+        let areas = places.iter().filter_map(|nodes| Some(in_pixels(place_of(&view, nodes, frame)?, frame, scale)));
+        Some(Spot { found, areas: areas.take(MOST_AREAS).collect() })
+    }
+
+    /// Where a node is in a picture of the last view, unless the surface has `measured` that anew.
+    pub(super) fn area_in(&self, picture: ImageHeader, node: Option<Handle>, measured: Option<Rect>) -> Option<Area> {
+        let view = self.timeline.latest()?;
+        let (frame, scale) = self.framing(view, picture)?;
+        let as_read =
+            || place_of(view, &view.subtree(view.all().find(|it| Some(view.node(*it).handle) == node)?), frame);
+        Some(in_pixels(measured.map_or_else(as_read, |rect| frame.overlap(rect))?, frame, scale))
+    }
+
+    /// What the picture covers, and how many of its pixels make one of the page's, as they do on a phone.
+    fn framing(&self, view: &View, picture: ImageHeader) -> Option<(Rect, f64)> {
+        let frame = pictured_part(view, picture, self.surface.window_in_picture())?;
         let scale =
             view.page.window.filter(|_| !view.page.url.is_empty()).map_or(1.0, |window| frame.width / window.width);
         let scale = if scale > 1.1 { scale } else { 1.0 };
-        let frame = Rect { width: frame.width / scale, height: frame.height / scale, ..frame };
-        let areas = places.iter().filter_map(|nodes| area_of(&view, nodes, frame, scale));
-        Some(Spot { found, areas: areas.take(MOST_AREAS).collect() })
+        Some((Rect { width: frame.width / scale, height: frame.height / scale, ..frame }, scale))
     }
 }
 
@@ -53,11 +66,14 @@ fn pictured_part(view: &View, picture: ImageHeader, unframed: Option<Rect>) -> O
 }
 
 /// The part of the picture in which these nodes can be seen.
-fn area_of(view: &View, nodes: &Range<usize>, frame: Rect, scale: f64) -> Option<Area> {
+fn place_of(view: &View, nodes: &Range<usize>, frame: Rect) -> Option<Rect> {
     let outermost = nodes.clone().filter(|it| view.node(*it).parent.is_none_or(|parent| parent < nodes.start));
     let drawn =
         outermost.filter(|it| view.node(*it).sight > Sight::Offered).filter_map(|it| view.shown_part(it, frame));
-    let Rect { x, y, width, height } = drawn.reduce(Rect::hull)?;
+    drawn.reduce(Rect::hull)
+}
+
+fn in_pixels(Rect { x, y, width, height }: Rect, frame: Rect, scale: f64) -> Area {
     let [x, y, width, height] = [x - frame.x, y - frame.y, width, height].map(|it| (it * scale).round() as u32);
-    Some(Area { x, y, width, height })
+    Area { x, y, width, height }
 }

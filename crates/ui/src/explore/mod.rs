@@ -2,6 +2,7 @@
 
 mod moves;
 mod naming;
+mod recording;
 mod search;
 mod sketch;
 
@@ -11,6 +12,8 @@ use std::sync::Arc;
 use elenchos_contract::sentence::Target;
 pub(crate) use moves::controls;
 pub use moves::{Move, MoveKind};
+pub(crate) use recording::Deed;
+pub use recording::{Gesture, Recording};
 pub use search::Match;
 use serde::Serialize;
 pub use sketch::{Sketch, SketchLine};
@@ -108,6 +111,20 @@ impl Screen {
     }
 
     pub fn changes_since(&self, before: &Self, refs: &mut Refs) -> Changes {
+        self.changes(before, |view, line| refs.label(view, line))
+    }
+
+    /// The same for a person, a line each.
+    pub fn change_lines(&self, before: &Self) -> Vec<String> {
+        let Changes { url, added, removed, more_lines, .. } = self.changes(before, |_, line| line.indented());
+        (url.map(|url| format!("→ {url}")).into_iter())
+            .chain(added.iter().map(|line| format!("+ {line}")))
+            .chain(removed.iter().map(|line| format!("- {line}")))
+            .chain(more_lines.map(|more| format!("and {more} more")))
+            .collect()
+    }
+
+    fn changes(&self, before: &Self, mut label: impl FnMut(&View, &Line) -> String) -> Changes {
         let (now, then) = (&*self.0, &*before.0);
         let (lines, earlier) = (now.lines(Series::Whole), then.lines(Series::Whole));
         let (added, removed) = (surplus((now, &lines), (then, &earlier)), surplus((then, &earlier), (now, &lines)));
@@ -116,7 +133,7 @@ impl Screen {
         Changes {
             url: Some(now.page.url.clone()).filter(|url| *url != then.page.url),
             title: Some(now.page.title.clone()).filter(|title| *title != then.page.title),
-            added: added.iter().take(CHANGES_SHOWN).map(|line| refs.label(now, &flat(line))).collect(),
+            added: added.iter().take(CHANGES_SHOWN).map(|line| label(now, &flat(line))).collect(),
             removed: removed.iter().take(CHANGES_SHOWN).map(|line| flat(line).indented()).collect(),
             more_lines: (more > 0).then_some(more),
         }

@@ -62,7 +62,7 @@ fn role_of(view: &View, index: usize) -> Option<Role> {
     ROLES.into_iter().find(|role| is_marked_as(view, index, *role))
 }
 
-fn record_targets(view: &View, record: usize) -> impl Iterator<Item = Target> {
+pub(super) fn record_targets(view: &View, record: usize) -> impl Iterator<Item = Target> {
     let role = role_of(view, record);
     let texts = view.of_kind(view.subtree(record), Kind::Text).map(|text| view.text(text).trim());
     // A bare symbol is mostly a control that shows only under the pointer.

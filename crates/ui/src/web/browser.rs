@@ -20,6 +20,9 @@ use crate::Surface;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
 
+/// Room for the usual viewport under the browser's own bars.
+const WINDOW_SIZE: &str = "--window-size=1296,820";
+
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
     "--no-first-run",
@@ -145,6 +148,7 @@ impl Browser {
         let command = Command::new([program])
             .args(FLAGS)
             .args(HEADLESS_FLAGS.iter().filter(|_| headless))
+            .args((!headless).then_some(WINDOW_SIZE))
             .args(LEAN_FLAGS.iter().filter(|_| is_lean))
             .args(flag)
             .args([format!("--user-data-dir={}", profile.path().display())])

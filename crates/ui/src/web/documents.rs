@@ -37,6 +37,8 @@ const READER: &str = concat!(
     include_str!("js/gestures.js"),
     include_str!("js/shown.js"),
     include_str!("js/looks.js"),
+    include_str!("js/toolbar.js"),
+    include_str!("js/record.js"),
     include_str!("js/api.js"),
     "return api; })()",
 );

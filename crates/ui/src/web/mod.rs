@@ -22,6 +22,7 @@ mod picture;
 mod pixels;
 mod pointer;
 mod read;
+mod recorder;
 mod reloads;
 mod restraint;
 mod sandbox;

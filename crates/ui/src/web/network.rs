@@ -127,7 +127,7 @@ impl Network {
             Event::FrameStartedLoading { frame_id } => self.navigate(frame_id, tab, true),
             Event::FrameStoppedLoading { frame_id } | Event::FrameDownloads { frame_id } => self.arrive(frame_id),
             // A page may change its address while it is on its way to another.
-            Event::NavigatedWithinDocument { frame_id }
+            Event::NavigatedWithinDocument { frame_id, .. }
                 if !self.requests.values().any(|request| request.is_document && request.frame == *frame_id) =>
             {
                 self.arrive(frame_id);

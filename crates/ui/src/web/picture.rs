@@ -12,7 +12,7 @@ use super::devtools::CallError;
 use super::devtools::commands::{CaptureScreenshot, Screenshot};
 use super::tabs::{Tabs, Trouble};
 use crate::cover;
-use crate::surface::Surface;
+use crate::surface::{Shot, Surface};
 use crate::view::Rect;
 
 /// Some changes cannot be noticed, such as that of a canvas. They must have had next to no time.
@@ -31,6 +31,13 @@ pub(super) struct Early {
     format: ImageFormat,
     at: Instant,
     generation: u64,
+}
+
+/// A picture that is to be taken once the pointer is on an input's target.
+#[derive(Default)]
+pub(super) struct Order {
+    pub wanted: Option<(ImageFormat, Redactor)>,
+    pub taken: Option<Shot>,
 }
 
 impl Tabs {

@@ -1,6 +1,7 @@
 //! The pointer: aiming, clicking and dragging.
 
 use elenchos_contract::sentence::{ClickKind, Side};
+use elenchos_host::Locked;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -9,8 +10,8 @@ use super::documents::local_id;
 use super::input::Event;
 use super::keys;
 use super::tabs::{Tabs, Trouble};
-use crate::surface::Surface;
-use crate::view::Handle;
+use crate::surface::{Shot, Surface};
+use crate::view::{Handle, Rect};
 
 const DRAG_STEPS: u32 = 8;
 
@@ -24,6 +25,7 @@ pub(super) struct Point {
 #[serde(rename_all = "camelCase")]
 struct Aim {
     point: Point,
+    r#box: Option<Rect>,
     is_under_pointer: bool,
     has_scrolled: bool,
 }
@@ -48,8 +50,18 @@ impl Tabs {
 
     /// Moves the pointer onto a node that is in view, still and on top.
     pub(super) async fn point_at(&self, node: Handle) -> Result<Point, Trouble> {
-        let Aim { point, is_under_pointer, has_scrolled } = self.ask("aim", node, Value::Null).await?;
-        let point = self.in_tab(node, point).await?;
+        let (point, target) = self.move_to(node).await?;
+        let Some((format, redactor)) = self.order.locked().wanted.take() else { return Ok(point) };
+        let picture = self.picture(format, &redactor).await;
+        self.order.locked().taken = picture.map(|picture| Shot { picture, target });
+        // The target may have moved while the picture was taken.
+        Ok(self.move_to(node).await?.0)
+    }
+
+    /// Also returns the node's box in the window.
+    async fn move_to(&self, node: Handle) -> Result<(Point, Option<Rect>), Trouble> {
+        let Aim { point: own, r#box, is_under_pointer, has_scrolled } = self.ask("aim", node, Value::Null).await?;
+        let point = self.in_tab(node, own).await?;
         // A move waits for the next frame. A frame element may have moved without its document's knowing.
         if !is_under_pointer || self.document_of(node)?.owner.is_some() {
             self.send_mouse("mouseMoved", point, "none").await?;
@@ -58,7 +70,7 @@ impl Tabs {
         if has_scrolled && self.traffic().pending.iter().any(|work| work.is_own_code) {
             return Err(Trouble::Blocked("the page is still loading its code".to_owned()));
         }
-        Ok(point)
+        Ok((point, r#box.map(|it| Rect { x: it.x + point.x - own.x, y: it.y + point.y - own.y, ..it })))
     }
 
     /// Carries a point in a node's document out through every frame round it.

@@ -21,6 +21,7 @@ use super::faults::Faults;
 use super::fence::{self, Guard};
 use super::intercept;
 use super::network::Network;
+use super::recorder::{self, Recorder};
 use super::reloads::ReloadWatch;
 use crate::surface::Sent;
 
@@ -112,6 +113,8 @@ pub struct State {
     /// The requests that have been asked for a password.
     pub challenged: HashSet<String>,
     pub reloads: ReloadWatch,
+    /// Only while a person is at the controls.
+    pub recorder: Option<Recorder>,
     /// Suggested names of the downloads under way.
     downloads: HashMap<String, String>,
     /// The name under which the browser has stored it.
@@ -263,6 +266,7 @@ impl Watcher {
             Event::RequestWillBeSent { .. } if state.is_importing => None,
             _ => state.network.hear(event, tab),
         };
+        recorder::hear(state, event);
         state.reloads.hear(event, tab);
         if let Some(happening) = happening.filter(|it| !state.reloads.excuses(it)) {
             state.note(happening);
@@ -295,7 +299,7 @@ impl Watcher {
             {
                 state.network.abandon(request_id);
             }
-            Event::DialogClosed {} => state.dialog = None,
+            Event::DialogClosed { .. } => state.dialog = None,
             Event::FileChooserOpened { backend_node_id: field, mode } => {
                 let takes_several = mode == "selectMultiple";
                 state.file_chooser = Some(FileChooser { session: session.into(), field: *field, takes_several });

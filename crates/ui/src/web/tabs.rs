@@ -18,12 +18,13 @@ use super::devtools::{BROWSER, CallError, Command, Connection, Listener};
 use super::documents::{Documents, local_id};
 use super::emulation::Emulation;
 use super::fence::Fence;
-use super::picture::Early;
+use super::picture::{Early, Order};
 use super::socket_gate::{OpenGate, SocketGate};
 use super::state::{Tab, Watcher};
 use super::vitals::PageVitals;
+use crate::explore::Gesture;
 use crate::surface::{
-    Delivery, Gauge, History, Input, Pulse, ReadRequest, Reading, Reloads, Sent, Surface, Traffic, Work,
+    Delivery, Gauge, History, Input, Pulse, ReadRequest, Reading, Reloads, Sent, Shot, Surface, Traffic, Work,
 };
 use crate::view::Handle;
 
@@ -63,6 +64,7 @@ pub(super) struct Tabs {
     pub watcher: Arc<Watcher>,
     pub documents: Mutex<Documents>,
     pub early: Mutex<Option<Early>>,
+    pub order: Mutex<Order>,
     vitals: PageVitals,
     downloads: TempDir,
     _gate: Option<OpenGate>,
@@ -109,6 +111,7 @@ impl Tabs {
             watcher,
             documents: Mutex::default(),
             early: Mutex::default(),
+            order: Mutex::default(),
             vitals,
             downloads,
         })
@@ -194,6 +197,21 @@ impl Surface for Tabs {
             Err(Trouble::Blocked(why)) => Ok(Delivery::Blocked(why)),
             Err(Trouble::Stop(outcome)) => Err(outcome),
         }
+    }
+
+    async fn deliver_pictured(
+        &self,
+        input: Input<'_>,
+        format: ImageFormat,
+        redactor: &Redactor,
+    ) -> (Result<Delivery, Outcome>, Option<Shot>) {
+        *self.order.locked() = Order { wanted: Some((format, redactor.clone())), taken: None };
+        let delivery = self.deliver(input).await;
+        (delivery, std::mem::take(&mut *self.order.locked()).taken)
+    }
+
+    async fn gestures(&self) -> Option<Vec<Gesture>> {
+        self.next_gestures().await
     }
 
     fn traffic(&self) -> Traffic {

@@ -192,6 +192,7 @@ impl Exploration {
             (Ok(()), None) => {}
             _ => return Err("signing in or resetting works only now and then".to_owned()),
         }
+        env.traces = true;
         let (began, visitor) = (Instant::now(), Visitor::new(env, self.options.may_write, &self.tolerance)?);
         let unread = self.indices(|record| record.change.is_empty() && record.was_read(Version::Base, 2));
         self.read_each(&visitor, Version::Change, unread, None).await?;

@@ -67,6 +67,7 @@ pub(super) enum Ending {
 pub(super) struct Reading {
     pub ending: Ending,
     pub steps: Vec<String>,
+    pub takes: Vec<elenchos_ui::Take>,
     /// Where it ended.
     pub sketch: Sketch,
     /// Before the last control was used, and after its form was filled in.

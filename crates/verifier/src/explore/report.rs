@@ -1,11 +1,10 @@
 //! What an exploration comes to: its findings with their pictures, and how much it covered.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
 use elenchos_base::paths::create_private_folder;
-use elenchos_base::sha256_hex;
 use elenchos_base::text::count;
 use elenchos_evidence::{Coverage, FileDigest, FindingKind, Journal, PageComparison, PageFinding, Severity};
 
@@ -18,7 +17,7 @@ const MOST_FINDINGS: usize = 50;
 const MOST_LINES: usize = 6;
 
 impl Exploration {
-    /// Pictures and tests are written to `folder`, which lies within that of the run's `journal`.
+    /// Tests are written to `folder`, which lies within that of the run's `journal`.
     pub fn conclude(&self, journal: &Journal, folder: &Path) -> io::Result<PageComparison> {
         create_private_folder(folder)?;
         if let Some(why) = &self.failed_entry {
@@ -47,10 +46,11 @@ impl Exploration {
         let finding = |(record, difference): (&Record, Difference)| {
             let Difference { severity, kind, message, .. } = difference;
             let steps = record.change.last().map(|reading| reading.steps.clone()).unwrap_or_default();
-            let (before, after) = (keep(&record.base, journal, folder)?, keep(&record.change, journal, folder)?);
-            Ok(PageFinding { severity, kind, url: record.visit.address.clone(), message, steps, before, after })
+            let (before, after) = (keep(&record.base, journal), keep(&record.change, journal));
+            let trace = record.change.last().into_iter().flat_map(|it| &it.takes).map(|it| it.saved(journal)).collect();
+            PageFinding { severity, kind, url: record.visit.address.clone(), message, steps, before, after, trace }
         };
-        let findings = groups.into_iter().take(MOST_FINDINGS).map(finding).collect::<io::Result<_>>()?;
+        let findings = groups.into_iter().take(MOST_FINDINGS).map(finding).collect();
         if self.options.saves_tests {
             let sound = self.records.iter().filter(|record| !broken_pages.contains(&record.visit.address));
             saved::write(sound, journal.redactor(), &folder.join(saved::SAVED_TESTS))?;
@@ -129,12 +129,7 @@ fn grouped(mut differences: Vec<Difference>) -> Vec<Difference> {
         .collect()
 }
 
-/// Writes the last picture among `readings`. Its digest is its name, so like pictures are stored once.
-fn keep(readings: &[Reading], journal: &Journal, folder: &Path) -> io::Result<Option<FileDigest>> {
-    let Some(picture) = readings.iter().rev().find_map(|reading| reading.picture.as_ref()) else { return Ok(None) };
-    let sha256 = sha256_hex(picture);
-    let file = folder.join(format!("{sha256:.16}.png"));
-    fs::write(&file, picture)?;
-    let path = file.strip_prefix(journal.folder()).unwrap_or(&file).to_string_lossy().replace('\\', "/");
-    Ok(Some(FileDigest { path, sha256 }))
+/// Saves the last picture among `readings`.
+fn keep(readings: &[Reading], journal: &Journal) -> Option<FileDigest> {
+    journal.save_picture(readings.iter().rev().find_map(|reading| reading.picture.as_ref())?)
 }

@@ -75,6 +75,9 @@ impl<'a> Visitor<'a> {
                 reading: Reading::default(),
                 earlier_requests: 0,
             };
+            if wants_picture && self.env.traces && !visit.moves.is_empty() {
+                walk.driver.trace(self.env.journal.redactor(), None);
+            }
             let walking = tokio::time::timeout(VISIT_LIMIT, walk.make(visit, wants_picture || visit.moves.is_empty()));
             let ending = self.env.cancel.run_until_cancelled(walking).await.and_then(Result::ok).unwrap_or_default();
             let was_reloaded = walk.driver.reloads().by_dev_server > 0;
@@ -137,6 +140,9 @@ impl Walk<'_> {
         if wants_picture {
             self.driver.hold_still().await;
             self.reading.picture = self.driver.screenshot(ImageFormat::Png, self.visitor.env.journal.redactor()).await;
+            if let Some(picture) = self.reading.picture.clone() {
+                self.driver.trace_picture("The end".to_owned(), picture, None);
+            }
         }
         let Some(screen) = walked.as_ref().ok().cloned().or_else(|| self.driver.last_screen()) else {
             return walked.err().unwrap_or_default();
@@ -216,6 +222,7 @@ impl Walk<'_> {
         self.reading.requests.extend(requests::lines_of(&recent, |url| visitor.is_own(url)));
         let held = recent.iter().filter(|it| it.is_held);
         self.reading.held = held.filter_map(|it| requests::label_of(it, |url| visitor.is_own(url))).collect();
+        self.reading.takes = self.driver.end_trace();
         self.driver.close().await;
         self.reading
     }

@@ -2,14 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use elenchos_base::{Code, Problem};
+use elenchos_base::Problem;
+use elenchos_contract::DEFAULT_WAIT;
 use elenchos_contract::sentence::{Action, Check, EffectCheck, HttpCall, PageAction, Query, Sentence};
-use elenchos_contract::{DEFAULT_WAIT, LoadOptions, TestFile};
-use elenchos_evidence::storage_problem;
-use elenchos_host::scratch::Scratch;
 use elenchos_project::AppUrl;
 
 use super::Live;
+use crate::script::{confirm_reading, test_text, unexportable};
 
 impl Live {
     /// The text of a test, to be saved at `path`, that does and checks what the session has since its last launch.
@@ -25,14 +24,7 @@ impl Live {
             (self.longest_wait > DEFAULT_WAIT).then(|| format!("wait: {}\n", self.longest_wait.as_secs_f64().ceil()));
         let target = self.is_desktop().then(|| "target: desktop\n".to_owned());
         let settings: String = target.or(url).into_iter().chain(wait).collect();
-        let mut text = if settings.is_empty() { settings } else { format!("---\n{settings}---\n") };
-        text += "# Recorded session\n";
-        let is_one_step =
-            |a: &Sentence, b: &Sentence| matches!((a, b), (Sentence::Action(_), _) | (_, Sentence::Check(_)));
-        for (index, step) in sentences.chunk_by(is_one_step).enumerate() {
-            text += &format!("\n## Step {}\n\n", index + 1);
-            text.extend(step.iter().map(|sentence| format!("- {sentence}\n")));
-        }
+        let text = test_text(&settings, "Recorded session", &sentences);
         if self.journal().redactor().scrub(&text) != text {
             return Err(unexportable(
                 "a sentence of the session holds a secret",
@@ -82,23 +74,4 @@ fn relative(folder: &Path, path: &Path) -> String {
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let parts: PathBuf = up.chain(path.components().skip(shared)).collect();
     parts.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// Markdown gives some texts a meaning of its own, and a test that says something else must not be written.
-fn confirm_reading(text: &str, sentences: &[Sentence]) -> Result<(), Problem> {
-    let folder = Scratch::new().map_err(|error| storage_problem(&std::env::temp_dir(), error))?;
-    let path = folder.path().join("session_test.md");
-    std::fs::write(&path, text).map_err(|error| storage_problem(&path, error))?;
-    let test = TestFile::load(&path, &LoadOptions::default()).ok();
-    let mut read = test.iter().flat_map(crate::plan::all_sentences).map(|(_, sentence)| sentence.to_string());
-    match sentences.iter().map(Sentence::to_string).find(|meant| read.next().as_ref() != Some(meant)) {
-        Some(meant) => {
-            Err(unexportable(&format!("`{meant}` would read differently in a file"), "write the test by hand"))
-        }
-        None => Ok(()),
-    }
-}
-
-fn unexportable(why: &str, hint: &str) -> Problem {
-    Problem::new(Code::ExportRefused, why, format!("{hint}, or export nothing"))
 }

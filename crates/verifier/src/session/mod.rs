@@ -11,6 +11,7 @@ pub(crate) mod preparation;
 pub(crate) mod queries;
 mod record;
 mod reload;
+mod trace;
 mod values;
 
 use std::collections::HashSet;
@@ -21,13 +22,13 @@ pub(crate) use baseline::Baseline;
 use effects::Effects;
 use elenchos_base::paths::Canonical;
 use elenchos_base::{Code, Problem};
+use elenchos_contract::TestTarget;
 use elenchos_contract::sentence::{Action, Check, EffectCheck, OutputTest, PageAction, PageCheck, Sentence};
-use elenchos_contract::{Step, TestTarget};
-use elenchos_evidence::{Happening, ImageHeader, Outcome, Spot};
+use elenchos_evidence::{Happening, Outcome};
 use elenchos_probes::http::Cookies;
 use elenchos_project::CommandLine;
-use elenchos_ui::Driver;
 use elenchos_ui::web::{Storage, Stores, TabOptions};
+use elenchos_ui::{Driver, Take};
 use follow_up::OpenChecks;
 pub(crate) use follow_up::{Origin, TakenBack, pace_before};
 pub(crate) use plan::{HANG_LIMIT, SentenceContext, SessionPlan};
@@ -52,6 +53,10 @@ pub(crate) struct Session {
     /// What happened outside the open tab, and is not recorded yet.
     unrecorded: Vec<Happening>,
     symptoms: Symptoms,
+    /// The place in its test of the sentence that is being performed, if the test is traced.
+    traced_place: Option<[usize; 2]>,
+    /// Of the tabs that have been closed.
+    takes: Vec<Take>,
 }
 
 /// What a session remembers from one sentence to the next, and forgets when it starts afresh.
@@ -80,8 +85,8 @@ struct State {
 
 impl Session {
     pub async fn begin(env: TestEnvironment, plan: SessionPlan) -> Result<Self, Outcome> {
-        let (auth, state, done, unrecorded, symptoms) = Default::default();
-        let mut session = Self { env, plan, auth, state, done, unrecorded, symptoms };
+        let (auth, state, done, unrecorded, symptoms, traced_place, takes) = Default::default();
+        let mut session = Self { env, plan, auth, state, done, unrecorded, symptoms, traced_place, takes };
         session.start_afresh().await?;
         Ok(session)
     }
@@ -123,12 +128,14 @@ impl Session {
     pub async fn close(&mut self) -> Option<String> {
         let mut driver = self.state.driver.take()?;
         self.unrecorded.extend(driver.take_happenings());
+        self.takes.extend(driver.end_trace());
         let url = driver.url().map(str::to_owned);
         driver.close().await;
         url
     }
 
-    async fn carry_out(
+    /// Nothing of it is recorded.
+    pub async fn carry_out(
         &mut self,
         sentence: &Sentence,
         context: SentenceContext<'_>,
@@ -312,7 +319,9 @@ impl Session {
                 Driver::new(surface)
             }
         };
-        Ok(self.state.driver.insert(driver))
+        self.state.driver = Some(driver);
+        self.trace_at(self.traced_place);
+        self.driver().ok_or_else(|| Outcome::fault("the tab has gone"))
     }
 
     /// The session's page. One that has gone nowhere yet goes to the start address.
@@ -374,12 +383,6 @@ impl Session {
     pub async fn storage(&mut self) -> Result<Storage, Outcome> {
         let Some(stores) = &self.state.stores else { return Ok(Storage::default()) };
         stores.export().await.map_err(|error| Outcome::fault(format!("the browser's storage cannot be read: {error}")))
-    }
-
-    /// Where the sentence's target is in a picture that has just been taken.
-    pub async fn spot(&mut self, step: &Step, sentence: &Sentence, picture: ImageHeader) -> Option<Spot> {
-        let sentence = self.state.values.fill(&step.variables, sentence).ok()?;
-        self.driver()?.spot(&sentence, picture).await
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) const HANG_LIMIT: Duration = Duration::from_secs(10);
 
 pub(crate) struct SessionPlan {
     pub target: TestTarget,
-    pub(super) start: Option<AppUrl>,
+    pub start: Option<AppUrl>,
     pub browser: Choice,
     pub(super) viewport: Viewport,
     pub(super) emulation: Emulation,

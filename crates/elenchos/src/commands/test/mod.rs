@@ -13,7 +13,7 @@ use elenchos_evidence::{RunKind, RunRecord, RunStore, Shard, ShardRecord};
 use elenchos_project::{AppUrl, CommandLine, Project};
 use elenchos_report::style::short_path;
 use elenchos_report::warning_text;
-use elenchos_verifier::{CdpEndpoint, Selection, Suite, SuiteResult, TestInput, TestOptions, Verifier};
+use elenchos_verifier::{CdpEndpoint, Debugger, Selection, Suite, SuiteResult, TestInput, TestOptions, Verifier};
 use output::Output;
 
 use super::init::{self, Need};
@@ -66,6 +66,12 @@ pub struct Args {
     /// Show the browser's window
     #[arg(long)]
     headed: bool,
+    /// Keep a picture of every action, for the report to step through
+    #[arg(long)]
+    trace: bool,
+    /// Stop at a failure with the window open, and take sentences at a prompt
+    #[arg(long, conflicts_with_all = ["watch", "jobs", "ndjson"])]
+    debug: bool,
     /// Use the browser that is running at this http:// or ws:// DevTools address
     #[arg(long, value_name = "URL")]
     cdp_endpoint: Option<String>,
@@ -98,13 +104,18 @@ enum Ran {
 async fn run_suite(args: &Args, context: &Context, output: &Output<'_>) -> Result<Ran, Problem> {
     set_up_if_needed(args, context).await?;
     let project = context.project(args.config.as_deref())?;
-    let suite = load_suite(args, context, &project)?;
+    let (debugger, questions) = Debugger::new();
+    let suite = load_suite_with(args.debug.then_some(debugger), args, context, &project)?;
     warn_of_reset(args, context, &project);
     if let Some(shard) = suite.shard.as_ref().filter(|shard| shard.is_empty()) {
         let store = RunStore::new(project.runs_folder());
         return store.record_empty_shard(RunKind::Test, &project.config_path, shard).map(Box::new).map(Ran::EmptyShard);
     }
-    suite.run(|journal, command| output.watch(journal, command)).await.map(Box::new).map(Ran::Suite)
+    let running = suite.run(|journal, command| output.watch(journal, command));
+    tokio::select! {
+        ran = running => ran.map(Box::new).map(Ran::Suite),
+        never = output.answer(questions) => match never {},
+    }
 }
 
 /// A project with no settings gets them if a test needs the application, and nothing says where that is.
@@ -137,7 +148,16 @@ fn places(args: &Args, context: &Context) -> Vec<PathBuf> {
 }
 
 fn load_suite<'a>(args: &Args, context: &'a Context, project: &'a Project) -> Result<Suite<'a>, Problem> {
-    let options = test_options(args, project)?;
+    load_suite_with(None, args, context, project)
+}
+
+fn load_suite_with<'a>(
+    debugger: Option<Debugger>,
+    args: &Args,
+    context: &'a Context,
+    project: &'a Project,
+) -> Result<Suite<'a>, Problem> {
+    let options = TestOptions { debugger, ..test_options(args, project)? };
     let selection = Selection::new(&args.tags, args.grep.as_deref(), args.failed)?;
     let variables = args.variables.load(context, &context.cwd)?;
 
@@ -186,7 +206,8 @@ fn test_options(args: &Args, project: &Project) -> Result<TestOptions, Problem> 
         url: args.url.as_deref().map(|url| AppUrl::parse(url, allow_remote)).transpose()?,
         cdp_endpoint: args.cdp_endpoint.as_deref().map(|url| CdpEndpoint::parse(url, allow_remote)).transpose()?,
         start: args.start.as_deref().map(CommandLine::parse).transpose()?,
-        headed: args.headed,
+        headed: args.headed || args.debug,
+        trace: args.trace,
         strict: args.strict,
         update_pictures: args.update_pictures,
         jobs: args.jobs.into(),

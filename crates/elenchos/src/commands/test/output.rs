@@ -1,5 +1,6 @@
 //! All that `elenchos test` prints and writes: progress, events, the result and the JUnit file.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -13,9 +14,10 @@ use elenchos_report::style::plain;
 use elenchos_report::{
     Progress, RunProgress, TestProgress, TestStream, junit_xml, problem_json, problem_text, tests_text,
 };
-use elenchos_verifier::SuiteResult;
-use indicatif::{ProgressBar, ProgressStyle};
+use elenchos_verifier::{Question, SuiteResult};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::json;
+use tokio::sync::mpsc::Receiver;
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -80,6 +82,20 @@ impl<'a> Output<'a> {
             Some(Progress::Line(line)) => spinner.suspend(|| console.progress(&line)),
             None => {}
         });
+    }
+
+    /// Puts the debugger's questions to the person. It never ends, so that the tests do.
+    pub async fn answer(&self, mut questions: Receiver<Question>) -> Infallible {
+        while let Some(Question { text, answer }) = questions.recv().await {
+            self.spinner.finish_and_clear();
+            self.spinner.set_draw_target(ProgressDrawTarget::hidden());
+            self.context.console.progress(&plain(text));
+            self.context.console.prompt();
+            if let Some(line) = self.context.answer().await {
+                let _ = answer.send(line);
+            }
+        }
+        std::future::pending().await
     }
 
     pub fn finish(self, result: Result<SuiteResult, Problem>) -> Result<Exit, Problem> {

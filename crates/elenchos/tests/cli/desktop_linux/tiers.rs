@@ -1,31 +1,13 @@
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-
 use serde_json::{Value, json};
 
 use super::{GTK3, program};
 use crate::mcp_sessions::Agent;
 use crate::support::Sandbox;
+use crate::support::display::UsersDisplay;
 use crate::support::mcp::{CONSENT, Client, Reply};
 use crate::support::shop::assert_mentions;
 
-/// An X server that stands for the user's own.
-struct UsersDisplay {
-    server: Child,
-    name: String,
-}
-
 impl UsersDisplay {
-    fn start() -> Self {
-        let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { server, name: format!(":{number}") }
-    }
-
     fn launch(&self, form: &Sandbox, variables: &[(&str, &str)]) -> Agent {
         form.settings(&json!({ "verification": { "headless": false } }));
         let apart = [
@@ -35,14 +17,6 @@ impl UsersDisplay {
             CONSENT,
         ];
         launched(Agent::on(Client::start(form, &[&apart, variables].concat()), json!({})))
-    }
-}
-
-impl Drop for UsersDisplay {
-    fn drop(&mut self) {
-        // Politely, so that it removes its socket.
-        let _ = Command::new("kill").arg(self.server.id().to_string()).status();
-        let _ = self.server.wait();
     }
 }
 

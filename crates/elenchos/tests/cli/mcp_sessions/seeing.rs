@@ -7,13 +7,17 @@ use serde_json::{Value, json};
 use super::{Agent, ref_of, site};
 use crate::support::serve_in_background;
 
-/// The PNG's width and height.
-fn screenshot(agent: &mut Agent, mut arguments: Value) -> [u32; 2] {
+fn picture(agent: &mut Agent, mut arguments: Value) -> Vec<u8> {
     arguments["run_id"] = "latest".into();
     let reply = agent.client.request("tools/call", json!({ "name": "ui_screenshot", "arguments": arguments }));
     let content = &reply["result"]["content"][0];
     assert_eq!([&content["type"], &content["mimeType"]], ["image", "image/png"], "{reply}");
-    let png = STANDARD.decode(content["data"].as_str().unwrap()).unwrap();
+    STANDARD.decode(content["data"].as_str().unwrap()).unwrap()
+}
+
+/// The PNG's width and height.
+fn screenshot(agent: &mut Agent, arguments: Value) -> [u32; 2] {
+    let png = picture(agent, arguments);
     [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()))
 }
 
@@ -35,6 +39,18 @@ fn the_tree_marks_what_is_out_of_reach_and_a_picture_shows_the_page_or_an_elemen
     assert_eq!(screenshot(&mut agent, json!({ "ref": ref_of(&tree, "Far") })), [224, 74]);
     agent.call("ui_screenshot", json!({ "ref": "e99" })).refused("NO_TARGET");
     assert!(agent.client.request("tools/list", Value::Null).to_string().len() < 12_000);
+}
+
+#[test]
+fn a_picture_has_its_secrets_covered() {
+    let red_in = |text: String| {
+        let sandbox = site(&format!("<h1 style='color: red'>{text}</h1>"));
+        let mut agent = Agent::begin(&sandbox, json!({}));
+        agent.launch();
+        crate::covered::colours_in(picture(&mut agent, json!({})))[0]
+    };
+    assert!(red_in(format!("abc_{}", "a1".repeat(12))) > 500);
+    assert_eq!(red_in(format!("ghp_{}", "a1".repeat(12))), 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A throwaway project folder and home, and the binary run inside them.
 
+pub mod display;
 pub mod kane;
 pub mod mcp;
 pub mod model;

@@ -49,16 +49,24 @@ pub struct Background {
 
 impl Sandbox {
     pub fn background(&self, name: &str, args: &[&str]) -> Background {
+        self.in_background(name, &mut self.command(args))
+    }
+
+    pub fn in_background(&self, name: &str, command: &mut std::process::Command) -> Background {
         let output = ["stdout", "stderr"].map(|stream| self.home.join(format!("{name}.{stream}")));
         let [stdout, stderr] = output.each_ref().map(|path| File::create(path).unwrap());
-        Background { child: self.command(args).stdout(stdout).stderr(stderr).spawn().unwrap(), output }
+        Background { child: command.stdout(stdout).stderr(stderr).spawn().unwrap(), output }
     }
 }
 
 impl Background {
     #[track_caller]
     pub fn await_progress(&self, text: &str) {
-        eventually(text, || fs::read_to_string(&self.output[1]).unwrap().contains(text));
+        eventually(text, || self.progress().contains(text));
+    }
+
+    pub fn progress(&self) -> String {
+        fs::read_to_string(&self.output[1]).unwrap()
     }
 
     pub fn is_running(&mut self) -> bool {

@@ -88,7 +88,12 @@ impl GateTally {
             TrialResult::NotRun { reason } => return Ok(explained(blank(item), GateStatus::NotRun, reason)),
             TrialResult::Unavailable { reason } => return Ok(explained(blank(item), GateStatus::Inconclusive, reason)),
         };
-        let verdict = GateVerdict { duration_ms: first.duration_ms, evidence: first.path.clone(), ..blank(item) };
+        let verdict = GateVerdict {
+            duration_ms: first.duration_ms,
+            evidence: first.path.clone(),
+            trace: first.trace.clone(),
+            ..blank(item)
+        };
         let unknown = |why: String| {
             explained(GateVerdict { broken: first.defects.clone(), ..verdict.clone() }, GateStatus::Inconclusive, &why)
         };
@@ -186,9 +191,9 @@ impl GateTally {
 }
 
 fn blank(item: &GateItem) -> GateVerdict {
-    let (reason, broken, already_broken, flaky, duration_ms, evidence) = Default::default();
+    let (reason, broken, already_broken, flaky, duration_ms, evidence, trace) = Default::default();
     let (gate, name, status) = (item.kind, item.name.clone(), GateStatus::Pass);
-    GateVerdict { gate, name, status, reason, broken, already_broken, flaky, duration_ms, evidence }
+    GateVerdict { gate, name, status, reason, broken, already_broken, flaky, duration_ms, evidence, trace }
 }
 
 fn explained(verdict: GateVerdict, status: GateStatus, reason: &str) -> GateVerdict {

@@ -13,7 +13,15 @@ fn result(text: &str) -> TrialResult {
         "?" => Status::Inconclusive,
         _ => Status::Fail,
     };
-    TrialResult::Ran(Observation { status, defects, passed, has_skips: false, duration_ms: 0, path: None })
+    TrialResult::Ran(Observation {
+        status,
+        defects,
+        passed,
+        has_skips: false,
+        duration_ms: 0,
+        path: None,
+        trace: Vec::new(),
+    })
 }
 
 fn item(kind: GateKind) -> GateItem {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Defect, GateBaseline, GateKind, GatePlan, PageComparison, Status, TestEdit};
+use crate::{Defect, Frame, GateBaseline, GateKind, GatePlan, PageComparison, Status, TestEdit};
 
 const ON_PURPOSE: &str = "if the task changes this behaviour on purpose, list the old tests under \
     `verification.allowChanges` in the task, and update them";
@@ -88,6 +88,9 @@ pub struct GateVerdict {
     pub duration_ms: u64,
     /// A command's whole output, or a test's last screenshot. Relative to the run's folder.
     pub evidence: Option<PathBuf>,
+    /// Of a test that did not pass at its first try.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Frame>,
 }
 
 impl GatesVerdict {

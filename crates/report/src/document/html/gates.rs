@@ -1,13 +1,14 @@
 //! The gates of a run's last attempt, and the tests that its change edits.
 
 use askama::Template;
-use elenchos_evidence::{GateStatus, PageFinding, Severity, clip};
+use elenchos_evidence::{Frame, GateStatus, PageFinding, Severity, clip};
 
 use super::change::Lines;
 use super::picture::Picture;
+use super::stepper::Stepper;
 use super::{Excerpt, Tag};
 use crate::document::diff::{Line, numbered};
-use crate::document::{ReportedRun, Verdict};
+use crate::document::{ReportedRun, Tone, Verdict};
 use crate::gates::{GateFinding, GateSummary};
 
 /// In characters.
@@ -62,6 +63,10 @@ impl<'a> GatesPart<'a> {
             .into_iter()
             .filter_map(|(file, caption)| Some(Picture::unmarked(self.run, file.as_ref()?, caption)))
             .collect()
+    }
+
+    fn stepper<'f>(&self, frames: &'f [Frame]) -> Option<Stepper<'f>> {
+        Stepper::of(self.run, frames, |_| Tone::Quiet)
     }
 
     fn output(&self, finding: &GateFinding) -> Option<Excerpt> {

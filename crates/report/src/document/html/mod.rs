@@ -6,12 +6,14 @@ mod change;
 mod gates;
 mod picture;
 mod run;
+mod stepper;
 mod test;
 mod timeline;
 
 use askama::Template;
 use change::Change;
 use run::RunPart;
+use stepper::Pool;
 
 use super::comparison::{Comparison, Overview};
 use super::{Document, ReportedRun, Tone, Verdict};
@@ -30,6 +32,7 @@ struct Page<'a> {
     listed: Vec<(&'a ReportedRun, Vec<String>)>,
     comparisons: Vec<ComparisonPart<'a>>,
     runs: Vec<RunPart<'a>>,
+    pool: Pool,
 }
 
 #[derive(Template)]
@@ -83,6 +86,7 @@ pub(super) fn page(document: &Document) -> askama::Result<String> {
         verdict: document.verdict(),
         title: document.title(),
         missing: &document.missing,
+        pool: Pool::of(&document.runs),
         is_single,
         labels,
         listed,

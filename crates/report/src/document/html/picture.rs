@@ -2,7 +2,7 @@
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use elenchos_evidence::{Area, Artifact, ArtifactKind, FileDigest, ImageHeader, Located, Status, TestVerdict};
+use elenchos_evidence::{Area, Artifact, ArtifactKind, FileDigest, ImageHeader, Located, Spot, Status, TestVerdict};
 
 use crate::document::{ReportedRun, Tone, Verdict};
 
@@ -22,13 +22,13 @@ pub struct Picture<'a> {
     outlines: Vec<[i64; 4]>,
 }
 
-struct Image {
-    base64: String,
-    header: ImageHeader,
+pub struct Image {
+    pub base64: String,
+    pub header: ImageHeader,
 }
 
 impl Image {
-    fn of(bytes: Vec<u8>) -> Option<Self> {
+    pub fn of(bytes: Vec<u8>) -> Option<Self> {
         ImageHeader::of(&bytes).map(|header| Self { base64: BASE64_STANDARD.encode(&bytes), header })
     }
 }
@@ -44,19 +44,12 @@ impl<'a> Picture<'a> {
         let mark = artifact.mark.as_ref();
         let sentence = mark.and_then(|mark| test.steps.get(mark.step)?.sentences.get(mark.sentence));
         let spot = mark.map(|mark| &mark.spot);
-        let caption = match spot.map(|spot| (spot.found, spot.areas.is_empty())) {
+        let caption = match spot {
             None if artifact.kind == ArtifactKind::Difference => {
                 "From the left: the expected picture, the page, and what differs, in red."
             }
             None => "Nothing is marked.",
-            Some((Located::Target, false)) => "Its target is marked.",
-            Some((Located::Target, true)) => "Its target lies outside this picture.",
-            Some((Located::Scope, false)) => "Its target was not found. Where it was sought is marked.",
-            Some((Located::Scope | Located::Nothing, _)) => "Its target was not on the screen, so nothing is marked.",
-        };
-        let outline = |&Area { x, y, width, height }: &Area| {
-            let [x, y, width, height] = [x, y, width, height].map(i64::from);
-            [x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN]
+            Some(spot) => whereabouts(spot),
         };
         Self {
             image,
@@ -64,7 +57,25 @@ impl<'a> Picture<'a> {
             caption,
             tone: sentence.and_then(|it| it.outcome()).map_or(Tone::Quiet, |it| Verdict::from(Status::of(it)).tone),
             is_scope: spot.is_some_and(|spot| spot.found == Located::Scope),
-            outlines: spot.iter().flat_map(|spot| &spot.areas).map(outline).collect(),
+            outlines: outlines(spot),
         }
     }
+}
+
+pub fn whereabouts(spot: &Spot) -> &'static str {
+    match (spot.found, spot.areas.is_empty()) {
+        (Located::Target, false) => "Its target is marked.",
+        (Located::Target, true) => "Its target lies outside this picture.",
+        (Located::Scope, false) => "Its target was not found. Where it was sought is marked.",
+        (Located::Scope | Located::Nothing, _) => "Its target was not on the screen, so nothing is marked.",
+    }
+}
+
+/// The left, top, width and height of each.
+pub fn outlines(spot: Option<&Spot>) -> Vec<[i64; 4]> {
+    let outline = |&Area { x, y, width, height }: &Area| {
+        let [x, y, width, height] = [x, y, width, height].map(i64::from);
+        [x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN]
+    };
+    spot.iter().flat_map(|spot| &spot.areas).map(outline).collect()
 }

@@ -1,7 +1,7 @@
 //! One run, from its verdict down to its record.
 
 use askama::Template;
-use elenchos_evidence::{AgentWork, Finding, HunkResult, RunKind, Usage, Verification};
+use elenchos_evidence::{AgentWork, Finding, GateStatus, HunkResult, RunKind, Usage, Verification};
 
 use super::change::{Change, Lines};
 use super::gates::GatesPart;
@@ -81,6 +81,10 @@ impl<'a> RunPart<'a> {
 
     fn result_of(&self, finding: &Finding) -> Tag {
         Verdict::from(finding.result).tag()
+    }
+
+    fn status_of(&self, status: &GateStatus) -> Tag {
+        Verdict::from(*status).tag()
     }
 
     fn criterion_moments(&self) -> Vec<Moment<'_>> {

@@ -2,11 +2,12 @@
 
 use askama::Template;
 use elenchos_evidence::{
-    ArtifactKind, Happening, Outcome, SentenceKind, SentenceVerdict, Status, StepVerdict, TestVerdict, clip,
+    Artifact, ArtifactKind, Happening, Outcome, SentenceKind, SentenceVerdict, Status, StepVerdict, TestVerdict, clip,
 };
 
 use super::Excerpt;
 use super::picture::Picture;
+use super::stepper::Stepper;
 use crate::document::{ReportedRun, Tone, Verdict};
 use crate::style::duration;
 
@@ -22,6 +23,7 @@ pub struct TestPart<'a> {
     is_open: bool,
     notes: Vec<String>,
     steps: Vec<Step<'a>>,
+    stepper: Option<Stepper<'a>>,
     pictures: Vec<Picture<'a>>,
     console: Vec<String>,
     failures: usize,
@@ -40,6 +42,8 @@ struct Step<'a> {
 struct Sentence<'a> {
     /// What a criterion links to.
     anchor: Option<String>,
+    /// The id and the number of its frame.
+    frame: Option<(String, usize)>,
     verdict: Verdict,
     text: &'a str,
     /// Missing where the sentence is its own reading.
@@ -67,10 +71,19 @@ impl<'a> TestPart<'a> {
         };
         let (failed_requests, console): (Vec<_>, Vec<_>) =
             test.happenings.iter().partition(|it| matches!(it, Happening::FailedRequest { .. }));
-        let step = |step: &'a StepVerdict| Step {
+        let stepper = Stepper::of(run, &test.trace, |frame| Tone::of_frame(test, frame));
+        let frame_at = |place| stepper.as_ref().and_then(|stepper| stepper.frame_at(place));
+        let is_in_trace =
+            |it: &&Artifact| test.trace.iter().flat_map(|frame| &frame.picture).any(|own| own.sha256 == it.sha256);
+        let step = |(number, step): (usize, &'a StepVerdict)| Step {
             step,
             verdict: step.status.into(),
-            sentences: step.sentences.iter().map(|it| Sentence::of(run, it)).collect(),
+            sentences: step
+                .sentences
+                .iter()
+                .enumerate()
+                .map(|(at, it)| Sentence::of(run, it, frame_at([number, at])))
+                .collect(),
         };
         let requests: Vec<_> =
             texts(ArtifactKind::Requests).collect::<String>().lines().filter_map(Request::parse).collect();
@@ -82,9 +95,10 @@ impl<'a> TestPart<'a> {
             time: duration(test.duration_ms),
             is_open: is_alone || test.status != Status::Pass,
             notes: notes(test),
-            steps: test.steps.iter().map(step).collect(),
+            steps: test.steps.iter().enumerate().map(step).collect(),
+            stepper,
             pictures: of_kind(ArtifactKind::Difference)
-                .chain(of_kind(ArtifactKind::Screenshot))
+                .chain(of_kind(ArtifactKind::Screenshot).filter(|it| !is_in_trace(it)))
                 .map(|artifact| Picture::of(run, test, artifact))
                 .collect(),
             console: console.into_iter().map(Happening::summary).collect(),
@@ -116,7 +130,7 @@ fn notes(test: &TestVerdict) -> Vec<String> {
 }
 
 impl<'a> Sentence<'a> {
-    fn of(run: &ReportedRun, sentence: &'a SentenceVerdict) -> Self {
+    fn of(run: &ReportedRun, sentence: &'a SentenceVerdict, frame: Option<(String, usize)>) -> Self {
         let (plan, result) = (&sentence.plan, sentence.result.as_ref());
         let mut findings = match sentence.outcome() {
             None => Vec::new(),
@@ -134,6 +148,7 @@ impl<'a> Sentence<'a> {
         let unreached = || Verdict::new(Tone::Quiet, "not reached");
         Self {
             anchor: sentence.seq.map(|seq| format!("{}-{seq}", run.record.id)),
+            frame,
             verdict: sentence.outcome().map_or_else(unreached, |it| Status::of(it).into()),
             text: &plan.text,
             reading: Some(plan.reading.as_str()).filter(|reading| !reading.eq_ignore_ascii_case(&plan.text)),

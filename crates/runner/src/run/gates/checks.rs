@@ -51,6 +51,7 @@ impl CheckRun<'_> {
         let Findings { output, defects } = found;
         fs::write(log, &output).map_err(|error| storage_problem(log, error))?;
         Ok(TrialResult::Ran(Observation {
+            trace: Vec::new(),
             status: if defects.is_empty() { Status::Pass } else { Status::Fail },
             defects,
             passed: results::passed(&output),

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use elenchos_contract::sentence::{Action, Check, PageAction, PageCheck, Sentence};
 use elenchos_contract::{Clause, Meaning, Step};
-use elenchos_evidence::{ArtifactKind, Defect, Observation, Outcome, Status, TestVerdict, TrialResult, clip};
+use elenchos_evidence::{
+    ArtifactKind, Defect, FileDigest, Frame, Observation, Outcome, Status, TestVerdict, TrialResult, clip,
+};
 use elenchos_verifier::TestInput;
 
 use super::plan::TestItems;
@@ -20,7 +22,11 @@ pub(super) fn of_test(test: &TestVerdict, items: TestItems, folder: &Path, run: 
     let screenshot = test.screenshot().filter(|_| !test.hidden).map(|file| folder.join(file));
     let path = screenshot.and_then(|file| Some(file.strip_prefix(run).ok()?.to_owned()));
     let ran = |status, defects, duration_ms| {
-        TrialResult::Ran(Observation { status, defects, passed, has_skips: false, duration_ms, path: path.clone() })
+        // The task's own test has its frames in the run's journal already.
+        let is_shown = status != Status::Pass && !test.hidden && folder != run;
+        let trace = test.trace.iter().filter(|_| is_shown).map(|frame| moved(frame, folder, run)).collect();
+        let path = path.clone();
+        TrialResult::Ran(Observation { status, defects, passed, has_skips: false, duration_ms, path, trace })
     };
     let unsaid =
         |it: &Defect| Defect { name: "an error, of which no more is told".into(), detail: String::new(), ..it.clone() };
@@ -37,10 +43,18 @@ pub(super) fn of_test(test: &TestVerdict, items: TestItems, folder: &Path, run: 
     items.result.map(result).into_iter().chain([(items.health, health)]).collect()
 }
 
+/// With the path of its picture starting at the run's folder.
+fn moved(frame: &Frame, folder: &Path, run: &Path) -> Frame {
+    let prefix = folder.strip_prefix(run).unwrap_or(folder).to_string_lossy().replace('\\', "/");
+    let picture = frame.picture.clone().map(|it| FileDigest { path: format!("{prefix}/{}", it.path), ..it });
+    Frame { picture, place: None, ..frame.clone() }
+}
+
 /// What a test comes to on files whose application does not start.
 pub(super) fn without_application(items: TestItems, reason: &str) -> Vec<(usize, TrialResult)> {
     let ran = |status, defects| {
-        TrialResult::Ran(Observation { status, defects, passed: Some(0), has_skips: false, duration_ms: 0, path: None })
+        let (has_skips, duration_ms, path, trace) = Default::default();
+        TrialResult::Ran(Observation { status, defects, passed: Some(0), has_skips, duration_ms, path, trace })
     };
     let result = |item| (item, ran(Status::Fail, vec![Defect::new(identity(Status::Fail), reason, "")]));
     items.result.map(result).into_iter().chain([(items.health, ran(Status::Pass, Vec::new()))]).collect()

@@ -63,9 +63,9 @@ events! {
     };
     "Page.frameStartedLoading" FrameStartedLoading { frame_id: String };
     "Page.frameStoppedLoading" FrameStoppedLoading { frame_id: String };
-    "Page.javascriptDialogClosed" DialogClosed {};
+    "Page.javascriptDialogClosed" DialogClosed { result: bool, user_input: String };
     "Page.javascriptDialogOpening" DialogOpening { r#type: String, message: String, default_prompt: String };
-    "Page.navigatedWithinDocument" NavigatedWithinDocument { frame_id: String };
+    "Page.navigatedWithinDocument" NavigatedWithinDocument { frame_id: String, url: String };
     "Page.windowOpen" WindowOpen { url: String };
     "Runtime.consoleAPICalled" ConsoleCalled { r#type: String, args: Vec<RemoteObject> };
     "Runtime.exceptionThrown" ExceptionThrown { exception_details: ExceptionDetails };

@@ -166,7 +166,8 @@ function aim(id) {
   const isUnderPointer = before !== null && isSameAim(lastAim, before) && fits(spot.hit, HOVERED);
   // The target has had its frame to move in.
   if (isUnderPointer) lastAim.frameTime = before.frameTime;
-  return { ok: { point: spot.point, isUnderPointer, hasScrolled } };
+  const box = [node, ...labels].flatMap(boxesOf).find((it) => holdsPoint(it, spot.point.x, spot.point.y));
+  return { ok: { point: spot.point, box: box && rectOf(box), isUnderPointer, hasScrolled } };
 }
 
 /**

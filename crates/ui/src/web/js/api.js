@@ -48,4 +48,5 @@ const api = {
   sidewaysOverflow,
   beginPortrait,
   endPortrait,
+  beginRecording,
 };
