@@ -82,7 +82,7 @@ pub(super) fn hear(state: &mut State, event: &Event) {
         }
         Event::FrameNavigated { frame } if frame.id == recorder.tab => {
             let (is_same, is_first) = (recorder.url.split('#').next() == Some(&frame.url), recorder.url.is_empty());
-            if !std::mem::take(&mut recorder.expects_document) && !is_first {
+            if !std::mem::take(&mut recorder.expects_document) && !is_first && frame.url.starts_with("http") {
                 recorder.add(if is_same { PageAction::Reload } else { PageAction::GoTo(frame.url.clone()) });
             }
             recorder.url.clone_from(&frame.url);

@@ -30,7 +30,9 @@ struct Edit<'a> {
 impl<'a> GatesPart<'a> {
     pub fn of(run: &'a ReportedRun) -> Option<Self> {
         let edits = run.test_edits().iter().map(|it| Edit { path: &it.path, diff: numbered(&it.diff).collect() });
-        Some(Self { run, gates: run.gate_summaries(), edits: edits.collect() }).filter(|part| !part.gates.is_empty())
+        let part = Self { run, gates: run.gate_summaries(), edits: edits.collect() };
+        let has_findings = part.gates.iter().any(|gate| !gate.findings.is_empty());
+        (has_findings || !part.edits.is_empty() || run.pages().is_some()).then_some(part)
     }
 
     fn tag(&self, status: &GateStatus) -> Tag {

@@ -85,6 +85,7 @@ class Recorder {
     const acted = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
     if (fits(acted, SETS_ITSELF) || element === document.documentElement) return;
     if (Math.hypot(event.clientX - x, event.clientY - y) <= CLICK_TOLERANCE) {
+      if (isEmptySpace(element)) return;
       return this.report({ kind: "click", isRight: event.button === 2, modifier: modifiersOf(event)[0] }, element);
     }
     const under = document.elementsFromPoint(event.clientX, event.clientY).find((it) => !element.contains(it));
@@ -116,7 +117,7 @@ class Recorder {
     if (!takesText(element) && element !== this.typedIn) this.snapshot();
     if (isEditing || !(isShortcut || NAMED_KEYS.test(key)) || (fits(element, SETS_ITSELF) && key !== "Tab")) return;
     if (key === "Enter" && fits(element, "a[href], button, summary, [type=submit]")) return;
-    if (key === "F5" || (isShortcut && /^[rltw]$/i.test(key))) return;
+    if (key === "F5" || (event.altKey && /^Arrow/.test(key)) || (isShortcut && /^[rltw]$/i.test(key))) return;
     const press = () => this.report({ kind: "press", key: key.length === 1 ? key.toUpperCase() : key, modifiers });
     // In a field of several lines, Enter is a part of the text unless the page takes it.
     if (key === "Enter" && hasLines) setTimeout(() => event.defaultPrevented && press());
@@ -161,6 +162,13 @@ class Recorder {
     const here = Reflect.get(window, "navigation").currentEntry?.index ?? 0;
     this.report({ kind: "travel", isBack: destination.index < here });
   }
+}
+
+/** @param {Element} element It only holds other things, and nothing says that it can be clicked. */
+function isEmptySpace(element) {
+  const hasOwnText = childrenOf(element).some((it) => it instanceof Text && it.data.trim());
+  const looksActive = CONTROL_KINDS.has(kindOf(element)) || getComputedStyle(element).cursor === "pointer";
+  return !looksActive && !hasOwnText && element.childElementCount > 0 && !fits(element, "td, li, svg, [onclick]");
 }
 
 /** @param {Event} event */
