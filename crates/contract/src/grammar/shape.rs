@@ -91,17 +91,25 @@ impl Pattern {
         self.0.iter().filter_map(of).max_by_key(|words: &Vec<&str>| words.iter().map(|it| it.len()).min())
     }
 
-    /// Every way in which the whole clause fits.
+    /// Every way in which the whole clause fits. A slot takes no words that an optional element can, so that
+    /// `<name> [page]` does not find the name "Billing page".
     pub(super) fn fits<'a>(&self, clause: &'a [Token]) -> Vec<Caught<'a>> {
         let mut found = Vec::new();
-        fit(&self.0, clause, 0, &mut Vec::new(), &mut found);
-        found
+        fit(&self.0, clause, 0, &mut Fit::default(), &mut found);
+        let most = found.iter().map(|it| it.optional_words).max();
+        found.into_iter().filter(|it| Some(it.optional_words) == most).map(|it| it.caught).collect()
     }
 }
 
-fn fit<'a>(elements: &[Element], clause: &'a [Token], at: usize, caught: &mut Caught<'a>, found: &mut Vec<Caught<'a>>) {
+#[derive(Clone, Default)]
+struct Fit<'a> {
+    caught: Caught<'a>,
+    optional_words: usize,
+}
+
+fn fit<'a>(elements: &[Element], clause: &'a [Token], at: usize, so_far: &mut Fit<'a>, found: &mut Vec<Fit<'a>>) {
     let Some((element, later)) = elements.split_first() else {
-        return found.extend((at == clause.len()).then(|| caught.clone()));
+        return found.extend((at == clause.len()).then(|| so_far.clone()));
     };
     let rest = &clause[at..];
     let mut lengths: Vec<usize> = match &element.test {
@@ -122,9 +130,12 @@ fn fit<'a>(elements: &[Element], clause: &'a [Token], at: usize, caught: &mut Ca
     lengths.sort_unstable();
     lengths.dedup();
     for length in lengths {
-        caught.extend(element.is_caught.then_some(&rest[..length]));
-        fit(later, clause, at + length, caught, found);
-        caught.pop_if(|_| element.is_caught);
+        let optional_words = if element.is_optional && !element.is_caught { length } else { 0 };
+        so_far.caught.extend(element.is_caught.then_some(&rest[..length]));
+        so_far.optional_words += optional_words;
+        fit(later, clause, at + length, so_far, found);
+        so_far.optional_words -= optional_words;
+        so_far.caught.pop_if(|_| element.is_caught);
     }
 }
 
