@@ -13,7 +13,6 @@ use tokio_util::sync::CancellationToken;
 
 use crate::commands::init::{self, Need};
 use crate::console::Console;
-use crate::signals::cancel_on_signals;
 
 #[derive(Clone)]
 pub struct Context {
@@ -27,7 +26,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(console: Console, repo: Option<PathBuf>) -> Result<Self, Problem> {
+    pub fn new(console: Console, repo: Option<PathBuf>, cancel: CancellationToken) -> Result<Self, Problem> {
         let cwd = std::env::current_dir().map_err(|error| {
             Problem::new(
                 Code::NoFolder,
@@ -35,8 +34,6 @@ impl Context {
                 "change to a folder that exists",
             )
         })?;
-        let cancel = CancellationToken::new();
-        cancel_on_signals(&cancel);
         Ok(Self { console, cwd, repo, launcher: Launcher::new(), cancel })
     }
 

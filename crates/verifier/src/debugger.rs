@@ -2,7 +2,7 @@
 
 use elenchos_contract::sentence::Sentence;
 use elenchos_contract::{Clause, Meaning, Phrases, Step, TestFile};
-use elenchos_evidence::{Status, Tally};
+use elenchos_evidence::{Outcome, Status, Tally};
 use elenchos_ui::Look;
 use tokio::sync::{mpsc, oneshot};
 
@@ -47,10 +47,7 @@ impl Debugger {
             text = match line.trim().to_lowercase().as_str() {
                 "done" | "quit" | "exit" | "continue" => return,
                 "" | "help" | "?" => HELP.to_owned(),
-                "look" => match session.page(step.wait).await {
-                    Ok(driver) => driver.inspect(PAGE_BUDGET, step.wait).await.unwrap_or_else(|it| it.summary()),
-                    Err(outcome) => outcome.summary(),
-                },
+                "look" => look(session, step).await.unwrap_or_else(|outcome| outcome.summary()),
                 "retry" => try_out(session, step, &failed).await,
                 _ => match read(&line, &phrases) {
                     Ok(sentences) => try_out(session, step, &sentences).await,
@@ -81,6 +78,18 @@ fn read(line: &str, phrases: &Phrases) -> Result<Vec<Sentence>, String> {
     Ok(sentences)
 }
 
+async fn look(session: &mut Session, step: &Step) -> Result<String, Outcome> {
+    let driver = session.page(step.wait).await?;
+    match driver.look(step.wait).await? {
+        Look::Dialog(message) => Ok(asking(&message)),
+        Look::Screen(_) => driver.inspect(PAGE_BUDGET, step.wait).await,
+    }
+}
+
+fn asking(message: &str) -> String {
+    format!("a dialog asks \"{message}\"; say `Accept the dialog` or `Dismiss the dialog`")
+}
+
 /// Stops at the first that does not hold, and says what has changed on the page.
 async fn try_out(session: &mut Session, step: &Step, sentences: &[Sentence]) -> String {
     let (before, mut lines) = (session.driver().and_then(|driver| driver.last_screen()), Vec::new());
@@ -92,10 +101,12 @@ async fn try_out(session: &mut Session, step: &Step, sentences: &[Sentence]) -> 
         }
         lines.push(format!("{}  {sentence}", if sentence.check().is_some() { "PASS" } else { "done" }));
     }
-    if let (Some(driver), Some(before)) = (session.driver(), before)
-        && let Ok(Look::Screen(after)) = driver.look(step.wait).await
-    {
-        lines.extend(after.change_lines(&before).iter().map(|line| format!("  {line}")));
+    if let (Some(driver), Some(before)) = (session.driver(), before) {
+        match driver.look(step.wait).await {
+            Ok(Look::Screen(after)) => lines.extend(after.change_lines(&before).iter().map(|it| format!("  {it}"))),
+            Ok(Look::Dialog(message)) => lines.push(asking(&message)),
+            Err(outcome) => lines.push(outcome.summary()),
+        }
     }
     lines.join("\n")
 }

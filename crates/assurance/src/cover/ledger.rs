@@ -41,6 +41,9 @@ pub struct CriterionRow<'a> {
     pub quote: Option<&'a str>,
     pub tests: Vec<TestRow<'a>>,
     pub evidence: Option<&'a Proof>,
+    /// Design has tried it, and would come to the same gap again.
+    #[serde(skip)]
+    pub needs_steps: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -95,9 +98,8 @@ impl<'a> Facts<'a> {
         criteria.sort_by_key(|row| (row.id.len(), row.id));
         // A criterion that a person rejected has been dealt with.
         let all = self.graph.linking_current(&entry.id, Relation::ScopedTo).filter(|it| it.node.kind() == Kind::Ac);
-        let quoted: HashSet<&String> = all.flat_map(|it| &it.node.citations).flat_map(|it| &it.passages).collect();
-        let unquoted =
-            use_case.criteria.iter().filter(|hint| !hint.citation.passages.iter().any(|it| quoted.contains(it)));
+        let quoted: HashSet<&Vec<String>> = all.flat_map(|it| &it.node.citations).map(|it| &it.passages).collect();
+        let unquoted = use_case.criteria.iter().filter(|hint| !quoted.contains(&hint.citation.passages));
         // An edited promise is owed once: as its stale criterion.
         let stale = criteria.iter().filter(|row| row.state == State::Stale).count();
         UseCaseRow {
@@ -146,6 +148,8 @@ impl<'a> Facts<'a> {
             quote: citation.map(|it| &*it.quote),
             tests,
             evidence,
+            needs_steps: (self.graph.linking(&entry.id, Relation::DependsOn))
+                .any(|it| matches!(&it.node.body, Body::Gap(gap) if gap.kind != "budget-evicted")),
         })
     }
 }

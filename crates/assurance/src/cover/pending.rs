@@ -48,9 +48,11 @@ pub fn pending<'a>(use_case: &UseCaseRow<'a>) -> Vec<Pending<'a>> {
     if is_unreconciled {
         rows.push(own("source_changed", "its source has changed".into(), reconcile()));
     }
-    if use_case.criteria.is_empty() {
+    let source_id = use_case.source.map_or("", |source| &source.id);
+    let extract = command(&["context", "extract", "--source", source_id, "--force"]);
+    if use_case.criteria.is_empty() && use_case.gaps.is_empty() {
         rows.push(own("undesigned", "it has no criteria yet".into(), design(&["design", "tests", "--use-case", id])));
-    } else if use_case.undesigned > 0 {
+    } else if use_case.undesigned > 0 && !use_case.criteria.is_empty() {
         rows.push(own(
             "undesigned",
             format!("{} of its promises have no criterion", use_case.undesigned),
@@ -72,7 +74,11 @@ pub fn pending<'a>(use_case: &UseCaseRow<'a>) -> Vec<Pending<'a>> {
                 ("stale", Stage::Design, "its requirement has changed".into(), reconcile())
             }
             (State::Stale, _) => ("stale", Stage::Design, "its requirement has changed".into(), evolve.clone()),
-            (State::Owed, _) => ("no_test", Stage::Design, format!("no test verifies: {}", row.text), redesign.clone()),
+            (State::Owed, _) => {
+                let asking = design(&["design", "tests", "--use-case", id, "--criterion", row.id]);
+                let ready_command = if row.needs_steps { asking } else { redesign.clone() };
+                ("no_test", Stage::Design, format!("no test verifies: {}", row.text), ready_command)
+            }
             (State::Failing, _) => ("failing", Stage::Cover, format!("it failed: {}", row.text), run()),
             _ if row.status == Outcome::Blocked => {
                 ("blocked", Stage::Cover, "its test came to no result on it".into(), run())
@@ -88,7 +94,7 @@ pub fn pending<'a>(use_case: &UseCaseRow<'a>) -> Vec<Pending<'a>> {
             rows.push(Pending {
                 reference: &entry.id,
                 risk: gap.risk,
-                ..own("gap", gap.question.clone(), redesign.clone())
+                ..own("gap", gap.question.clone(), extract.clone())
             });
         }
     }

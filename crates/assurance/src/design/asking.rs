@@ -1,15 +1,22 @@
 //! Comes to an outline, with whatever questions that takes.
 
+use std::collections::HashSet;
+
 use elenchos_agents::Model;
+use elenchos_base::sha256_hex;
 use elenchos_base::text::single_spaced;
+use elenchos_contract::sentence::Sentence;
 use serde_json::json;
 
 use super::criteria::Promise;
 use super::model::Brief;
 use super::outline::{GapReason, Outline};
+use super::phrasing::Reader;
 use super::run::Run;
+use super::vocabulary::{self, Vocabulary};
 use super::{Budget, contradiction, rules};
 use crate::consult::consult;
+use crate::extract::unquoted;
 use crate::graph::Risk;
 use crate::questions::{Answer, Choice, Question};
 use crate::stream::Stop;
@@ -71,26 +78,57 @@ impl Run<'_> {
         self.session.answers.remove(id);
     }
 
-    /// Where much is at stake, a criterion with no reading is worth a question before it becomes a gap.
+    /// Asks for each set-up that is all a criterion lacks, and for the steps of the criteria that are worth a question.
     pub async fn outline_by_rules(&mut self, open: &[Promise]) -> Result<Outline, Stop> {
-        let mut outline = rules::outline(&self.target, open);
-        let mut asked: Vec<&Promise> =
-            open.iter().filter(|it| it.risk == Risk::High && outline.lacks.contains_key(&it.id)).collect();
-        while !asked.is_empty() {
-            let questions: Vec<Question> = asked.iter().map(|it| how_to_check(it, &outline.lacks[&it.id])).collect();
+        let (mut vocabulary, mut given) = (Vocabulary::of(&self.env.project.root)?, Vec::new());
+        let (mut dictated, mut settled) = (Vec::new(), HashSet::new());
+        loop {
+            let mut outline = rules::outline(&self.target, open, &vocabulary);
+            let is_wanted = |it: &&Promise| self.job.criterion.as_ref().is_none_or(|id| *id == it.id);
+            let asked = open.iter().filter(is_wanted).filter_map(|it| Some((it, self.question_about(it, &outline)?)));
+            let mut ids = HashSet::new();
+            let (promises, questions): (Vec<&Promise>, Vec<Question>) =
+                asked.filter(|(_, it)| !settled.contains(&it.id) && ids.insert(it.id.clone())).unzip();
+            if questions.is_empty() {
+                outline.cases.append(&mut dictated);
+                let mut saved = given.iter().filter(|_| !self.job.plan);
+                saved.try_for_each(|(words, sentences): &(String, Vec<Sentence>)| {
+                    vocabulary::save(&self.env.project.root, words, sentences, self.env.stream)
+                })?;
+                return Ok(outline);
+            }
             let answers = self.settle(&questions).await?;
-            for ((promise, question), answer) in std::mem::take(&mut asked).into_iter().zip(questions).zip(answers) {
-                let Answer::Typed(words) = answer else { continue };
-                match rules::dictated(promise, &words) {
-                    Ok(case) => outline.cases.push(case),
-                    Err(why) => {
-                        self.ask_again(&question.id, &why);
-                        asked.push(promise);
+            for ((promise, question), answer) in promises.into_iter().zip(questions).zip(answers) {
+                let taken = match (answer, outline.wanted_phrases.get(&promise.id)) {
+                    (Answer::Chosen(_), _) => Ok(()),
+                    (Answer::Typed(steps), Some(words)) => {
+                        Reader { vocabulary: Some(&vocabulary), ..Reader::default() }.exactly(&steps).map(|sentences| {
+                            given.push((words.clone(), sentences));
+                        })
                     }
+                    (Answer::Typed(steps), None) => {
+                        rules::dictated(promise, &steps, &vocabulary).map(|it| dictated.push(it))
+                    }
+                };
+                match taken {
+                    Ok(()) => _ = settled.insert(question.id),
+                    Err(why) => self.ask_again(&question.id, &why),
                 }
             }
+            given.iter().for_each(|(words, sentences)| vocabulary.define(words, sentences.clone()));
         }
-        Ok(outline)
+    }
+
+    fn question_about(&self, promise: &Promise, outline: &Outline) -> Option<Question> {
+        let lack = outline.lacks.get(&promise.id)?;
+        let why = match outline.wanted_phrases.get(&promise.id) {
+            Some(words) => return Some(how_to_set_up(words, promise)),
+            None if self.job.criterion.is_some() => "It has no test",
+            None if unquoted(&promise.text) != promise.text => "It quotes a text",
+            None if promise.risk == Risk::High => "It is of high risk",
+            None => return None,
+        };
+        Some(how_to_check(promise, why, lack))
     }
 
     pub async fn outline_by_model(
@@ -140,13 +178,28 @@ fn number_in(text: &str) -> Option<usize> {
     text.split(|it: char| !it.is_ascii_digit()).find_map(|digits| digits.parse().ok()).filter(|number| *number > 0)
 }
 
-fn how_to_check(promise: &Promise, lack: &GapReason) -> Question {
+fn how_to_set_up(words: &str, promise: &Promise) -> Question {
+    Question {
+        id: format!("phrase:{:.8}", sha256_hex(vocabulary::key_of(words))),
+        text: format!("What are the steps for “{words}”?"),
+        risk: Risk::Med,
+        rationale: format!("{} lacks only that. It becomes a phrase, and is used wherever it recurs.", promise.id),
+        options: vec![
+            Choice::new("Record a gap", "it stays owed"),
+            Choice::typed("Give the steps", "write the step sentences that bring it about"),
+        ],
+        recommended_index: 0,
+        allow_free_text: true,
+    }
+}
+
+fn how_to_check(promise: &Promise, why: &str, lack: &GapReason) -> Question {
     Question {
         id: format!("check:{}", promise.id),
         text: format!("How can “{}” be checked?", single_spaced(&promise.text)),
         // The default assumes nothing, so CI may take it.
         risk: Risk::Med,
-        rationale: format!("It is of high risk, and {}.", lack.why),
+        rationale: format!("{why}, and {}.", lack.why),
         options: vec![
             Choice::new("Record a gap", "it stays owed"),
             Choice::typed("Give the steps", "write the whole test as step sentences that end in a check"),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Target;
 use super::claim::Claim;
 use super::nodes::{drop_node, edge, place};
-use super::phrasing::Reader;
+use super::phrasing::{Reader, causes_and_outcomes};
 use crate::graph::{Body, Cid, Citation, Criterion, Draft, Entry, Graph, Hint, Kind, Node, Relation, Risk};
 use crate::stream::Stop;
 
@@ -75,7 +75,9 @@ fn rewordings(hints: &[&Hint], criteria: &[Entry]) -> Vec<Option<Cid>> {
 }
 
 pub fn claim_of(text: &str) -> Option<Claim> {
-    Claim::of(Reader::default().promise(text).ok()?.last()?)
+    let outcomes = causes_and_outcomes(text).into_iter().map(|(_, outcome)| outcome);
+    let read = [text.to_owned()].into_iter().chain(outcomes).find_map(|it| Reader::default().promise(&it).ok());
+    Claim::of(read?.last()?)
 }
 
 fn criterion(target: &Target, hint: &Hint) -> Node {

@@ -16,6 +16,7 @@ mod phrasing;
 mod placing;
 mod rules;
 mod run;
+mod vocabulary;
 
 pub(crate) use criteria::{are_up_to_date, criteria_of};
 use elenchos_base::Code;
@@ -44,6 +45,8 @@ pub struct Options {
 #[derive(Debug, Default, PartialEq)]
 pub struct Flags {
     pub use_case: Option<String>,
+    /// The criterion whose steps are to be asked for.
+    pub criterion: Option<String>,
     pub most: Option<usize>,
     pub strength: Option<String>,
     pub phase: Option<String>,
@@ -80,6 +83,7 @@ pub(crate) struct Job {
     /// The version of the use-case that is designed.
     use_case: Option<Cid>,
     budget: Budget,
+    criterion: Option<String>,
     strength: Option<String>,
     entry: Phase,
     plan: bool,
@@ -176,15 +180,22 @@ pub async fn run(env: &CommandEnv<'_>, Options { flags, resume, answers, message
         let review = Next::new(["context", "review", "--approve", id], "once a person has read it");
         return Err(Stop::refusal(Code::UcUnreviewed, format!("{id} has had no review"), hint).then([review]));
     }
-    if target.is_designed(writer.graph()) && !flags.force && entry.is_none() {
+    if target.is_designed(writer.graph()) && !flags.force && entry.is_none() && flags.criterion.is_none() {
         let again = Next::new(["design", "tests", "--use-case", id, "--force"], "design what is missing or stale");
         return Err(
             Stop::refusal(Code::AlreadyDesigned, format!("{id} is designed already"), "pass --force").then([again])
         );
     }
+    let criterion = flags.criterion.as_deref().map(|reference| {
+        let found = find(writer.graph(), reference)?;
+        let is_own = criteria_of(writer.graph(), id).any(|it| it.id == found.id && it.is_live());
+        let (message, hint) = (format!("`{reference}` is no criterion of {id}"), "`elenchos cover` shows the ids");
+        is_own.then(|| found.id.clone()).ok_or_else(|| Stop::refusal(Code::StructuredTargetUnknown, message, hint))
+    });
     crate::sync::advise_if_behind(env, &writer).await;
     let job = Job {
-        budget: flags.most.map_or(Budget::Ask, Budget::AtMost),
+        budget: flags.most.map_or(if criterion.is_some() { Budget::Unlimited } else { Budget::Ask }, Budget::AtMost),
+        criterion: criterion.transpose()?,
         strength: flags.strength.clone(),
         entry: entry.unwrap_or_default(),
         plan: flags.plan,

@@ -15,6 +15,8 @@ pub struct Outline {
     pub cases: Vec<Case>,
     /// By a criterion's id, why it has no test.
     pub lacks: BTreeMap<String, GapReason>,
+    /// By a criterion's id, the words of the set-up that is all it lacks.
+    pub wanted_phrases: BTreeMap<String, String>,
     pub warnings: Vec<String>,
 }
 

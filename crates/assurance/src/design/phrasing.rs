@@ -3,15 +3,25 @@
 use std::sync::LazyLock;
 
 use elenchos_base::text::single_spaced;
-use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::{Clause, Meaning};
+use elenchos_contract::Meaning;
+use elenchos_contract::sentence::{Action, Name, PageAction, Sentence};
 use regex::{Captures, Regex};
 
-use crate::extract::patterns;
+use super::vocabulary::Vocabulary;
+use crate::extract::{patterns, unquoted};
 
 patterns! {
     LABEL = r"^\[?[a-z]{1,8}[-_]?\d+(\.\d+)*\]?[:.)]?\s+(-\s+)?";
-    CONDITION = r#"^(?:when|after|once) ((?:"[^"]*"|“[^”]*”|[^,"“])+), (.+)$"#;
+    CONDITION_FIRST = r#"^(?:when|whenever|after|once|if|on|upon) (?<cause>(?:"[^"]*"|“[^”]*”|[^,"“])+), (?:then )?(?<outcome>.+)$"#;
+    CONDITION_LAST = r#"^(?<outcome>(?:"[^"]*"|“[^”]*”|[^"“])+?),? (?:when|whenever|after|once|if) (?<cause>.+)$"#;
+    CAUSE = r#"^(?<cause>(?:"[^"]*"|“[^”]*”|[^"“])+?) (?:(?:must|should|will) )?"#
+        r"(?:shows?|displays?|gives?|gets?|sees?|returns?|triggers?|produces?|results? in|(?:is|are) (?:rejected|refused|blocked) with|fails? with)"
+        r#"(?: (?:the|an?))?(?: (?:inline |validation |success )?(?:error message|error|message|warning|notice|toast|banner|text))?"#
+        r#":? (?<outcome>"[^"]*"|“[^”]*”)\.?$"#;
+    PAGE = r#""[^"]*"(?: page)?|“[^”]*”(?: page)?|\bthe ((?-i:\p{Lu})[\w-]*(?: [\w-]+)?) page\b"#;
+    ARRIVAL = r"^(?<first>(?:i|they|the user) (?:land|lands|am|are|is) .+? page) and (?:i |they )?(?<second>sees? .+)$";
+    LEADING = r"\b(redirect\w*|taken|sent|lands?|returns?|returned|goes|go|opens?|navigates?|leads?)\b";
+    DOING = r"^(click|tapp|press|open|select|check|enter|typ|choos|submitt|visit|reload)ing\b";
     // Each of these first matches what is quoted, so that it is left as it is.
     SHALL = r#""[^"]*"|“[^”]*”|'[^']*'|`[^`]*`|\b(shall)\b"#;
     CONJUGATED = r#""[^"]*"|“[^”]*”|'[^']*'|`[^`]*`|(?:^|\b(and|then) )(?:i |they )?(?:(go|press)es|"#
@@ -27,6 +37,7 @@ const SPEAKERS: [&str; 7] = ["i", "we", "you", "they", "the user", "a user", "us
 #[derive(Clone, Default)]
 pub struct Reader<'a> {
     pub actors: &'a [String],
+    pub vocabulary: Option<&'a Vocabulary>,
     pub sentences: Vec<Sentence>,
 }
 
@@ -34,28 +45,48 @@ impl Reader<'_> {
     /// Reads the words as an instruction. The error says why they have no reading.
     pub fn step(&mut self, words: &str) -> Result<Vec<Sentence>, String> {
         let words = bare(words);
+        if let Some(sentences) = self.vocabulary.and_then(|it| it.phrase(&words)) {
+            self.sentences.extend(sentences.clone());
+            return Ok(sentences);
+        }
+        // "The workspace has 3 members" has to be brought about, and "I open the link" means no link on the page.
+        let (quotes, names_a_page) = (unquoted(&words) != words, words.ends_with(" page"));
+        let is_exact = |sentence: &Sentence| match sentence {
+            Sentence::Check(_) => quotes,
+            Sentence::Action(Action::Page(PageAction::Click(_, target))) => match &target.name {
+                Some(Name::Bare(name)) => names_a_page || target.role.is_some() || name.starts_with(char::is_uppercase),
+                name => name.is_some() || target.containing.is_some() || target.position.is_some(),
+            },
+            Sentence::Action(_) => true,
+        };
         let candidates = [self.as_command(&words), words.clone(), as_claim(&words)];
-        self.first_read(candidates, |_| true)
+        self.first_read(candidates, |all| all.iter().all(is_exact), "it does not say what to do on the page")
     }
 
     /// Reads the words as a promise, whose last sentence must be a check.
     pub fn promise(&mut self, words: &str) -> Result<Vec<Sentence>, String> {
         let words = bare(words);
-        let conditional =
-            CONDITION.captures(&words).map(|it| format!("{}. {}", self.as_command(&it[1]), as_claim(&it[2])));
-        let candidates = [as_claim(&words), words.clone()].into_iter().chain(conditional);
-        self.first_read(candidates, |sentences| matches!(sentences.last(), Some(Sentence::Check(_))))
+        let arrival = ARRIVAL
+            .captures(&words)
+            .map(|it| format!("Verify {}. Verify I {}", &it["first"], it["second"].replacen("sees", "see", 1)));
+        let candidates = [as_claim(&words), words.clone()].into_iter().chain(arrival);
+        self.first_read(
+            candidates,
+            |sentences| matches!(sentences.last(), Some(Sentence::Check(_))),
+            "it ends in no check",
+        )
     }
 
     /// Reads text that is written as step sentences already, without rephrasing it.
     pub fn exactly(&mut self, text: &str) -> Result<Vec<Sentence>, String> {
-        self.first_read([text.to_owned()], |_| true)
+        self.first_read([text.to_owned()], |_| true, "")
     }
 
     fn first_read(
         &mut self,
         candidates: impl IntoIterator<Item = String>,
         fits: impl Fn(&[Sentence]) -> bool,
+        why_unfit: &str,
     ) -> Result<Vec<Sentence>, String> {
         let mut first_reason = None;
         for candidate in candidates {
@@ -64,7 +95,7 @@ impl Reader<'_> {
                     self.sentences.extend(sentences.clone());
                     return Ok(sentences);
                 }
-                Ok(_) => _ = first_reason.get_or_insert("it ends in no check".to_owned()),
+                Ok(_) => _ = first_reason.get_or_insert(why_unfit.to_owned()),
                 Err(why) => _ = first_reason.get_or_insert(why),
             }
         }
@@ -74,7 +105,7 @@ impl Reader<'_> {
     fn read(&self, text: &str) -> Result<Vec<Sentence>, String> {
         let earlier: String = self.sentences.iter().map(|sentence| format!("{sentence}\n\n")).collect();
         let mut sentences = Vec::new();
-        for clause in Clause::read(&(earlier + text)) {
+        for clause in self.vocabulary.unwrap_or(&Vocabulary::default()).read(&(earlier + text)) {
             match clause.meaning {
                 Meaning::Read(read) => sentences.extend(read),
                 // To skip it would leave part of the requirement untested.
@@ -93,12 +124,34 @@ impl Reader<'_> {
         if let Some(place) = ["am on ", "is on ", "are on ", "am at "].iter().find_map(|verb| without(deed, verb)) {
             return format!("Go to {place}");
         }
+        let verb = |found: &Captures| match found[1].to_lowercase().as_str() {
+            stem @ ("typ" | "choos") => format!("{stem}e"),
+            stem @ ("tapp" | "submitt") => stem[..stem.len() - 1].to_owned(),
+            stem => stem.to_owned(),
+        };
+        let deed = &*DOING.replace(deed, verb);
         let plain = |found: &Captures| match found.get(2).or(found.get(3)) {
             Some(verb) => found.get(1).map(|it| format!("{} ", it.as_str())).unwrap_or_default() + verb.as_str(),
             None => found[0].to_owned(),
         };
         CONJUGATED.replace_all(deed, plain).into_owned()
     }
+}
+
+/// The ways to take a promise for something that is done or so, and what is then to be seen.
+pub fn causes_and_outcomes(words: &str) -> Vec<(String, String)> {
+    let words = bare(words);
+    let parts = |pattern: &Regex| {
+        pattern.captures(&words).map(|it| (it["cause"].trim_end_matches('.').to_owned(), it["outcome"].to_owned()))
+    };
+    let shown = parts(&CAUSE).map(|(cause, quote)| (cause, format!("{quote} is visible")));
+    [parts(&CONDITION_FIRST), parts(&CONDITION_LAST), shown].into_iter().flatten().collect()
+}
+
+/// The names of the pages on which a text takes place, such as `Billing`.
+pub fn pages_in(text: &str) -> impl Iterator<Item = &str> {
+    // To go where a user is said to be led would prove nothing.
+    PAGE.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str())).filter(|_| !LEADING.is_match(text))
 }
 
 fn without<'a>(text: &'a str, start: &str) -> Option<&'a str> {
@@ -142,6 +195,9 @@ mod tests {
                 Some(r#"Type "and clicks" into the "Item" field; Press Enter"#),
             ),
             ("I am signed in", None),
+            ("I open the link", None),
+            ("the workspace has 3 members", None),
+            (r#"Clicking "Save""#, Some(r#"Click "Save""#)),
             ("I have three orders", None),
             (r#"I do not click "Pay""#, None),
         ] {
@@ -159,8 +215,8 @@ mod tests {
             (r#"REQ-3: The system shall display "You shall pay"."#, Some(r#"Verify "You shall pay" is visible"#)),
             (r#"I should not see "Error""#, Some(r#"Verify "Error" is not visible"#)),
             (
-                r#"When the user clicks "Add", the page shows "Added""#,
-                Some(r#"Click "Add"; Verify "Added" is visible"#),
+                r#"I land on the Issues page and see "Hi""#,
+                Some(r#"Verify this is the "Issues" page; Verify "Hi" is visible"#),
             ),
             (r#"Click "Add""#, None),
             (

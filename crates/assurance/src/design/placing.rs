@@ -73,14 +73,17 @@ impl Run<'_> {
         };
         let (use_case, mut wanted) = (&self.target.use_case, Vec::new());
         if use_case.criteria.is_empty() {
-            let question = format!("What shows that “{}” works? The source states no outcome.", use_case.title);
+            let question = format!("What shows that “{}” works? It has no promise to test.", use_case.title);
             wanted.push(gap("missing-expected-result", question, use_case.risk, None));
         }
         let unproposed = GapReason { kind: "incomplete", why: "no scenario was proposed for it".into() };
         let mut seen: HashSet<&String> = placed.iter().flat_map(|it| it.case.verifies()).collect();
         for promise in open.iter().filter(|it| seen.insert(&it.id)) {
             let GapReason { kind, why } = outline.lacks.get(&promise.id).unwrap_or(&unproposed);
-            let question = format!("How can “{}” be checked?", single_spaced(&promise.text));
+            let question = match outline.wanted_phrases.get(&promise.id) {
+                Some(words) => format!("What are the steps for “{words}”?"),
+                None => format!("How can “{}” be checked?", single_spaced(&promise.text)),
+            };
             let node = gap(kind, question, promise.risk, Some(&promise.cid));
             wanted.push(Node { citations: vec![promise.citation.clone()], rationale: why.clone(), ..node });
         }

@@ -69,7 +69,9 @@ impl<'a> Run<'a> {
         let open: Vec<Promise> = promises.iter().filter(|it| !tested.contains(&it.id)).cloned().collect();
         let room = most.map(|most| most.saturating_sub(kept.len()));
         let mut outline = match self.env.model {
-            Some(model) if !open.is_empty() => self.outline_by_model(model, (&promises, &open), room).await?,
+            Some(model) if !open.is_empty() && self.job.criterion.is_none() => {
+                self.outline_by_model(model, (&promises, &open), room).await?
+            }
             _ => self.outline_by_rules(&open).await?,
         };
         trim(&mut outline, &rejected, room);

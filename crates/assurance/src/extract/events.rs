@@ -38,7 +38,7 @@ pub struct Row {
     pub criteria: Vec<String>,
 }
 
-pub fn listing(summary: String, rows: &[Row]) -> String {
+pub fn listing(summary: String, rows: &[Row], set_aside: usize) -> String {
     let line = |row: &Row| {
         let change = match row.change {
             Change::Added => "new",
@@ -48,7 +48,10 @@ pub fn listing(summary: String, rows: &[Row]) -> String {
         let promises = count(row.criteria.len(), "promise");
         format!("\n  {}  {} ({change}, {promises})", row.logical_id, row.title)
     };
-    summary + &rows.iter().map(line).collect::<String>()
+    let aside = (set_aside > 0).then(|| {
+        format!("\n  set aside: {}; `elenchos context aside` says why, and can keep one", count(set_aside, "passage"))
+    });
+    summary + &rows.iter().map(line).chain(aside).collect::<String>()
 }
 
 #[derive(Serialize)]
@@ -58,6 +61,7 @@ pub struct Commit<'a> {
     pub held: usize,
     pub superseded: usize,
     pub unchanged: usize,
+    pub set_aside: usize,
     pub minted: &'a [Row],
     pub proposal_id: &'a str,
 }
@@ -69,6 +73,6 @@ impl Event for Commit<'_> {
     fn text(&self) -> Option<String> {
         let (source, proposed) = (self.source_id, self.minted.len());
         let summary = format!("use-cases of {source}: {proposed} proposed, {} unchanged", self.unchanged);
-        Some(listing(summary, self.minted))
+        Some(listing(summary, self.minted, self.set_aside))
     }
 }

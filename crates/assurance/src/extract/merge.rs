@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::graph::{Body, Cid, Draft, Entry, Graph, Kind, Node, Trust};
+use super::account::use_cases_of;
+use crate::graph::{Body, Cid, Draft, Entry, Graph, Node, Trust};
 use crate::stream::Stop;
 
 /// The use-cases that quote the node's source, archived ones included, so that none is proposed again.
 fn of_same_source<'a>(graph: &'a Graph, node: &Node) -> impl Iterator<Item = &'a Entry> {
-    let source = node.citations.first().map(|it| &it.source_id);
-    let use_cases = graph.entries().iter().filter(|entry| entry.node.kind() == Kind::Usecase && entry.is_current());
-    use_cases.filter(move |entry| entry.node.all_citations().any(|it| Some(&it.source_id) == source))
+    use_cases_of(graph, node.citations.first().map_or("", |it| &it.source_id))
 }
 
 /// The current use-case of the same source that has this title, or had it before a person's edit.

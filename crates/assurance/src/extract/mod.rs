@@ -1,12 +1,17 @@
 //! `context extract`: proposes the use-cases of sources, by rules or through a model. Nothing becomes trusted here.
 
+mod account;
+pub mod aside;
 mod blocks;
 mod events;
+mod foreign;
 mod merge;
 mod model;
 mod promises;
+mod reasons;
 mod rules;
 mod run;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -15,10 +20,10 @@ use elenchos_base::Code;
 pub use merge::{Change, Merged, counterpart, merge};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-pub(crate) use wording::{is_promise, patterns};
+pub(crate) use wording::{is_promise, patterns, unquoted};
 
 use self::run::Run;
-use crate::graph::{Cid, Document, Kind, Node};
+use crate::graph::{Cid, Document, Graph, Kind, Node};
 use crate::questions::{Question, Session};
 use crate::store::Writer;
 use crate::stream::{Done, Stop};
@@ -96,10 +101,20 @@ impl Job {
 }
 
 /// The use-cases of a document. It asks no questions and commits nothing.
-pub async fn propose(env: &CommandEnv<'_>, document: &Document) -> Result<Vec<Node>, Stop> {
-    match env.model {
-        Some(model) => Ok(model::propose(env, model, document, &model::Brief::default()).await?.use_cases),
-        None => Ok(rules::use_cases(document)),
+pub async fn propose(env: &CommandEnv<'_>, graph: &Graph, document: &Document) -> Result<Vec<Node>, Stop> {
+    let of_model = match env.model {
+        Some(model) => Some(model::propose(env, model, document, &model::Brief::default()).await?.use_cases),
+        None => None,
+    };
+    Ok(with_rules(of_model, graph, document))
+}
+
+/// What the rules take for a promise is one, although a model has passed over it.
+fn with_rules(of_model: Option<Vec<Node>>, graph: &Graph, document: &Document) -> Vec<Node> {
+    let by_rules = rules::extract(document, &account::kept(graph, &document.source_id)).use_cases;
+    match of_model {
+        Some(proposed) => account::completed(proposed, by_rules),
+        None => by_rules,
     }
 }
 

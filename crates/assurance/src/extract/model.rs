@@ -125,8 +125,9 @@ fn check(answer: &str, document: &Document, brief: &Brief, titles: &HashSet<Stri
             )));
         }
         let citations = cite(&quote).into_iter().collect();
-        let hint =
-            |Promised { text, quote, steps, scenario }| Some(Hint { text, citation: cite(&quote)?, steps, scenario });
+        let hint = |Promised { text, quote, steps, scenario }| {
+            Some(Hint { text, citation: cite(&quote)?, steps, scenario, is_kept: false })
+        };
         let criteria = criteria.into_iter().filter_map(hint).collect();
         let use_case = UseCase { title, summary: description.clone(), description, actors, value, risk, criteria };
         let notes: String = brief.notes.iter().map(|note| format!("; the user said: {note}")).collect();

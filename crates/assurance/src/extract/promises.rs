@@ -1,47 +1,16 @@
-//! The hints in a table, and in a scenario of Given, When and Then.
+//! The hints in a scenario of Given, When and Then.
 
 use std::ops::Range;
 
 use super::blocks::{Block, Shape, cells};
-use super::wording::{self, Column, Keyword, StepWord, plain, step_word};
+use super::wording::{self, Keyword, StepWord, plain, step_word};
 use crate::graph::{Document, Hint};
 
 /// `context` is other text that gives it its meaning, such as a table's header: an edit there makes it stale, too.
 pub fn hint(document: &Document, text: String, quote: Range<usize>, context: &[Range<usize>]) -> Option<Hint> {
     let mut citation = document.cite(quote)?;
     citation.passages.extend(context.iter().filter_map(|it| document.cite(it.clone())).flat_map(|it| it.passages));
-    Some(Hint { text, citation, steps: Vec::new(), scenario: None })
-}
-
-/// Makes a hint of each row after the header.
-pub fn of_table(document: &Document, rows: &[Block]) -> Vec<Hint> {
-    let Some((header, rows)) = rows.split_first() else { return Vec::new() };
-    let names = cells(&document.text[header.range.clone()]);
-    let columns: Vec<Column> = names.iter().map(|name| wording::column(name)).collect();
-    let of_row = |row: &Block| {
-        let cells = cells(&document.text[row.range.clone()]);
-        let filled = || cells.iter().zip(&names).zip(&columns).filter(|((cell, _), _)| !cell.is_empty());
-        let under = |wanted| filled().filter(move |(_, column)| **column == wanted).map(|((cell, _), _)| cell.clone());
-        let stated = |cell: &String| wording::is_promise(cell) || wording::inline_scenario(cell).is_some();
-        let is_about_the_page = columns.contains(&Column::AboutThePage)
-            || rows
-                .iter()
-                .take(3)
-                .any(|row| wording::column(&self::cells(&document.text[row.range.clone()])[0]) == Column::AboutThePage);
-        let promised: Vec<String> = match columns.contains(&Column::Promise) {
-            true => under(Column::Promise).collect(),
-            false => cells.iter().filter(|cell| stated(cell)).cloned().collect(),
-        };
-        let text = match promised[..] {
-            [] if is_about_the_page || columns.contains(&Column::Promise) => return None,
-            [] => filled().map(|((cell, name), _)| format!("{name}: {cell}")).collect::<Vec<_>>().join("; "),
-            _ => promised.join("; "),
-        };
-        let (steps, text) = wording::inline_scenario(&text).unwrap_or_else(|| (under(Column::Step).collect(), text));
-        let hint = hint(document, text, row.range.clone(), std::slice::from_ref(&header.range))?;
-        Some(Hint { steps, scenario: under(Column::Name).next(), ..hint }).filter(|hint| !hint.text.is_empty())
-    };
-    rows.iter().filter_map(of_row).collect()
+    Some(Hint { text, citation, steps: Vec::new(), scenario: None, is_kept: false })
 }
 
 #[derive(Clone)]
@@ -120,8 +89,11 @@ impl Scenario<'_> {
         let context = self.background.iter().map(|step| &step.range).chain(example.into_iter().flatten());
         let context: Vec<Range<usize>> = context.cloned().collect();
         let (mut done, mut hints) = (Vec::new(), Vec::new());
-        for step in self.background.iter().chain(self.steps) {
-            if !step.is_outcome {
+        let (count, has_outcome) =
+            (self.background.len() + self.steps.len(), self.steps.iter().any(|it| it.is_outcome));
+        for (number, step) in (1..).zip(self.background.iter().chain(self.steps)) {
+            // A scenario with no Then promises at least that its last step can be done.
+            if !step.is_outcome && (has_outcome || number < count) {
                 done.push(fill(&step.text));
             } else if let Some(hint) = hint(document, fill(&step.text), self.range.clone(), &context) {
                 hints.push(Hint { steps: done.clone(), scenario: scenario.clone(), ..hint });

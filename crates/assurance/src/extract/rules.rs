@@ -1,15 +1,21 @@
-//! Use-cases without a model: each section that tells a story or makes a promise is one.
+//! Use-cases without a model: each section that tells a story or makes a promise is one. Every sentence and row is a
+//! promise, unless there is a reason to set it aside.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use super::blocks::{self, Block, Shape};
+use super::foreign;
 use super::promises::{self, Scenario, Step, hint};
+use super::reasons::{self, Reason};
+use super::tables::Table;
 use super::wording::{self, Keyword, Story, Topic, plain};
-use crate::graph::{Body, Document, Hint, Node, UseCase};
+use crate::graph::{Body, Citation, Document, Hint, Node, UseCase};
 
 /// The level of a Gherkin feature, which is deeper than any Markdown heading.
 const FEATURE_LEVEL: usize = 7;
+/// In words. More before a colon are a sentence, which the items after it go on with.
+const LONGEST_LABEL: usize = 2;
 
 #[derive(Default)]
 struct Section {
@@ -31,11 +37,15 @@ struct Open {
 
 struct Reader<'a> {
     document: &'a Document,
+    /// The first passages of the text that a person wants kept.
+    kept: &'a HashSet<String>,
+    asides: Vec<Aside>,
     /// The first is for text under no heading.
     sections: Vec<Section>,
     open: Vec<Open>,
     /// What a line such as `Acceptance criteria:` has said of the list that follows it.
     label: Option<Topic>,
+    follows_label: bool,
     /// Sentences such as `The system must:`, which items go on with. With the indent, if it is an item itself.
     lead_ins: Vec<(Option<usize>, String, Range<usize>)>,
     scenario: Option<(Keyword, String, usize)>,
@@ -44,24 +54,46 @@ struct Reader<'a> {
     shared_steps: Option<usize>,
 }
 
-pub fn use_cases(document: &Document) -> Vec<Node> {
+/// Text that is no promise.
+pub struct Aside {
+    pub citation: Citation,
+    pub reason: Reason,
+}
+
+pub struct Extraction {
+    pub use_cases: Vec<Node>,
+    pub asides: Vec<Aside>,
+}
+
+pub fn extract(document: &Document, kept: &HashSet<String>) -> Extraction {
     let mut reader = Reader {
         document,
+        kept,
+        asides: Vec::new(),
         sections: vec![Section::default()],
         open: Vec::new(),
         label: None,
+        follows_label: false,
         lead_ins: Vec::new(),
         scenario: None,
         background: Vec::new(),
         shared_steps: None,
     };
-    let blocks = blocks::of(&document.text);
-    let mut rest = &blocks[..];
-    while !rest.is_empty() {
+    let (blocks, skipped) = blocks::of(&document.text);
+    let (mut rest, mut skipped) = (&blocks[..], skipped.into_iter().peekable());
+    loop {
+        let next = rest.first().map_or(usize::MAX, |block| block.range.start);
+        while let Some((range, reason)) = skipped.next_if(|(range, _)| range.start < next) {
+            reader.set_aside(range, reason);
+        }
+        if rest.is_empty() {
+            break;
+        }
         rest = &rest[reader.read(rest)..];
     }
     let mut titles = HashSet::new();
-    reader.sections.iter().flat_map(|section| section.nodes(document, &mut titles)).collect()
+    let use_cases = reader.sections.iter().flat_map(|section| section.nodes(document, &mut titles)).collect();
+    Extraction { use_cases, asides: reader.asides }
 }
 
 /// The rows at the start of `blocks`, up to the header of another table: a row with a blank line above and a rule below.
@@ -84,10 +116,50 @@ impl Reader<'_> {
     }
 
     fn topic(&self) -> Topic {
-        match self.open.iter().any(|open| open.topic == Topic::Boilerplate) {
-            true => Topic::Boilerplate,
-            false => self.label.or(self.open.last().map(|open| open.topic)).unwrap_or(Topic::Subject),
+        let own = self.label.or(self.open.last().map(|open| open.topic)).unwrap_or(Topic::Subject);
+        // A list of requirements may stand under "Goals" or "Roadmap", and is none under "Out of scope".
+        let governs = |topic: &Topic| match topic {
+            Topic::Aside(Reason::Background | Reason::Metric | Reason::Plan) => {
+                !matches!(own, Topic::Acceptance | Topic::Rules)
+            }
+            other => matches!(other, Topic::Aside(_)),
+        };
+        self.open.iter().map(|open| open.topic).find(governs).unwrap_or(own)
+    }
+
+    /// Unless a person has said to keep it, which makes it a promise as it stands.
+    fn set_aside(&mut self, range: Range<usize>, reason: Reason) {
+        let Some(citation) = self.document.cite(range) else { return };
+        if !self.kept.contains(&citation.key()) {
+            return self.asides.push(Aside { citation, reason });
         }
+        let text = plain(&citation.quote.replace("~~", ""));
+        self.section().hints.push(Hint { text, citation, steps: Vec::new(), scenario: None, is_kept: true });
+    }
+
+    fn rows(&mut self, blocks: &[Block]) -> usize {
+        let (document, rows) = (self.document, table(&self.document.text, blocks));
+        let header = &rows[0];
+        // A row by itself is no header.
+        let (table, body) = (Table::of(document, header, &rows[1..]), if rows.len() > 1 { &rows[1..] } else { rows });
+        for row in body {
+            let of_topic = if let Topic::Aside(reason) = self.topic() { Some(reason) } else { None };
+            match (of_topic.or_else(|| table.reason_against(row)), table.hints(row)) {
+                (None, hints) if !hints.is_empty() => self.section().hints.extend(hints),
+                (reason, _) => self.set_aside(row.range.clone(), reason.unwrap_or(Reason::Label)),
+            }
+        }
+        rows.len()
+    }
+
+    fn feature(&mut self, block: &Block) {
+        let Some((name, title, hints)) = foreign::read(self.document, &block.range) else { return };
+        self.heading(FEATURE_LEVEL, &name, &Block { range: title, ..block.clone() });
+        match self.topic() {
+            Topic::Aside(reason) => self.set_aside(block.range.clone(), reason),
+            _ => self.section().hints.extend(hints),
+        }
+        self.open.pop();
     }
 
     /// Returns how many blocks it has taken, which is at least one.
@@ -95,20 +167,26 @@ impl Reader<'_> {
         let (block, text) = (&blocks[0], self.plain(&blocks[0].range));
         let keyword = wording::gherkin_title(&text);
         match (block.shape, keyword) {
+            (Shape::Feature, _) => {
+                self.feature(block);
+                return 1;
+            }
             (Shape::Heading(level), _) => self.heading(level, &text, block),
             (_, Some((Keyword::Feature, _))) => self.heading(FEATURE_LEVEL, &text, block),
-            (Shape::Paragraph, _) if wording::is_label(&text) => {
+            (Shape::Paragraph, None) if wording::is_label(&self.document.text[block.range.clone()]) => {
                 self.label = Some(wording::topic(&text));
                 self.lead_ins.clear();
+                self.follows_label = true;
                 return 1;
             }
             (Shape::Paragraph, None) if wording::step_word(&text).is_none() => {
-                self.label.take_if(|_| !text.ends_with(':'));
+                // A label is about the paragraph after it, or about a list.
+                self.label.take_if(|_| !text.ends_with(':') && !self.follows_label);
             }
             _ => {}
         }
+        self.follows_label = false;
         match keyword {
-            _ if self.topic() == Topic::Boilerplate => return 1,
             Some((Keyword::Rule, _)) => {
                 let shared = *self.shared_steps.get_or_insert(self.background.len());
                 self.background.truncate(shared);
@@ -120,32 +198,40 @@ impl Reader<'_> {
         }
         match block.shape {
             Shape::Heading(_) => 1,
-            Shape::Row => {
-                let rows = table(&self.document.text, blocks);
-                let hints = promises::of_table(self.document, rows);
-                self.section().hints.extend(hints);
-                rows.len()
-            }
-            _ if keyword.is_some() && !wording::is_promise(&text) => 1,
+            Shape::Row => self.rows(blocks),
+            _ if keyword.is_some() && self.is_a_title(blocks) => 1,
             _ => self.steps(blocks).unwrap_or_else(|| {
-                self.prose(block, &text);
+                self.prose(block, &text, blocks.get(1));
                 1
             }),
         }
+    }
+
+    /// `Rule: guests cannot pay` says something by itself, unless steps or scenarios follow.
+    fn is_a_title(&self, blocks: &[Block]) -> bool {
+        let (own, next) =
+            (self.plain(&blocks[0].range), blocks.get(1).map(|it| self.plain(&it.range)).unwrap_or_default());
+        let is_followed = wording::step_word(&next).is_some()
+            || wording::gherkin_title(&next).is_some()
+            || blocks.get(1).is_some_and(|it| it.shape != Shape::Paragraph && !matches!(it.shape, Shape::Heading(_)));
+        own.starts_with("Feature:") || own.ends_with(':') || is_followed && !wording::is_promise(&own)
     }
 
     fn heading(&mut self, level: usize, text: &str, block: &Block) {
         self.open.retain(|open| open.level < level);
         (self.label, self.scenario, self.lead_ins) = (None, None, Vec::new());
         let title = wording::title(text);
-        let mut topic = wording::topic(&title);
+        let is_struck = wording::is_struck(&self.document.text[block.range.clone()]);
+        let mut topic = if is_struck { Topic::Aside(Reason::Struck) } else { wording::topic(&title) };
         if title == "Background" {
             self.scenario = Some((Keyword::Background, String::new(), block.range.start));
         }
         let is_sibling = topic == Topic::Acceptance && self.sections.len() > 1 && self.last_is_at(level);
         let section = match self.open.last() {
             _ if is_sibling => self.sections.len() - 1,
-            Some(parent) if topic != Topic::Subject => parent.section,
+            Some(parent) if topic != Topic::Subject && (parent.level > 1 || self.may_join_the_title(topic)) => {
+                parent.section
+            }
             parent => {
                 // What stands under `Acceptance criteria` is that, whatever its own heading says.
                 topic = parent.map(|it| it.topic).filter(|it| *it == Topic::Acceptance).unwrap_or(topic);
@@ -164,6 +250,16 @@ impl Reader<'_> {
         self.open.push(Open { level, topic, section });
     }
 
+    /// Whether a section belongs to the page's title. On a page of one subject, its lists do.
+    fn may_join_the_title(&self, topic: Topic) -> bool {
+        let has_other_subjects = || self.sections.iter().any(|it| it.level > 1 && !it.hints.is_empty());
+        match topic {
+            Topic::Aside(_) | Topic::Introduction => false,
+            Topic::Rules => !has_other_subjects(),
+            Topic::Subject | Topic::Acceptance | Topic::Part => true,
+        }
+    }
+
     /// Whether the latest section is of this level, as where every heading of a page has the same.
     fn last_is_at(&self, level: usize) -> bool {
         self.sections.last().is_some_and(|section| section.level == level)
@@ -175,6 +271,12 @@ impl Reader<'_> {
         let (start, end) = (steps.first()?.range.start, steps.last()?.range.end);
         let has_outcome = steps.iter().any(|step| step.is_outcome) && !steps[0].is_outcome;
         let is_gherkin = !steps.iter().any(|step| wording::is_promise(&step.text));
+        let is_background = matches!(self.scenario, Some((Keyword::Background, ..)));
+        if matches!(self.topic(), Topic::Aside(reason) if reason != Reason::Background || !is_background)
+            || wording::is_struck(&self.document.text[start..end])
+        {
+            return None;
+        }
         let (name, start) = match self.scenario.take() {
             Some((Keyword::Background, ..)) if !has_outcome && is_gherkin => {
                 self.background.extend(steps);
@@ -198,7 +300,7 @@ impl Reader<'_> {
         Some(taken)
     }
 
-    fn prose(&mut self, block: &Block, text: &str) {
+    fn prose(&mut self, block: &Block, text: &str, next: Option<&Block>) {
         let (document, topic) = (self.document, self.topic());
         let (indent, is_checkbox) = match block.shape {
             Shape::Item { indent, is_checkbox } => (Some(indent), is_checkbox),
@@ -206,27 +308,55 @@ impl Reader<'_> {
         };
         self.lead_ins.retain(|(outer, ..)| *outer < indent);
         let is_listed = is_checkbox || matches!(topic, Topic::Acceptance | Topic::Rules) || !self.lead_ins.is_empty();
-        let is_whole = indent.is_some() && is_listed && wording::story(text).is_none();
+        let is_whole =
+            indent.is_some() && is_listed && wording::story(text).is_none() && !matches!(topic, Topic::Aside(_));
         let parts =
             if is_whole { vec![block.range.clone()] } else { blocks::sentences(&document.text, block.range.clone()) };
         for range in parts {
             let text = self.plain(&range);
-            let is_promise = is_whole || topic == Topic::Acceptance || wording::is_promise(&text);
-            let scenario = wording::inline_scenario(&text).filter(|_| is_promise || text.starts_with("Given"));
-            if let Some(story) = wording::story(&text) {
+            let story = wording::story(&text);
+            let reason = match topic {
+                _ if wording::is_struck(&document.text[range.clone()]) => Some(Reason::Struck),
+                Topic::Aside(Reason::Background) | Topic::Introduction
+                    if story.is_some() || wording::is_promise(&text) =>
+                {
+                    reasons::of_sentence(&text, false)
+                }
+                Topic::Aside(Reason::Plan) if story.is_some() => None,
+                Topic::Aside(reason) => Some(reason),
+                Topic::Introduction if self.lead_ins.is_empty() => Some(Reason::Background),
+                _ if story.is_some() => None,
+                _ => reasons::of_sentence(&text, is_whole),
+            };
+            if let Some(reason) = reason {
+                self.set_aside(range, reason);
+            } else if let Some(story) = story {
                 let section = self.section();
                 section.stories.push((story, range, section.hints.len()));
             } else if let Some(lead_in) = text.strip_suffix(':') {
-                self.lead_ins
-                    .extend((is_whole || wording::is_promise(&text)).then(|| (indent, lead_in.to_owned(), range)));
-            } else if is_promise || scenario.is_some() {
-                let (steps, text) = scenario.unwrap_or((Vec::new(), text));
-                let words: Vec<&str> = self.lead_ins.iter().map(|(_, text, _)| text.as_str()).chain([&*text]).collect();
-                let context: Vec<_> = self.lead_ins.iter().map(|(.., range)| range.clone()).collect();
-                let hint = hint(document, words.join(" "), range, &context).map(|hint| Hint { steps, ..hint });
-                self.section().hints.extend(hint);
+                let is_sentence = is_whole || wording::is_promise(&text) || lead_in.split(' ').count() > LONGEST_LABEL;
+                let leads_to_code = document.text[range.end..].trim_start().starts_with(['`', '~']);
+                match next.map(|it| it.shape) {
+                    Some(Shape::Item { indent: own, .. }) if is_sentence && Some(own) > indent => {
+                        self.lead_ins.push((indent, lead_in.to_owned(), range));
+                    }
+                    _ if wording::is_promise(&text) || is_sentence && leads_to_code => {
+                        self.promise(range, lead_in.to_owned())
+                    }
+                    _ => self.set_aside(range, Reason::Label),
+                }
+            } else {
+                self.promise(range, text);
             }
         }
+    }
+
+    fn promise(&mut self, range: Range<usize>, text: String) {
+        let (steps, text) = wording::inline_scenario(&text).unwrap_or((Vec::new(), text));
+        let words: Vec<&str> = self.lead_ins.iter().map(|(_, text, _)| text.as_str()).chain([&*text]).collect();
+        let context: Vec<_> = self.lead_ins.iter().map(|(.., range)| range.clone()).collect();
+        let hint = hint(self.document, words.join(" "), range, &context).map(|hint| Hint { steps, ..hint });
+        self.section().hints.extend(hint);
     }
 }
 
@@ -237,7 +367,11 @@ impl Section {
             (0..self.stories.len().max(1)).map(|at| self.stories.get(at).filter(|_| at > 0).map_or(0, |it| it.2));
         let bounds: Vec<usize> = starts.chain([self.hints.len()]).collect();
         let node = |(at, bounds): (usize, &[usize])| {
-            let (told, criteria) = (self.stories.get(at), self.hints[bounds[0]..bounds[1]].to_vec());
+            let (told, mut criteria) = (self.stories.get(at), self.hints[bounds[0]..bounds[1]].to_vec());
+            // A story with nothing more to it is the promise itself.
+            if let Some((_, range, _)) = told.filter(|_| criteria.is_empty()) {
+                criteria.extend(hint(document, plain(&document.text[range.clone()]), range.clone(), &[]));
+            }
             let quotes = self.heading.iter().chain(told.map(|(_, range, _)| range));
             let mut citations: Vec<_> = quotes.filter_map(|range| document.cite(range.clone())).collect();
             let summary = match told {

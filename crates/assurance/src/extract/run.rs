@@ -8,7 +8,7 @@ use serde_json::json;
 use super::events::*;
 use super::merge::{Change, Merged, merge};
 use super::model::{self, Brief};
-use super::{Job, rules};
+use super::{Job, account, with_rules};
 use crate::CommandEnv;
 use crate::graph::{Body, Document, Graph, Kind, Node, Op, Trust};
 use crate::questions::{Question, Session};
@@ -91,20 +91,20 @@ impl Run<'_> {
         let documents = documents.filter_map(|cid| self.writer.graph().get(cid)).map(|it| self.writer.document(it));
         let documents: Vec<Document> = documents.collect::<Result<_, _>>()?;
         let Some((document, references)) = documents.split_first() else { return Ok(()) };
-        let proposed = self.propose(document, references).await?;
+        let proposed = with_rules(self.ask_model(document, references).await?, self.writer.graph(), document);
+        let set_aside = account::asides(document, proposed.iter()).len();
         if proposed.is_empty() {
             let message = format!(
-                "found no use-case in `{}`; write user stories, shall or must statements, acceptance criteria or \
-                 Given/When/Then",
+                "found no use-case in `{}`; `elenchos context aside` says why its text was set aside",
                 source.source_id
             );
             self.env.stream.emit(&Warning { message, code: Some(Code::ZeroUseCases) });
         }
-        self.commit(source, proposed)
+        self.commit(source, proposed, set_aside)
     }
 
-    async fn propose(&mut self, document: &Document, references: &[Document]) -> Result<Vec<Node>, Stop> {
-        let Some(model) = self.env.model else { return Ok(rules::use_cases(document)) };
+    async fn ask_model(&mut self, document: &Document, references: &[Document]) -> Result<Option<Vec<Node>>, Stop> {
+        let Some(model) = self.env.model else { return Ok(None) };
         self.job.asked_about = Some(document.cid.clone());
         loop {
             self.session.state = json!(self.job);
@@ -114,7 +114,7 @@ impl Run<'_> {
             let brief = Brief { may_ask: self.job.rounds < MOST_ROUNDS, notes, references };
             let proposal = model::propose(self.env, model, document, &brief).await?;
             if proposal.questions.is_empty() {
-                return Ok(proposal.use_cases);
+                return Ok(Some(proposal.use_cases));
             }
             self.job.rounds += 1;
             for question in proposal.questions {
@@ -124,13 +124,18 @@ impl Run<'_> {
         }
     }
 
-    fn commit(&mut self, Version { source_id, cid }: &Version, proposed: Vec<Node>) -> Result<(), Stop> {
+    fn commit(
+        &mut self,
+        Version { source_id, cid }: &Version,
+        proposed: Vec<Node>,
+        set_aside: usize,
+    ) -> Result<(), Stop> {
         let (stream, mut draft) = (self.env.stream, self.writer.draft());
         let merged = merge(&mut draft, proposed)?;
         let rows: Vec<Row> = merged.into_iter().filter_map(|it| row(draft.graph(), it)).collect();
         if self.job.plan {
-            let text = listing(format!("use-cases of {source_id}, not committed:"), &rows);
-            stream.result("plan", json!({ "source_id": source_id, "use_cases": rows }), text);
+            let text = listing(format!("use-cases of {source_id}, not committed:"), &rows, set_aside);
+            stream.result("plan", json!({ "source_id": source_id, "use_cases": rows, "set_aside": set_aside }), text);
             return Ok(());
         }
         let left = left_behind(draft.graph(), source_id, &rows);
@@ -149,6 +154,7 @@ impl Run<'_> {
             held: held.len(),
             superseded: targets.len(),
             unchanged: unchanged.len(),
+            set_aside,
             minted: &minted,
             proposal_id: &format!("record-{}", self.writer.head().seq),
         });

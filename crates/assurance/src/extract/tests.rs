@@ -6,6 +6,10 @@ fn document(text: &str) -> Document {
     Document::new("the-page".into(), Cid::of(text), text.into())
 }
 
+fn use_cases(document: &Document) -> Vec<Node> {
+    rules::extract(document, &Default::default()).use_cases
+}
+
 fn use_case(node: &Node) -> &UseCase {
     let Body::Usecase(use_case) = &node.body else { panic!("{node:?}") };
     use_case
@@ -14,7 +18,7 @@ fn use_case(node: &Node) -> &UseCase {
 /// A line for each use-case, and one for each of its promises.
 fn outline(text: &str) -> String {
     let mut lines = Vec::new();
-    for node in rules::use_cases(&document(text)) {
+    for node in use_cases(&document(text)) {
         lines.push(node.title().to_owned());
         for hint in &use_case(&node).criteria {
             assert!(text.contains(&hint.citation.quote));
@@ -30,14 +34,68 @@ fn a_page_gives_its_promises_and_nothing_else() {
     let page = "---\ntitle: It must not count\n---\n# Shop\n\n| Author | Date |\n|---|---|\n| Team | today |\n\n\
         The key words MUST and SHALL are as in RFC 2119.\n\n## 1. Cart\n\nIt is nice. The cart **must** show\n\
         a total, e.g. \"3. Tea\". Must it sing?\n\n```\n# Code\nIt must not count.\n```\n<!--\nNor must this.\n-->\n\
-        The form must:\n- keep the name\n- trim it\n\nOther things:\n- no promise\n\n### Acceptance criteria\n\n\
+        The form must:\n- keep the name\n- trim it\n\nOther things:\n- it beeps\n\n### Acceptance criteria\n\n\
         1. Tea is listed\n2. Given a cart, when I empty it, then it says \"Empty\"\n\n## Prices\n\n\
         | Plan | Price |\n|--|--|\n| Pro | 9 |\n\n| When | Expected result |\n|--|--|\n| Click Buy | It says a \\| b |\n\n\
         ## Out of scope\n\n### Gifts\nGifts must wait.\n";
-    let expected = "Cart\n- The cart must show a total, e.g. \"3. Tea\".\n- The form must keep the name\n\
-        - The form must trim it\n- Tea is listed\n- a cart > I empty it > it says \"Empty\"\nPrices\n\
+    let expected = "Cart\n- It is nice.\n- The cart must show a total, e.g. \"3. Tea\".\n- The form must keep the name\n\
+        - The form must trim it\n- it beeps\n- Tea is listed\n- a cart > I empty it > it says \"Empty\"\nPrices\n\
         - Plan: Pro; Price: 9\n- Click Buy > It says a | b";
     assert_eq!(outline(page), expected);
+}
+
+/// Each quote that is set aside, after its reason.
+fn asides(text: &str) -> Vec<String> {
+    let asides = rules::extract(&document(text), &Default::default()).asides;
+    asides.iter().map(|it| format!("{:?}: {}", it.reason, it.citation.quote)).collect()
+}
+
+#[test]
+fn what_is_no_promise_is_set_aside_with_its_reason() {
+    let page = "# Loans\n\n## Background\nReaders queue at the desk.\n\n## Success metrics\n| Metric | Target |\n|-|-|\n\
+        | Renewals | 40% |\n\n## Renewing\nA loan lasts 21 days. ~~It costs $1.~~ The last copy cannot be renewed. Is there a fee?\n\n\
+        ## Roadmap\nA pilot in May.\n\n### Holds\nAcceptance criteria:\n- A hold never expires\n- ~~Holds are shared~~ (dropped)\n\n\
+        ## Not in this release\nFines must wait.\n";
+    let promised = "Renewing\n- A loan lasts 21 days.\n- The last copy cannot be renewed.\nHolds\n- A hold never expires";
+    assert_eq!(outline(page), promised);
+    let expected = [
+        "Background: Readers queue at the desk.",
+        "Metric: | Renewals | 40% |",
+        "Struck: ~~It costs $1.~~",
+        "OpenQuestion: Is there a fee?",
+        "Plan: A pilot in May.",
+        "Struck: ~~Holds are shared~~ (dropped)",
+        "OutOfScope: Fines must wait.",
+    ];
+    assert_eq!(asides(page), expected);
+}
+
+#[test]
+fn a_table_of_permissions_promises_each_case() {
+    let page = "## Who may\n| Action | Clerk | Guest |\n|-|-|-|\n| Lend a book | Yes (not to herself) | No |\n| Search | ✅ | ✅ |\n";
+    let expected = "Who may\n- Clerk can lend a book (not to herself)\n- Guest cannot lend a book\n- Clerk can search\n\
+        - Guest can search";
+    assert_eq!(outline(page), expected);
+}
+
+#[test]
+fn a_fence_that_is_never_closed_hides_only_its_own_lines() {
+    let page = "## Export\nThe file begins with this line:\n```csv\nid,title\n\n## Fines\nA fine is at most $5.\n";
+    assert_eq!(outline(page), "Export\n- The file begins with this line\nFines\n- A fine is at most $5.");
+    assert_eq!(asides(page), ["Code: ```csv\nid,title"]);
+}
+
+#[test]
+fn gherkin_is_read_in_other_languages() {
+    let german = "Funktionalität: Leihe\n  Grundlage:\n    Angenommen ich bin Gast\n\n  Szenariogrundriss: Zählen\n    \
+        Wenn ich <n> leihe\n    Dann sehe ich <n>\n    Und keine Gebühr\n\n    Beispiele:\n      | n |\n      | 2 |\n";
+    let expected = "Leihe\n- [Zählen (2)] ich bin Gast > ich 2 leihe > sehe ich 2\n\
+        - [Zählen (2)] ich bin Gast > ich 2 leihe > keine Gebühr";
+    for text in [german.to_owned(), format!("# language: de\n{german}"), format!("# Seite\n```gherkin\n{german}```\n")] {
+        assert_eq!(outline(&text), expected, "{text}");
+    }
+    let japanese = "# language: ja\n機能: 貸出\n  シナリオ: 延長\n    もし 延長する\n    ならば 期限が見える";
+    assert_eq!(outline(japanese), "貸出\n- [延長] 延長する > 期限が見える");
 }
 
 #[test]
@@ -45,7 +103,7 @@ fn each_story_of_a_section_is_a_use_case() {
     let page = "## Stories\nAs a reader, I want to renew a loan so that I keep the book.\n\n**Acceptance criteria**\n\
         - The date moves\n\nAs an admin I can ban a reader.\n- [ ] They are told\n";
     assert_eq!(outline(page), "Renew a loan\n- The date moves\nBan a reader\n- They are told");
-    let nodes = rules::use_cases(&document(page));
+    let nodes = use_cases(&document(page));
     assert_eq!((&*use_case(&nodes[0]).actors[0], &*use_case(&nodes[0]).value), ("reader", "I keep the book"));
 }
 
@@ -69,7 +127,7 @@ fn gherkin_keeps_its_steps_and_expands_its_outlines() {
     assert_eq!(outline(&format!("# Page\n```gherkin\n{feature}```\n")), expected);
 
     let upheld = |from: &str, to: &str| {
-        let (nodes, edited) = (rules::use_cases(&document(feature)), document(&feature.replace(from, to)));
+        let (nodes, edited) = (use_cases(&document(feature)), document(&feature.replace(from, to)));
         use_case(&nodes[0]).criteria.iter().map(|hint| edited.upholds(&hint.citation)).collect::<Vec<_>>()
     };
     assert_eq!(upheld("| 2 |", "| 3 |"), [true, true, true, false]);
@@ -80,7 +138,7 @@ fn gherkin_keeps_its_steps_and_expands_its_outlines() {
 fn a_star_is_a_step_only_among_steps() {
     let feature = "Feature: A\n  Scenario: B\n    * I open /\n    * I pay\n    Then I see y\n    * I see z\n";
     assert_eq!(outline(feature), "A\n- [B] I open / > I pay > I see y\n- [B] I open / > I pay > I see z");
-    assert_eq!(outline("## A\nGiven x\nThen y\n\n* a remark\n"), "A\n- x > y");
+    assert_eq!(outline("## A\nGiven x\nThen y\n\n* a remark\n"), "A\n- x > y\n- a remark");
 }
 
 #[test]
@@ -93,9 +151,9 @@ fn headings_are_read_as_people_write_them() {
 
 #[test]
 fn an_item_goes_stale_with_the_sentence_that_leads_to_it() {
-    let first = &rules::use_cases(&document("# A\nIt must:\n- ring\n"))[0];
+    let first = &use_cases(&document("# A\nIt must:\n- ring\n"))[0];
     assert!(!document("# A\nIt must not:\n- ring\n").upholds(&use_case(first).criteria[0].citation));
-    assert!(says_the_same(first, &rules::use_cases(&document("Hello.\n\n# A\n\nIt\nmust:\n1. ring\n"))[0]));
+    assert!(says_the_same(first, &use_cases(&document("Status: draft\n\n# A\n\nIt\nmust:\n1. ring\n"))[0]));
 }
 
 #[test]

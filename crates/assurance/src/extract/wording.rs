@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use elenchos_base::text::single_spaced;
 use regex::Regex;
 
+use super::reasons::{self, Reason};
 use crate::graph::Risk;
 
 macro_rules! patterns {
@@ -19,7 +21,7 @@ patterns! {
     NUMBERING = r"^\d+(\.\d+)*[.)]\s+|^\d+(\.\d+)+\s+";
     MODAL = r"(^|[\s_*])(shall|must|mustn['’]t)([\s,:_*]|$)";
     QUOTED = r#""[^"]*"|“[^”]*”|`[^`]*`"#;
-    ABOUT_ITSELF = r"rfc ?2119|^(the key ?words|this (document|specification)|readers?|copyright|©)|all rights reserved";
+    ABOUT_ITSELF = r"rfc ?2119|^(the key ?words|this (doc|document|specification|spec|prd|page (describes|covers|explains))\b|readers? of |copyright|©)|^\W*(maintained by|last (reviewed|updated|edited) (on|by)) |all rights reserved";
     STORY = r"(?:^|[:.] |^in order to (?<first>.+?),? )as (?:an?|the) (?<actor>[^.]+?),? (?:i|we) ?"
         r"(?:want|need|can|would like|['’]d like|wish|should be able|am able) (?:to )?(?<goal>.+?)"
         r"(?:,? (?:so that|so|in order to|because) (?<value>.+?))?(?:\.\s|\.?$)";
@@ -27,26 +29,25 @@ patterns! {
     ACCEPTANCE = r"^(acceptance( criteria| tests?| conditions)?|(success )?criteria|acs?|done when|definition of done|"
         r"expected (results?|behaviou?r)|conditions of satisfaction)\b:?$|\bacceptance criteria\b";
     LIST_OF_RULES = r"^((non-?)?functional |business )?(requirements|rules):?$";
-    PART = r"^((user )?story|scenarios?( outline)?|examples?|background|notes?|details|description|behaviou?r|"
+    PART = r"^((user )?story|scenarios?( outline)?|examples?|notes?|details|description|behaviou?r|"
         r"edge cases|error (cases|handling)|happy path|validation|constraints|steps)( \d+)?(:.*)?$";
-    BOILERPLATE = r"^\W*(out[ -]of[ -]scope|not in scope|non-?goals)( (for|in) [^.]*| \(.*\))?\W*$|"
-        r"^((table of )?contents|glossary|definitions|terminology|"
-        r"(document )?conventions|references|(revision|change|version|document) (history|log|control)|changelog|"
-        r"licen[cs]e|copyright|authors?|sign-?offs?|open (questions|issues)|future work|contributing|acknowledge?ments):?$";
     PROMISE_COLUMN = r"^(requirements?|acceptance.*|criteri(on|a)|expected.*|then|results?|outcome|behaviou?r|rules?)$";
     STEP_COLUMN = r"^(given|when|preconditions?|actions?|steps?|inputs?)$";
     NAME_COLUMN = r"^(scenario|(test )?case)$";
-    ABOUT_THE_PAGE = r"^(authors?|owner|revision|version|reviewers?|approved by|last updated|term|abbreviation)$";
+    ROLE_COLUMN = r"^((user )?roles?|who|user types?)$";
+    STRUCK = r"(?s)~~[^~].*?~~|<(del|s|strike)>.*?</(del|s|strike)>";
+    REMARK = r"^\s*\([^()]*\)";
     HIGH_RISK = r"\b(pay(s|ments?|ing)?|paid|checkout|refund\w*|bill(ing|ed)|invoic\w+|charge[ds]?|credit card|passwords?|"
         r"(log|sign)(s|ged|ed)?[ -]?in|authenticat\w+|authori[sz]\w+|permissions?|secur\w+|encrypt\w+|privacy|"
         r"personal data|delet\w+|irreversibl\w+)\b";
     LOW_RISK = r"\b(colou?rs?|themes?|fonts?|tooltips?|animations?|icons?|footer|logo|cosmetic|about page|nice to have)\b";
 }
 
-/// Puts the text on one line, without emphasis, links and the marks of a block quote.
+/// Puts the text on one line, without emphasis, links, what is struck out and the marks of a block quote.
 pub fn plain(text: &str) -> String {
     let lines = text.lines().map(|line| line.trim_start().trim_start_matches("> "));
-    let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    let text = lines.collect::<Vec<_>>().join(" ");
+    let text = single_spaced(&STRUCK.replace_all(&text, ""));
     let text = LINK.replace_all(&text, "$1");
     // What stands in quotes is literal, such as a masked "****".
     let (mut plain, mut at) = (String::new(), 0);
@@ -63,8 +64,26 @@ pub fn title(heading: &str) -> String {
     title.strip_prefix("Feature:").unwrap_or(&title).trim().to_owned()
 }
 
+/// Whether the text is struck out, and at most a remark in brackets is left of it.
+pub fn is_struck(text: &str) -> bool {
+    STRUCK.is_match(text) && !REMARK.replace(&STRUCK.replace_all(text, ""), "").contains(char::is_alphanumeric)
+}
+
+pub fn unquoted(text: &str) -> String {
+    QUOTED.replace_all(text, "_").into_owned()
+}
+
+/// Whether it says so in so many words. Plain statements are promises too, but may be other things.
 pub fn is_promise(sentence: &str) -> bool {
-    MODAL.is_match(&QUOTED.replace_all(sentence, "_")) && !sentence.ends_with('?') && !ABOUT_ITSELF.is_match(sentence)
+    MODAL.is_match(&unquoted(sentence)) && !sentence.ends_with('?') && !is_about_itself(sentence)
+}
+
+pub fn is_about_itself(sentence: &str) -> bool {
+    ABOUT_ITSELF.is_match(sentence)
+}
+
+pub fn is_role_column(header: &str) -> bool {
+    ROLE_COLUMN.is_match(header)
 }
 
 pub fn is_acceptance(label: &str) -> bool {
@@ -74,8 +93,16 @@ pub fn is_acceptance(label: &str) -> bool {
 /// A line that names what follows it.
 pub fn is_label(line: &str) -> bool {
     let plain = plain(line);
-    plain.len() < 40 && !is_promise(&plain) && matches!(topic(&plain), Topic::Acceptance | Topic::Boilerplate)
+    plain.len() < 40
+        && !is_promise(&plain)
+        && (topic(&plain) == Topic::Acceptance
+            || matches!(topic(&plain), Topic::Aside(_)) && names_a_part(line, &plain))
         || plain.ends_with(':') && topic(&plain) == Topic::Rules
+}
+
+/// `Risks:` or `**Goals**` does, and a sentence of one word does not.
+fn names_a_part(line: &str, plain: &str) -> bool {
+    !plain.ends_with('.') && (plain.ends_with(':') || line.starts_with(['*', '_']) || plain.contains([' ', '-']))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -88,17 +115,18 @@ pub enum Topic {
     Rules,
     /// More about the section above.
     Part,
-    Boilerplate,
+    /// Only its sentences with `must` or `shall` are promises.
+    Introduction,
+    Aside(Reason),
 }
 
 pub fn topic(title: &str) -> Topic {
-    let topics = [
-        (&BOILERPLATE, Topic::Boilerplate),
-        (&ACCEPTANCE, Topic::Acceptance),
-        (&LIST_OF_RULES, Topic::Rules),
-        (&PART, Topic::Part),
-    ];
-    topics.into_iter().find(|(pattern, _)| pattern.is_match(title)).map_or(Topic::Subject, |(_, topic)| topic)
+    let topics = [(&ACCEPTANCE, Topic::Acceptance), (&LIST_OF_RULES, Topic::Rules), (&PART, Topic::Part)];
+    let other = || topics.into_iter().find(|(pattern, _)| pattern.is_match(title)).map(|(_, topic)| topic);
+    (reasons::of_title(title).map(Topic::Aside))
+        .or_else(|| reasons::is_introduction(title).then_some(Topic::Introduction))
+        .or_else(other)
+        .unwrap_or(Topic::Subject)
 }
 
 #[derive(Debug, Clone)]
@@ -172,18 +200,11 @@ pub enum Column {
     Promise,
     Step,
     Name,
-    /// Such as the author: the table is about the document.
-    AboutThePage,
     Other,
 }
 
 pub fn column(header: &str) -> Column {
-    let columns = [
-        (&PROMISE_COLUMN, Column::Promise),
-        (&STEP_COLUMN, Column::Step),
-        (&NAME_COLUMN, Column::Name),
-        (&ABOUT_THE_PAGE, Column::AboutThePage),
-    ];
+    let columns = [(&PROMISE_COLUMN, Column::Promise), (&STEP_COLUMN, Column::Step), (&NAME_COLUMN, Column::Name)];
     columns.into_iter().find(|(pattern, _)| pattern.is_match(header)).map_or(Column::Other, |(_, column)| column)
 }
 

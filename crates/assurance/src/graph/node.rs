@@ -3,6 +3,7 @@
 use std::fmt;
 
 use elenchos_base::sha256_hex;
+use elenchos_base::text::single_spaced;
 use serde::{Deserialize, Serialize};
 
 /// `sha256:…`, of a blob or of a node's JSON.
@@ -203,6 +204,9 @@ pub struct Hint {
     /// The name of the source's own scenario, if it stands in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
+    /// It was set aside, and a person has overruled that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_kept: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -288,6 +292,14 @@ pub struct Citation {
     pub quote: String,
     /// Digests of the sentences that the quote touches. It stands in a later version that has them all.
     pub passages: Vec<String>,
+}
+
+impl Citation {
+    /// Names its words wherever they stand under their heading, and in whichever version of the source.
+    pub fn key(&self) -> String {
+        let words = format!("{} {}", self.passages.first().map_or("", String::as_str), single_spaced(&self.quote));
+        format!("a-{:.8}", sha256_hex(words))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

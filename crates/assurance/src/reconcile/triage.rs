@@ -20,7 +20,7 @@ pub async fn rows(env: &CommandEnv<'_>, store: &Store, source: &Entry) -> Result
             has_changed = true;
         }
     }
-    let proposed = if has_changed { extract::propose(env, &document).await? } else { Vec::new() };
+    let proposed = if has_changed { extract::propose(env, graph, &document).await? } else { Vec::new() };
     let mut draft = store.draft();
     let merged = extract::merge(&mut draft, proposed.clone())?;
     let (mut rows, mut evidenced) = (Vec::new(), HashSet::new());

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use elenchos_base::paths::write_atomically;
 use elenchos_base::{Code, Problem};
-use elenchos_evidence::{Redactor, RunState, write_pack};
+use elenchos_evidence::{RunState, write_pack};
 use elenchos_project::Project;
 use elenchos_report::style::{plain, short_path};
 use elenchos_report::{Document, Format, ReportedRun, warning_text};
@@ -19,7 +19,6 @@ use serde_json::json;
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::keys::KeyArgs;
-use crate::variables::VariableArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -136,7 +135,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let choice = args.choice(context.console.is_json())?;
     let project = context.recovered_project(args.config.as_deref()).await?;
     let inputs = Inputs::open(&args.runs, args.keys.load(context)?, &project, context)?;
-    let secrets = secrets(context, &project);
+    let secrets = redactor_for([], &project);
     let runs =
         inputs.with_results().map(|(record, folder)| ReportedRun::open(record.clone(), folder.clone(), &secrets));
     let document = Document { runs: runs.collect(), missing: inputs.gaps().iter().map(ToString::to_string).collect() };
@@ -185,14 +184,6 @@ fn print(content: &[u8], choice: Choice, context: &Context) -> Result<(), Proble
         let unwritten = |error| Problem::new(Code::Output, format!("the {what} was not written whole: {error}"), hint);
         context.console.print_bytes(content).map_err(unwritten)
     }
-}
-
-/// What is known to be secret now, for masking in the diff.
-fn secrets(context: &Context, project: &Project) -> Redactor {
-    let redactor = redactor_for([], project);
-    let variables = VariableArgs::default().load(context, &project.root).unwrap_or_default().variables;
-    redactor.add(variables.values().filter(|variable| variable.secret).map(|variable| &variable.value));
-    redactor
 }
 
 /// Where a report may lie that was given no place: out of git, and deleted with its run.

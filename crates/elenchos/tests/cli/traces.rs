@@ -72,6 +72,20 @@ fn each_action_has_a_picture_with_its_target_and_what_came_of_it() {
 }
 
 #[test]
+fn a_session_types_the_secret_variables_of_the_project_and_never_shows_them() {
+    let sandbox = members();
+    sandbox.write(
+        ".testmuai/variables/own.json",
+        json!({ "word": { "value": "s3cret-word", "secret": true } }).to_string(),
+    );
+    sandbox.write("index.html", sandbox.read("index.html") + "<p style='top: 500px'>It is s3cret-word");
+    let joining =
+        r#"Type "Kim" into "Name". Type "{{word}}" into "Password". Click "Join". Verify the list shows "Kim""#;
+    let shown = sandbox.run(&["try", joining, "--look", "--end"]).expect_code(0).stdout;
+    assert!(shown.contains("It is [REDACTED]") && !shown.contains("s3cret"), "{shown}");
+}
+
+#[test]
 fn the_report_steps_through_them_by_keyboard_and_a_film_has_them_all() {
     let (sandbox, document) = traced();
     let frames = document["tests"][0]["trace"].as_array().unwrap();

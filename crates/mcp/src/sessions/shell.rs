@@ -72,6 +72,10 @@ impl Shell {
     async fn carry_out(&mut self, request: &Request, call: &Call) -> Result<Answer, Problem> {
         let mut answer = Answer { status: Status::Pass, lines: Vec::new() };
         let is_other = |open: &Opening| *open != request.opening && request.opening != Opening::default();
+        if self.opening.as_ref().is_some_and(is_other) && request.export.is_some() && request.sentences.is_none() {
+            let message = "the open session has another address or scope, and a new one would have nothing to export";
+            return Err(Problem::new(Code::ExportRefused, message, "leave --url and --scope out"));
+        }
         if self.opening.as_ref().is_none_or(is_other) {
             self.close().await;
             answer.lines = self.open(&request.opening, call).await?;

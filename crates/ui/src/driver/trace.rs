@@ -1,5 +1,7 @@
 //! Keeps a picture of each action with its target, and what came of it.
 
+use std::time::{Duration, Instant};
+
 use elenchos_contract::sentence::Sentence;
 use elenchos_evidence::{Effects, Frame, Happening, ImageHeader, Journal, Located, Outcome, Redactor, Spot, clip};
 
@@ -12,6 +14,7 @@ const MOST_TAKES: usize = 200;
 /// Of requests, and of errors, for one action.
 const MOST_LINES: usize = 30;
 const LONGEST_LINE: usize = 300;
+const BETWEEN_HURRIED_PICTURES: Duration = Duration::from_secs(1);
 
 /// A frame whose picture has not been saved yet.
 #[derive(Default)]
@@ -35,6 +38,8 @@ pub(super) struct Tracer {
     open: Option<(usize, Bookmark)>,
     /// The action that is under way, until its first input has been delivered.
     awaited: Option<Take>,
+    /// When a page that was about to change was last pictured.
+    hurried_at: Option<Instant>,
 }
 
 impl Take {
@@ -47,7 +52,9 @@ impl Driver {
     /// From now on actions are traced, as parts of the sentence at `place`.
     pub fn trace(&mut self, redactor: &Redactor, place: Option<[usize; 2]>) {
         let (redactor, takes) = (redactor.clone(), Vec::new());
-        self.tracer.get_or_insert(Tracer { redactor, takes, place, open: None, awaited: None }).place = place;
+        self.tracer
+            .get_or_insert(Tracer { redactor, takes, place, open: None, awaited: None, hurried_at: None })
+            .place = place;
     }
 
     pub(super) fn begin_take(&mut self, sentence: &impl ToString) {
@@ -63,8 +70,12 @@ impl Driver {
             return self.surface.deliver(input).await;
         };
         let (bookmark, format) = (self.bookmark(), self.fitting_format());
-        let (delivery, shot) = self.surface.deliver_pictured(input, format, &tracer.redactor).await;
+        let (delivery, shot) = match self.may_take_time() {
+            true => self.surface.deliver_pictured(input, format, &tracer.redactor).await,
+            false => (self.surface.deliver(input).await, None),
+        };
         if matches!(delivery, Ok(Delivery::Done | Delivery::Noted(_))) {
+            shot.iter().for_each(|_| self.note_picture());
             let spot = shot.as_ref().and_then(|shot| self.spot_in(shot, input));
             if let Some(take) = self.tracer.as_mut().and_then(|tracer| tracer.awaited.as_mut()) {
                 (take.frame.is_before, take.frame.spot) = (shot.is_some(), spot);
@@ -75,6 +86,21 @@ impl Driver {
         delivery
     }
 
+    /// While a timer is about to fire, such as a toast's, many pictures could cost the test what it is about to check.
+    fn may_take_time(&self) -> bool {
+        let is_rested = |tracer: &Tracer| tracer.hurried_at.is_none_or(|at| at.elapsed() > BETWEEN_HURRIED_PICTURES);
+        !self.is_hurried() || self.tracer.as_ref().is_some_and(is_rested)
+    }
+
+    fn is_hurried(&self) -> bool {
+        self.timeline.latest().is_some_and(|view| !view.page.is_calm())
+    }
+
+    fn note_picture(&mut self) {
+        let now = self.is_hurried().then(Instant::now);
+        self.tracer.iter_mut().for_each(|tracer| tracer.hurried_at = now.or(tracer.hurried_at));
+    }
+
     fn spot_in(&self, shot: &Shot, input: Input<'_>) -> Option<Spot> {
         let area = self.area_in(ImageHeader::of(&shot.picture)?, input.target(), shot.target)?;
         Some(Spot { found: Located::Target, areas: vec![area] })
@@ -82,9 +108,12 @@ impl Driver {
 
     /// Pictures the page after a check.
     pub async fn trace_check(&mut self, sentence: &Sentence) {
-        let Some(tracer) = self.tracer.as_ref().filter(|_| !self.surface.has_dialog()) else { return };
+        let Some(tracer) = self.tracer.as_ref().filter(|_| !self.surface.has_dialog() && self.may_take_time()) else {
+            return;
+        };
         let Some(picture) = self.screenshot(self.fitting_format(), &tracer.redactor).await else { return };
         let Some(header) = ImageHeader::of(&picture) else { return };
+        self.note_picture();
         let spot = self.spot(sentence, header).await;
         self.trace_picture(sentence.to_string(), picture, spot);
     }

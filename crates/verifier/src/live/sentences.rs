@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use elenchos_base::{Code, Problem};
 use elenchos_contract::sentence::{Action, Sentence};
-use elenchos_contract::{DEFAULT_WAIT, Phrases, Variables};
+use elenchos_contract::{DEFAULT_WAIT, Phrases};
 use elenchos_evidence::{Authority, Finding, Happening, Outcome, SessionEvent, Status, Tier};
 use elenchos_ui::desktop::{INJECTION_IS_OFF, may_inject};
 use elenchos_ui::{Changes, Look, Pace};
@@ -328,7 +328,7 @@ impl Live {
         if *sentence == Sentence::Action(Action::Restart) {
             cancel.run_until_cancelled(self.take_last_look()).await;
         }
-        let (folder, variables) = (self.session.env.folder.clone(), Variables::new());
+        let (folder, variables) = (self.session.env.folder.clone(), crate::secrets::variables_of(&self.project, None));
         let limit = self.session.env.verifier.options.verification.timeout + wait;
         let stop = async {
             match cancel.run_until_cancelled(tokio::time::sleep(limit)).await {

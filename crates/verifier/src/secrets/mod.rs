@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use elenchos_base::env_file;
-use elenchos_contract::TestFile;
+use elenchos_contract::{LoadOptions, TestFile, VariableSources, Variables};
 use elenchos_evidence::Redactor;
 use elenchos_project::Project;
 use values::{certain_secrets, is_plainly_harmless};
@@ -43,10 +43,11 @@ pub fn redactor_for<'a>(tests: impl IntoIterator<Item = &'a TestFile>, project: 
     redactor
 }
 
-/// The tests' secret variables, and the secrets of the environment, the settings and the project's own `.env` files.
+/// The secret variables, and the secrets of the environment, the settings and the project's own `.env` files.
 pub fn secrets_of<'a>(tests: impl IntoIterator<Item = &'a TestFile>, project: &Project) -> Vec<Secret> {
     let variables = tests.into_iter().flat_map(|test| &test.steps).flat_map(|step| &step.variables);
-    let declared = variables.filter(|(_, variable)| variable.secret);
+    let shared = variables_of(project, std::env::home_dir().as_deref());
+    let declared = variables.chain(&shared).filter(|(_, variable)| variable.secret);
     let mut secrets: Vec<Secret> = declared.map(|(name, it)| secret(name, &it.value, Origin::Variable)).collect();
     secrets.dedup();
 
@@ -60,6 +61,18 @@ pub fn secrets_of<'a>(tests: impl IntoIterator<Item = &'a TestFile>, project: &P
         secrets.extend(files.filter(|path| env_file::is_env_file(path)).flat_map(|path| secrets_in(&path)));
     }
     secrets
+}
+
+/// Those of the project's folder for variables, and of that in `home`. A test reports a file that is broken.
+pub(crate) fn variables_of(project: &Project, home: Option<&Path>) -> Variables {
+    let mut options = LoadOptions::default();
+    let _ = options.add_variables(&VariableSources {
+        home,
+        working_directory: Some(&project.root),
+        file: None,
+        json: None,
+    });
+    options.variables
 }
 
 /// Those of a file that is kept out of git. A folder has none.

@@ -23,6 +23,9 @@ enum Command {
         /// The use-case
         #[arg(long, value_name = "REF")]
         use_case: Option<String>,
+        /// Ask for the steps of this criterion, which has no test
+        #[arg(long, value_name = "REF")]
+        criterion: Option<String>,
         /// At most this many scenarios, each with its test [default: ask]
         #[arg(long = "max", value_name = "N")]
         most: Option<std::num::NonZeroUsize>,
@@ -61,8 +64,29 @@ enum Command {
 pub async fn run(Args { command, common }: Args, context: &Context) -> Result<Exit, Problem> {
     let about = |uses_model| About { verb: "design", uses_model };
     match command {
-        Command::Tests { use_case, most, strength, phase, force, allow_unreviewed, plan, resume, answers, message } => {
-            let flags = Flags { use_case, most: most.map(Into::into), strength, phase, force, allow_unreviewed, plan };
+        Command::Tests {
+            use_case,
+            criterion,
+            most,
+            strength,
+            phase,
+            force,
+            allow_unreviewed,
+            plan,
+            resume,
+            answers,
+            message,
+        } => {
+            let flags = Flags {
+                use_case,
+                criterion,
+                most: most.map(Into::into),
+                strength,
+                phase,
+                force,
+                allow_unreviewed,
+                plan,
+            };
             let options = Options { flags, resume, answers, message };
             common.run(about(true), context, async |env| design::run(env, &options).await).await
         }

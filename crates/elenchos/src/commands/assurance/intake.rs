@@ -1,8 +1,8 @@
-//! `context ingest` and `extract`.
+//! `context ingest`, `extract` and `aside`.
 
 use std::io::Read;
 
-use elenchos_assurance::{extract, ingest, sources};
+use elenchos_assurance::{CommandEnv, extract, ingest, sources};
 use elenchos_base::{Code, Problem};
 
 use super::{About, Common};
@@ -42,6 +42,14 @@ pub enum Command {
         #[arg(long = "with-source", value_name = "SOURCE")]
         with_sources: Vec<String>,
     },
+    /// List what of the sources was not taken for a promise, and why
+    Aside {
+        /// Only this source
+        source: Option<String>,
+        /// Make a promise of what has this id
+        #[arg(long, value_name = "ID", num_args = 1..)]
+        keep: Vec<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -69,6 +77,14 @@ pub async fn run(command: Command, common: &Common, context: &Context) -> Result
             let only_snapshots = common.mode(context).is_ok_and(|mode| !ingest::extracts(mode));
             let about = About { verb: "extract", uses_model: !only_snapshots };
             common.run(about, context, async |env| ingest::run(env, &sources, id.as_deref(), &flags.into()).await).await
+        }
+        Command::Aside { source, keep } => {
+            let (about, source) = (About { verb: "aside", uses_model: false }, source.as_deref());
+            let work = async |env: &CommandEnv| match keep[..] {
+                [] => extract::aside::list(env, source),
+                _ => extract::aside::keep(env, source, &keep),
+            };
+            common.run(about, context, work).await
         }
         Command::Extract { sources, flags, resume, answers, message, with_sources } => {
             let options = extract::Options { flags: flags.into(), sources, resume, answers, message, with_sources };

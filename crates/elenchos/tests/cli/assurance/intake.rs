@@ -47,7 +47,7 @@ fn a_new_version_supersedes_only_what_it_changes() {
     assert_eq!([&again[0]["status"], &event(&again, "source_skipped")["source_id"]], ["unchanged", "shop"]);
     assert!(minted(&agent(&sandbox, "extract --force", 0)).is_empty());
 
-    let edited = PAGE.replace("find tea", "find milk").replace("# Shop\n", "# Shop\nWelcome.\n");
+    let edited = PAGE.replace("find tea", "find milk").replace("# Shop\n", "# Shop\nStatus: draft\n");
     let second = agent(sandbox.write("shop.md", &edited), "ingest shop.md", 0);
     assert_eq!((&second[0]["status"], minted(&second)), (&json!("versioned"), vec!["uc-2"]));
     let renamed = agent(sandbox.write("shop.md", edited.replace("Cart", "Basket")), "ingest shop.md", 0);
@@ -59,7 +59,7 @@ fn a_new_version_supersedes_only_what_it_changes() {
 fn ci_and_a_pipe_only_take_snapshots_and_a_plan_commits_nothing() {
     let sandbox = shop();
     sandbox.run(&["context", "ingest", "shop.md"]).expect_code(0);
-    sandbox.write("empty.md", "Hello.").run(&["context", "ingest", "empty.md", "--mode", "ci"]).expect_code(0);
+    sandbox.write("empty.md", "TBD").run(&["context", "ingest", "empty.md", "--mode", "ci"]).expect_code(0);
     assert!(sandbox.run(&["context", "extract"]).expect_code(2).stderr.contains("TTY_REQUIRED"));
     let plan = agent(&sandbox, "extract --plan", 0);
     assert_eq!(event(&plan, "plan")["use_cases"][1]["title"], "Search");
@@ -114,7 +114,8 @@ fn a_model_has_to_quote_verbatim_and_one_failure_spares_the_other_sources() {
     assert_eq!(refusals.map(|it| &it["repairing"]).collect::<Vec<_>>(), [true, true, false, true]);
     assert_eq!([&event(&events, "error")["code"], &event(&events, "commit")["source_id"]], ["CITE_UNVERIFIED", "b"]);
     assert!(model.prompts()[1].contains("\"It must show a sum.\" does not stand verbatim"));
-    assert_eq!(minted(&agent(&sandbox, "extract --no-model", 0)), ["uc-2", "uc-3"]);
+    assert_eq!(minted(&events), ["uc-1", "uc-2"], "the rules add the section that the model has passed over");
+    assert_eq!(minted(&agent(&sandbox, "extract --no-model", 0)), ["uc-3", "uc-4"]);
 }
 
 #[test]
@@ -129,7 +130,7 @@ fn a_question_pauses_and_each_kind_of_reply_reaches_the_model() {
     assert_eq!(event(&agent(&sandbox, &resume, 3), "session_paused")["pending_questions"][0]["id"], "q-1");
     assert_eq!(event(&agent(&sandbox, &format!("{resume} --message be-brief"), 3), "message_sent")["chars"], 8);
     assert_eq!(event(&agent(&sandbox, &format!("{resume} --with-source tax.md"), 3), "ask_deferred")["questions"], 1);
-    assert_eq!(minted(&agent(&sandbox, &format!("{resume} --answer q-3=2"), 0)), ["uc-1"]);
+    assert_eq!(minted(&agent(&sandbox, &format!("{resume} --answer q-3=2"), 0)), ["uc-1", "uc-2"]);
     let last = &model.prompts()[4];
     assert!(["be-brief", "Totals are net.", "Which total? Without"].iter().all(|it| last.contains(it)), "{last}");
 }

@@ -96,7 +96,7 @@ fn only_a_person_archives_and_a_section_that_returns_is_owed_again() {
 
 #[test]
 fn nothing_is_archived_that_was_renamed_or_still_has_a_quote() {
-    let sandbox = shop(&PAGE.replace("Cart", "Basket").replace("It must find tea.", "To be written."));
+    let sandbox = shop(&PAGE.replace("Cart", "Basket").replace("It must find tea.", "TBD"));
     let events = agent(&sandbox, SHOP, 0);
     assert_eq!(outcomes(&events), ["MODIFY uc-1 applied"]);
     assert!(event(&events, "warning")["message"].as_str().unwrap().contains("uc-2"));
@@ -110,7 +110,7 @@ fn another_live_source_keeps_a_use_case_from_being_archived() {
     let criteria = json!([{ "text": "Totals are net", "quote": "Totals are net." }]);
     let proposal = json!({ "use_cases": [{ "title": "Total", "quote": "## Cart", "criteria": criteria }] }).to_string();
     let (sandbox, model) = (Sandbox::new(), ScriptedModel::answering(&[&question, &proposal]));
-    use_model(sandbox.write("shop.md", PAGE).write("tax.md", "Totals are net."), &model.url);
+    use_model(sandbox.write("shop.md", "# Shop\n\n## Cart\nTBD\n").write("tax.md", "Totals are net."), &model.url);
     let paused = events(&context(&sandbox, "ingest shop.md --mode agent").expect_code(3));
     assert_refused(&sandbox, "[SOURCE_HELD]");
     let sid = event(&paused, "session_paused")["sid"].as_str().unwrap();
@@ -181,7 +181,7 @@ fn a_model_is_asked_once_for_a_version() {
 fn a_design_is_left_stale_for_evolve() {
     let sandbox = stocked();
     let page = context(&sandbox, "explain uc-2 --json").json()["node"]["citations"][0]["quote"].take();
-    sandbox.write("page.md", format!("# Shop\nCoffee is sold.\n\n{}\n", page.as_str().unwrap()));
+    sandbox.write("page.md", format!("# Shop\nStatus: draft\n\n{}\n", page.as_str().unwrap()));
     let events = agent(&sandbox, "--from page.md --source-id page", 0);
     assert_eq!(ids(&sandbox, "list --stale"), "ac-1 t-1");
     assert_eq!(event(&events, "reconcile_summary")["stale_created"], 2);
