@@ -163,6 +163,7 @@ pub enum Code {
     LogicInvalid,
     LogicLimit,
     LogicSyntax,
+    LogicEmpty,
     ImportUnreadable,
     ImportCircular,
     DomainMissing,

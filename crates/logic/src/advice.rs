@@ -20,7 +20,7 @@ pub fn advise(program: &Program, state: &State, report: &mut Report) {
     report.placeholders.clone_from(&program.placeholders);
     report.advice.clone_from(&program.advice);
     // An import that is never named may still be what conflicts.
-    if report.conflicts.is_empty() {
+    if !report.has_conflict() {
         report.unused_imports.clone_from(&program.unused_imports);
     }
 }
@@ -49,17 +49,22 @@ fn lookalikes(program: &Program) -> Vec<Lookalike> {
         let words = words.iter().filter(|word| **word != Name::NONE).map(|word| &program.names[*word]);
         words.collect::<Vec<_>>().join(" ").to_lowercase().replace('_', " ")
     };
+    let mut names = FxHashSet::default();
+    // One comparison stands for all those of its quantity.
     let candidates =
-        || (0..program.atoms.len()).filter(|atom| !program.is_port(*atom) && !program.atoms[*atom].is_pair);
+        (0..program.atoms.len()).filter(|atom| !program.is_port(*atom) && !program.atoms[*atom].is_pair).filter(
+            |atom| program.atoms[*atom].key.comparison.is_none() || names.insert(program.atoms[*atom].key.quantity()),
+        );
     let mut found = BTreeSet::new();
     let mut spellings: FxHashMap<(Name, String), AtomId> = FxHashMap::default();
     let mut siblings: FxHashMap<(Name, Name), Vec<AtomId>> = FxHashMap::default();
-    for atom in candidates() {
-        let Key { domain, words } = program.atoms[atom].key;
+    for atom in candidates {
+        let Key { domain, words, .. } = program.atoms[atom].key;
         let first = *spellings.entry((domain, loose(&words))).or_insert(atom);
         if first == atom {
-            siblings.entry((domain, words[0])).or_default().push(atom);
-        } else if found.len() < MOST_LOOKALIKES {
+            let subject = if words[1] == Name::NONE { Name::NONE } else { words[0] };
+            siblings.entry((domain, subject)).or_default().push(atom);
+        } else if found.len() < MOST_LOOKALIKES && program.atoms[first].key.words != words {
             found.insert((first, atom, "differ only in case or `_`"));
         }
     }

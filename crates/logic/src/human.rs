@@ -2,7 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use crate::{Conflict, Culprit, How, Origin, Proof, Remedy, Report, Supply, Trial, Valued};
+use crate::{
+    Conflict, Culprit, How, MOST_SCENARIOS, Origin, Proof, Remedy, Report, Scenario, ScenarioSearch, Scenarios, Supply,
+    Trial, Valued,
+};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct HumanOptions {
@@ -49,6 +52,27 @@ fn culprit(it: &Culprit) -> String {
     format!("{}{what}{}", it.origin, flip.unwrap_or_default())
 }
 
+fn scenario(it: &Scenario) -> String {
+    let mut text = format!("WHEN {}", it.situation.join(" AND "));
+    for rule in &it.rules {
+        let claim = if rule.origin.premise.is_some() { String::new() } else { format!(": {}", rule.label) };
+        let _ = write!(text, "\n    {}{claim}", rule.origin);
+    }
+    text
+}
+
+fn search_ending(it: &Scenarios) -> String {
+    let cut_short = |limit: &str| format!("cut short at {limit}; there may be other situations, and smaller ones");
+    match it.search {
+        ScenarioSearch::Complete if it.findings.is_empty() => "complete: the rules clash in no situation".to_owned(),
+        ScenarioSearch::Complete => "complete".to_owned(),
+        ScenarioSearch::Skipped => "not begun, since the program conflicts as it stands; mend that first".to_owned(),
+        ScenarioSearch::FindingLimit => cut_short(&format!("the limit of {MOST_SCENARIOS} situations")),
+        ScenarioSearch::TimeLimit => cut_short("the time limit"),
+        ScenarioSearch::ConflictLimit => cut_short("the limit on the solver's conflicts"),
+    }
+}
+
 fn section<T>(text: &mut String, heading: &str, entries: &[T], line: impl Fn(&T) -> String) {
     if !entries.is_empty() {
         let _ = writeln!(text, "\n{heading}");
@@ -71,6 +95,8 @@ impl Report {
                 culprit,
             );
         }
+        let findings = self.scenarios.as_ref().map_or(&[][..], |it| &it.findings);
+        section(&mut text, "SCENARIOS: in each situation, the statements under it cannot all hold", findings, scenario);
         text
     }
 
@@ -89,6 +115,7 @@ impl Report {
 
     pub fn human(&self, options: HumanOptions) -> String {
         let mut text = format!("RESULT: {}\n{}", self.status, self.objections());
+        section(&mut text, "SEARCH OF SITUATIONS", self.scenarios.as_slice(), search_ending);
         section(&mut text, "DERIVED", &self.derived, valued);
         section(&mut text, "DEFEATED", &self.defeated, |it| {
             format!("{}: not {}, because of {}", it.origin, it.consequent, it.blocked_by.join(", "))
@@ -111,12 +138,15 @@ impl Report {
         let omitted: Vec<_> = self.omitted.iter().collect();
         section(&mut text, "LEFT OUT", &omitted, |(list, count)| format!("{count} more of {list}"));
         let count = |list, shown: usize| shown + self.omitted.get(list).unwrap_or(&0);
+        let scenarios =
+            self.scenarios.as_ref().map(|it| format!(", {} scenarios", count("scenarios", it.findings.len())));
         let _ = write!(
             text,
-            "\nSUMMARY: {} conflicts, {} warnings, {} derived\nEXIT_CODE: {}",
+            "\nSUMMARY: {} conflicts, {} warnings, {} derived{}\nEXIT_CODE: {}",
             count("conflicts", self.conflicts.len()),
             count("warnings", self.warnings.len()),
             count("derived", self.derived.len()),
+            scenarios.unwrap_or_default(),
             self.exit_code
         );
         text

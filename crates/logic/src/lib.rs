@@ -2,12 +2,13 @@
 //!
 //! `syntax` reads each file, `load` follows imports, and `compile` expands them into one ground `program`. Then `derive`
 //! fires the rules, `inspect` holds each statement against the three-valued result, and `search` asks a SAT solver
-//! what that cannot tell.
+//! what that cannot tell. On request, `scenarios` looks for situations in which the rules would clash.
 //!
 //! Internal to Elenchos: this API may change in any release.
 
 mod advice;
 mod budget;
+mod comparison;
 mod compile;
 mod derive;
 mod failure;
@@ -18,6 +19,7 @@ mod names;
 mod program;
 mod report;
 mod sat;
+mod scenarios;
 mod search;
 mod syntax;
 
@@ -26,6 +28,7 @@ pub use failure::{ErrorCaps, Exhausted, Failure, Invalid};
 pub use human::HumanOptions;
 pub use load::{Files, Source, fold_path};
 pub use report::*;
+pub use scenarios::MOST_SCENARIOS;
 pub use syntax::SyntaxError;
 
 /// A value from outside the program.
@@ -48,7 +51,20 @@ pub struct Input<'a> {
     pub data: Vec<Source>,
 }
 
+/// Which situations a check covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Situations {
+    /// The one that the facts state.
+    Stated,
+    /// Also every other that the facts and premises allow.
+    All,
+}
+
 pub fn check(input: Input<'_>, limits: &Limits) -> Result<Report, Failure> {
+    check_in(Situations::Stated, input, limits)
+}
+
+pub fn check_in(situations: Situations, input: Input<'_>, limits: &Limits) -> Result<Report, Failure> {
     let budget = budget::Budget::new(limits);
     let mut names = names::Names::default();
     let files = load::load(input.program, input.files, &mut names, &budget)?;
@@ -56,6 +72,11 @@ pub fn check(input: Input<'_>, limits: &Limits) -> Result<Report, Failure> {
     drop(files);
     let state = derive::derive(&program, &budget)?;
     let mut report = search::search(&program, &state, inspect::inspect(&program, &state), &budget)?;
+    report.scenarios = match situations {
+        Situations::Stated => None,
+        Situations::All if report.conflicts.is_empty() => Some(scenarios::search(&program, &state, &budget)?),
+        Situations::All => Some(Scenarios { search: ScenarioSearch::Skipped, findings: Vec::new() }),
+    };
     advice::advise(&program, &state, &mut report);
     Ok(report.finished())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::comparison::Comparison;
 use crate::names::{Name, Names};
 use crate::{Advice, Kind, Origin, Placeholder, UnusedImport};
 
@@ -47,14 +48,23 @@ impl Not for Lit {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub domain: Name,
     pub words: [Name; 3],
+    /// With one, the words name a quantity.
+    pub comparison: Option<Comparison>,
+}
+
+impl Key {
+    /// What all comparisons of one quantity have in common.
+    pub fn quantity(self) -> Self {
+        Self { comparison: None, ..self }
+    }
 }
 
 pub struct Atom {
-    /// The default for a signal, which no program can name. See [`Rule::raises`].
+    /// The default for a hidden atom, which no program can name: a bound of a quantity, or one of [`Rule::raises`].
     pub key: Key,
     pub first_use: StatementId,
     /// It occurs in a premise or a rule, so models are told apart by it.
@@ -160,12 +170,23 @@ impl Program {
         Origin { premise, kind: *kind, source: Arc::clone(source), line: *line }
     }
 
-    pub fn is_signal(&self, atom: AtomId) -> bool {
+    pub fn is_hidden(&self, atom: AtomId) -> bool {
         self.atoms[atom].key.words[0] == Name::NONE
     }
 
     pub fn is_port(&self, atom: AtomId) -> bool {
-        self.atoms[atom].key.words[1] == Name::NONE
+        let Key { words, comparison, .. } = self.atoms[atom].key;
+        words[1] == Name::NONE && comparison.is_none()
+    }
+
+    pub fn is_arithmetic(&self, rule: &Rule) -> bool {
+        self.statement(rule.statement).kind == Kind::Arithmetic
+    }
+
+    /// If the literal is a comparison: its quantity, and what it says of that.
+    pub fn comparison(&self, literal: Lit) -> Option<(Key, Comparison)> {
+        let key = self.atoms[literal.atom()].key;
+        Some((key.quantity(), key.comparison?.being(literal.is_true())))
     }
 
     /// `garden.north wet`.
@@ -175,6 +196,7 @@ impl Program {
             text.push_str(if text.is_empty() { "" } else { gap });
             text.push_str(&self.names[word]);
         }
+        text.extend(key.comparison.map(|comparison| format!(" {comparison}")));
         text
     }
 

@@ -51,6 +51,8 @@ pub enum Kind {
     Prove,
     Hence,
     Close,
+    /// One comparison follows from others of the same quantity.
+    Arithmetic,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -85,6 +87,9 @@ pub struct Report {
     /// Assumptions without which the program can hold. `retract` shows one clash, and there may be others.
     pub retract_all: Vec<Culprit>,
     pub advice: Vec<Advice>,
+    /// Only if the situations were to be searched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scenarios: Option<Scenarios>,
     /// For each list that was cut short, how many entries were left out.
     #[serde(skip_serializing_if = "std::collections::BTreeMap::is_empty")]
     pub omitted: std::collections::BTreeMap<&'static str, usize>,
@@ -258,7 +263,46 @@ pub struct Advice {
     pub message: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Scenarios {
+    pub search: ScenarioSearch,
+    /// The shortest situations come first.
+    pub findings: Vec<Scenario>,
+}
+
+/// How the search of the situations ended. It ends at a limit only with findings, or else there is no report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScenarioSearch {
+    Complete,
+    /// The program conflicts as it stands.
+    Skipped,
+    FindingLimit,
+    TimeLimit,
+    ConflictLimit,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Scenario {
+    /// Conditions, each as it would be written after WHEN.
+    pub situation: Vec<String>,
+    /// Statements that cannot all hold in the situation, while any fewer can.
+    pub rules: Vec<Clashing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Clashing {
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The statement's label, or what a fact says.
+    pub label: String,
+}
+
 impl Report {
+    pub(crate) fn has_conflict(&self) -> bool {
+        !self.conflicts.is_empty() || self.scenarios.as_ref().is_some_and(|it| !it.findings.is_empty())
+    }
+
     /// Sorts the findings, and gives the verdict that they come to.
     pub(crate) fn finished(mut self) -> Self {
         fn sort<T>(findings: &mut [T], origin: fn(&T) -> &Origin) {
@@ -273,7 +317,7 @@ impl Report {
             .into_iter()
             .for_each(|it| sort(it, |it| &it.origin));
         self.status = match () {
-            () if !self.conflicts.is_empty() => Status::Conflict,
+            () if self.has_conflict() => Status::Conflict,
             () if self.underdetermined.is_some() => Status::Underdetermined,
             () if !self.warnings.is_empty() => Status::Warning,
             () => Status::Consistent,
@@ -298,6 +342,13 @@ impl Report {
         }
         cut!(conflicts, warnings, derived, defeated, unsat_core, retract, hints, orphans, unused_imports, placeholders);
         cut!(tried, goals, derivation, beliefs, retract_all, advice);
+        if let Some(Scenarios { findings, .. }) = &mut self.scenarios {
+            count("scenarios", cut(findings, most));
+            for Scenario { situation, rules } in findings {
+                count("situation", cut(situation, most));
+                count("rules", cut(rules, most));
+            }
+        }
         for Conflict { atoms, trace, .. } in &mut self.conflicts {
             count("atoms", cut(atoms, most));
             let excess = trace.len().saturating_sub(most);

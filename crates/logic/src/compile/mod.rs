@@ -1,5 +1,6 @@
 //! Loaded files to one ground program.
 
+mod arithmetic;
 mod closure;
 mod expand;
 mod ports;
@@ -72,9 +73,21 @@ pub fn compile(
     compiler.require_declared_ports()?;
     compiler.require_listed_values()?;
     compiler.bind(&scopes, bindings, data)?;
+    require_content(files)?;
     compiler.add_closed_pairs();
+    compiler.add_arithmetic()?;
     let unused = scopes.iter_mut().flat_map(|scope| scope.unused_imports(&compiler.program.names)).collect();
     Ok(Program { unused_imports: unused, ..compiler.program })
+}
+
+/// A program that says nothing would pass, and that would be taken for a result.
+fn require_content(files: &[File]) -> Result<(), Invalid> {
+    if files.iter().flat_map(|file| &file.statements).any(|it| !it.body.is_declaration()) {
+        return Ok(());
+    }
+    let name = files.last().map_or("", |file| &file.name);
+    let message = format!("there is nothing to check: {name} has only comments, blank lines or declarations");
+    Err(Invalid::new(Code::LogicEmpty, message, "add a FACT, a PREMISE or a RULE").at(name, 1))
 }
 
 impl Compiler<'_> {
@@ -191,7 +204,8 @@ impl Compiler<'_> {
         cited: Literal,
     ) -> Result<Citation, Failure> {
         let [word, second, _] = cited.atom.words;
-        let is_one_word = cited.is_true && cited.atom.prefix == Name::NONE && second == Name::NONE;
+        let is_one_word =
+            cited.is_true && cited.atom.prefix == Name::NONE && second == Name::NONE && cited.atom.comparison.is_none();
         if let Some(labelled) = labels.get(&word).filter(|_| is_one_word) {
             return Ok(Citation::Statement(labelled.statement));
         }
@@ -237,7 +251,9 @@ impl Compiler<'_> {
     /// A ONEOF names all the objects that its subject and predicate can have.
     fn require_listed_values(&self) -> Result<(), Failure> {
         let head = |atom: &Atom| (atom.key.domain, atom.key.words[0], atom.key.words[1]);
-        let has_object = |atom: &&Atom| atom.key.words[2] != Name::NONE && atom.key.domain != Name::NONE;
+        let has_object = |atom: &&Atom| {
+            atom.key.words[2] != Name::NONE && atom.key.domain != Name::NONE && atom.key.comparison.is_none()
+        };
         let listed = || self.listed_values.iter().map(|id| &self.program.atoms[*id]).filter(has_object);
         let closed: FxHashSet<_> = listed().map(head).collect();
         let unlisted = self.program.atoms.iter().enumerate().filter(|(id, _)| !self.listed_values.contains(id));

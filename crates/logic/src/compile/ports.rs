@@ -11,7 +11,7 @@ use super::{Compiler, Scope};
 use crate::load::{composed, statements};
 use crate::names::Name;
 use crate::program::{AtomId, Key, Lit, StatementId};
-use crate::syntax::{Atom, Body, Dialect, Statement, is_name};
+use crate::syntax::{Atom, Body, Dialect, Statement, lone_atom};
 use crate::{Binding, Failure, Invalid, Kind, Placeholder, Source, Supply};
 
 pub struct Port {
@@ -46,14 +46,17 @@ impl Given {
 impl Compiler<'_> {
     pub(super) fn declare_port(&mut self, scope: &Scope, line: u32, name: Name, default: Option<bool>) {
         let statement = self.add_statement(&scope.source, line, Kind::Var, Name::NONE);
-        let atom = self.intern(Key { domain: scope.file.domain, words: [name, Name::NONE, Name::NONE] }, statement);
+        let atom = self.intern(
+            Key { domain: scope.file.domain, words: [name, Name::NONE, Name::NONE], comparison: None },
+            statement,
+        );
         self.ports.push(Port { atom, statement, default });
     }
 
     pub(super) fn provide(&mut self, scope: &Scope, line: u32, atom: Atom, value: bool) -> Result<(), Failure> {
         let domain =
             if atom.prefix == Name::NONE { Name::NONE } else { scope.key(atom, line, &self.program.names)?.domain };
-        let (key, source) = (Key { domain, words: atom.words }, Arc::clone(&scope.source));
+        let (key, source) = (Key { domain, words: atom.words, comparison: atom.comparison }, Arc::clone(&scope.source));
         self.provided.push(Given { key, value: Some(value), origin: format!("PROVIDE {source}"), source, line });
         Ok(())
     }
@@ -64,7 +67,7 @@ impl Compiler<'_> {
         self.ports.retain(|port| declared.insert(port.atom));
         let program = &self.program;
         let is_undeclared =
-            |atom: &AtomId| program.is_port(*atom) && !program.is_signal(*atom) && !declared.contains(atom);
+            |atom: &AtomId| program.is_port(*atom) && !program.is_hidden(*atom) && !declared.contains(atom);
         let Some(atom) = (0..program.atoms.len()).find(is_undeclared).map(|id| &program.atoms[id]) else {
             return Ok(());
         };
@@ -95,7 +98,16 @@ impl Compiler<'_> {
             given.push(self.read_binding(binding, dialect)?);
         }
         let mut values: FxHashMap<AtomId, &Given> = FxHashMap::default();
+        let compared = self.program.atoms.iter().filter(|atom| atom.key.comparison.is_some());
+        let quantities: FxHashMap<Key, StatementId> = compared.map(|it| (it.key.quantity(), it.first_use)).collect();
         for it in &given {
+            // A quantity may be given any value, not only those that the program compares it with.
+            for domain in domains.iter().filter(|domain| [Name::NONE, **domain].contains(&it.key.domain)) {
+                let key = Key { domain: *domain, ..it.key };
+                if let Some(first_use) = quantities.get(&key.quantity()).filter(|_| key.comparison.is_some()) {
+                    self.intern(key, *first_use);
+                }
+            }
             let atom = self.locate(it, &domains)?;
             match values.get(&atom) {
                 Some(other) if other.value != it.value => {
@@ -145,14 +157,14 @@ impl Compiler<'_> {
     }
 
     fn locate(&self, given: &Given, domains: &BTreeSet<Name>) -> Result<AtomId, Failure> {
-        let Key { domain, words } = given.key;
+        let Key { domain, words, comparison } = given.key;
         let searched = domains.iter().filter(|it| domain == Name::NONE || **it == domain);
         let found: Vec<AtomId> =
-            searched.filter_map(|it| self.program.ids.get(&Key { domain: *it, words })).copied().collect();
+            searched.filter_map(|it| self.program.ids.get(&Key { domain: *it, ..given.key })).copied().collect();
         let key = self.program.key_text(given.key);
         match found[..] {
             [atom] => Ok(atom),
-            [] if words[1] == Name::NONE => {
+            [] if words[1] == Name::NONE && comparison.is_none() => {
                 let hint = self.port_suggestion(words[0], "declare it with VAR");
                 Err(given.invalid(
                     Code::PortUnknown,
@@ -182,8 +194,8 @@ impl Compiler<'_> {
         for Statement { line, body } in statements(source, dialect, &mut self.program.names)? {
             match body {
                 Body::Domain(_) => {}
-                Body::Provide(Atom { prefix, words }, value) => {
-                    let (key, origin) = (Key { domain: prefix, words }, format!("data:{name}"));
+                Body::Provide(Atom { prefix, words, comparison }, value) => {
+                    let (key, origin) = (Key { domain: prefix, words, comparison }, format!("data:{name}"));
                     given.push(Given { key, value: Some(value), origin, source: Arc::clone(&name), line });
                 }
                 _ => {
@@ -201,18 +213,13 @@ impl Compiler<'_> {
     }
 
     fn read_binding(&mut self, Binding { key, value, origin }: &Binding, dialect: Dialect) -> Result<Given, Failure> {
-        let text = composed(key.trim());
-        let (prefix, rest) = text
-            .split_once('.')
-            .filter(|_| dialect == Dialect::Domains)
-            .map_or((None, &*text), |(prefix, rest)| (Some(prefix), rest));
-        let parts: Vec<&str> = rest.split_whitespace().collect();
-        if !(1..=3).contains(&parts.len()) || !parts.iter().chain(&prefix).all(|part| is_name(part, dialect)) {
-            let hint = "a key is a port, or an atom of two or three words, with or without `domain.` before it";
+        let Some(Atom { prefix, words, comparison }) = lone_atom(&composed(key), dialect, &mut self.program.names)
+        else {
+            let hint =
+                "a key is a port, an atom of two or three words or a comparison, with or without `domain.` before it";
             return Err(Invalid::new(Code::BindingInvalid, format!("`{key}` is no key"), hint).into());
-        }
-        let mut intern = |part: Option<&str>| part.map_or(Name::NONE, |part| self.program.names.intern(part));
-        let key = Key { domain: intern(prefix), words: [0, 1, 2].map(|at| intern(parts.get(at).copied())) };
+        };
+        let key = Key { domain: prefix, words, comparison };
         Ok(Given { key, value: *value, origin: origin.clone(), source: origin.as_str().into(), line: 0 })
     }
 }

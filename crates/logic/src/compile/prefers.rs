@@ -4,6 +4,7 @@ use elenchos_base::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Compiler, Labelled, Labels, Scope};
+use crate::comparison::{Solutions, solutions};
 use crate::names::Name;
 use crate::program::{Atom, Key, Lit};
 use crate::syntax::{Body, Shape, Statement};
@@ -63,7 +64,8 @@ impl Compiler<'_> {
 
     fn prefer(&mut self, winner: &Labelled, loser: &Labelled) -> Result<(), Failure> {
         for test in [Test::Literal, Test::Binding, Test::Subject, Test::Anything] {
-            let (raised, met) = (self.disputes(winner, test, true), self.disputes(loser, test, false));
+            let (mut raised, met) = (self.disputes(winner, test, true), self.disputes(loser, test, false));
+            self.add_excluded_comparisons(&mut raised, &met)?;
             self.budget.expand(raised.len() + met.len())?;
             let wanted: FxHashSet<Dispute> = met.iter().map(|(_, dispute)| *dispute).collect();
             let mut signals: FxHashMap<Dispute, Lit> = FxHashMap::default();
@@ -93,6 +95,36 @@ impl Compiler<'_> {
             }
             break;
         }
+        Ok(())
+    }
+
+    /// A winner that concludes `limit = 10` also contradicts a loser that concludes `limit = 2`.
+    fn add_excluded_comparisons(
+        &self,
+        raised: &mut Vec<(usize, Dispute)>,
+        met: &[(usize, Dispute)],
+    ) -> Result<(), Failure> {
+        let compared = |dispute: Dispute| match dispute {
+            Dispute::Literal(literal) => self.program.comparison(literal),
+            _ => None,
+        };
+        let (mut concluded, mut seen): (FxHashMap<Key, Vec<_>>, FxHashSet<Dispute>) = Default::default();
+        for (_, dispute) in met {
+            if let Some((quantity, comparison)) = compared(*dispute).filter(|_| seen.insert(*dispute)) {
+                concluded.entry(quantity).or_default().push((*dispute, comparison));
+            }
+        }
+        for at in 0..raised.len() {
+            let (copy, dispute) = raised[at];
+            let Some((quantity, opposite)) = compared(dispute) else { continue };
+            for (other, comparison) in concluded.get(&quantity).into_iter().flatten() {
+                self.budget.expand(1)?;
+                if *other != dispute && solutions(&[opposite.being(false), *comparison]) == Solutions::None {
+                    raised.push((copy, *other));
+                }
+            }
+        }
+        raised.sort_by_key(|(copy, _)| *copy);
         Ok(())
     }
 

@@ -38,9 +38,9 @@ impl<'a> Scope<'a> {
         Ok(Self { index, file, source: file.name.as_str().into(), files, prefixes, used: RefCell::default() })
     }
 
-    pub fn key(&self, Atom { prefix, words }: Atom, line: u32, names: &Names) -> Result<Key, Invalid> {
+    pub fn key(&self, Atom { prefix, words, comparison }: Atom, line: u32, names: &Names) -> Result<Key, Invalid> {
         if prefix == Name::NONE {
-            return Ok(Key { domain: self.file.domain, words });
+            return Ok(Key { domain: self.file.domain, words, comparison });
         }
         let domain = *self.prefixes.get(&prefix).ok_or_else(|| {
             let rule =
@@ -50,7 +50,7 @@ impl<'a> Scope<'a> {
                 .at(&self.file.name, line)
         })?;
         self.note_use(domain);
-        Ok(Key { domain, words })
+        Ok(Key { domain, words, comparison })
     }
 
     pub fn note_use(&self, domain: Name) {

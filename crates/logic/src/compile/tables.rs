@@ -46,7 +46,7 @@ impl Tables {
                 Body::Fact { atom, .. } | Body::Not(atom) | Body::Assume(Literal { atom, .. }) => {
                     let (domain, [subject, predicate, object]) = (scope.key(*atom, *line, names)?.domain, atom.words);
                     tables.subjects.entry(domain).or_default().extend((predicate != Name::NONE).then_some(subject));
-                    if matches!(body, Body::Fact { .. }) && object != Name::NONE {
+                    if matches!(body, Body::Fact { .. }) && object != Name::NONE && atom.comparison.is_none() {
                         relations.entry((domain, predicate)).or_default().push([subject, object]);
                     }
                 }
@@ -166,9 +166,11 @@ impl Compiler<'_> {
             .collect();
         for ((domain, relation), (source, line)) in closed {
             let statement = self.add_statement(&source, line, Kind::Close, relation);
-            let keys = self.tables.relations[&(domain, relation)]
-                .iter()
-                .map(|[left, right]| crate::program::Key { domain, words: [*left, relation, *right] });
+            let keys = self.tables.relations[&(domain, relation)].iter().map(|[left, right]| crate::program::Key {
+                domain,
+                words: [*left, relation, *right],
+                comparison: None,
+            });
             let named = keys.filter_map(|key| self.program.ids.get(&key)).filter(|atom| !stated.contains(atom));
             for atom in named {
                 self.program.closed_pairs.push((statement, *atom));
@@ -177,7 +179,9 @@ impl Compiler<'_> {
         }
         for atom in &mut self.program.atoms {
             let [_, predicate, object] = atom.key.words;
-            atom.is_pair = object != Name::NONE && self.tables.consumed.contains(&(atom.key.domain, predicate));
+            atom.is_pair = object != Name::NONE
+                && atom.key.comparison.is_none()
+                && self.tables.consumed.contains(&(atom.key.domain, predicate));
         }
     }
 }

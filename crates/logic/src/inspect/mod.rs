@@ -34,7 +34,9 @@ pub struct Inspection {
 
 pub fn inspect(program: &Program, state: &State) -> Inspection {
     let mut is_derivable = vec![false; program.atoms.len()];
-    program.rules.iter().flat_map(|rule| &program[rule.then]).for_each(|literal| is_derivable[literal.atom()] = true);
+    let concluded =
+        program.rules.iter().filter(|rule| !program.is_arithmetic(rule)).flat_map(|rule| &program[rule.then]);
+    concluded.for_each(|literal| is_derivable[literal.atom()] = true);
     let (report, reported, open) = Default::default();
     let mut inspector =
         Inspector { program, state, report, reported, is_derivable, trace_steps_left: trace::MOST_STEPS, open };
@@ -110,12 +112,21 @@ impl Inspector<'_> {
 
     fn clashes(&mut self) {
         let mut disputed = FxHashSet::default();
+        let mut impossible = FxHashSet::default();
         for (literal, reason) in &self.state.clashes {
             let atom = literal.atom();
             match (*reason, self.state.values[atom]) {
                 (Reason::Asserted(denial), Some((_, Reason::Asserted(claim)))) if disputed.insert(atom) => {
                     let why = format!("stated both true and false; see {}", self.program.origin(denial));
                     self.conflict_in_words(claim, atom, &why, &[]);
+                }
+                (Reason::Derived { rule, .. }, _) if self.program.is_arithmetic(&self.program.rules[rule]) => {
+                    // All the rules of one quantity stumble over the same clash, and the first tells it.
+                    let near = self.program[self.program.rules[rule].when.literals].iter().map(|it| it.atom());
+                    let atoms: Vec<AtomId> = near.chain([atom]).collect();
+                    if impossible.insert(self.program.rules[rule].statement) {
+                        self.impossible_quantity(atoms);
+                    }
                 }
                 (Reason::Derived { rule, trigger }, _) => {
                     let why = format!("derived as {}, though it is {}", literal.is_true(), !literal.is_true());
@@ -127,6 +138,20 @@ impl Inspector<'_> {
         }
     }
 
+    /// Blames the last of the statements whose comparisons lie behind the atoms.
+    fn impossible_quantity(&mut self, atoms: Vec<AtomId>) {
+        let comparisons = self.behind_arithmetic(atoms);
+        let values = comparisons.iter().filter_map(|atom| self.state.values[*atom]);
+        let texts: Vec<String> = values.clone().map(|(literal, _)| self.program.literal_text(literal)).collect();
+        let statements = values.map(|(_, reason)| match reason {
+            Reason::Asserted(statement) => statement,
+            Reason::Derived { rule, .. } => self.program.rules[rule].statement,
+        });
+        if let Some(last) = statements.max() {
+            self.add_conflict(last, vec![format!("{} (no whole number fits)", texts.join(" and "))], &comparisons);
+        }
+    }
+
     fn defaults(&mut self) {
         let (program, state) = (self.program, self.state);
         for (rule, stage) in
@@ -135,7 +160,7 @@ impl Inspector<'_> {
             let exceptions = program[rule.unless].iter().copied();
             if matches!(stage, Stage::Waiting(_)) {
                 let unsettled = exceptions.filter(|it| state.value(*it).is_none());
-                let blocked_by = unsettled.map(|it| match program.is_signal(it.atom()) {
+                let blocked_by = unsettled.map(|it| match program.is_hidden(it.atom()) {
                     true => program.origin(program.atoms[it.atom()].first_use).to_string(),
                     false => program.atom_text(it.atom()),
                 });
@@ -160,7 +185,7 @@ impl Inspector<'_> {
     /// The atoms to name for an exception that is true. For a winner's signal, those that the winner concludes.
     fn behind(&self, exception: Lit) -> Vec<AtomId> {
         match self.state.values[exception.atom()] {
-            Some((_, Reason::Derived { rule, .. })) if self.program.is_signal(exception.atom()) => {
+            Some((_, Reason::Derived { rule, .. })) if self.program.is_hidden(exception.atom()) => {
                 atoms_of(self.program, &self.program.rules[rule])
             }
             _ => vec![exception.atom()],
@@ -194,7 +219,7 @@ impl Inspector<'_> {
 
     fn derived_and_believed(&mut self) {
         let (program, state) = (self.program, self.state);
-        let derived = state.derived.iter().filter(|atom| !program.is_signal(**atom)).filter_map(|atom| {
+        let derived = state.derived.iter().filter(|atom| !program.is_hidden(**atom)).filter_map(|atom| {
             match state.values[*atom]? {
                 (literal, Reason::Derived { rule, .. }) => Some(Valued {
                     origin: program.origin(program.rules[rule].statement),

@@ -12,13 +12,30 @@ pub const MOST_STEPS: usize = 200_000;
 
 impl Inspector<'_> {
     /// The atoms on which a rule fired.
-    pub(super) fn supports(&self, rule: usize, trigger: Lit) -> Vec<AtomId> {
-        let when = self.program.rules[rule].when;
-        if when.is_any {
-            vec![trigger.atom()]
-        } else {
-            self.program[when.literals].iter().map(|it| it.atom()).collect()
+    pub(super) fn supports(&mut self, rule: usize, trigger: Lit) -> Vec<AtomId> {
+        let rule = &self.program.rules[rule];
+        if rule.when.is_any {
+            return vec![trigger.atom()];
         }
+        let atoms = self.program[rule.when.literals].iter().map(|it| it.atom()).collect();
+        if self.program.is_arithmetic(rule) { self.behind_arithmetic(atoms) } else { atoms }
+    }
+
+    /// The comparisons, stated or derived by a written rule, from which arithmetic gave these atoms their values.
+    pub(super) fn behind_arithmetic(&mut self, mut pending: Vec<AtomId>) -> Vec<AtomId> {
+        let (program, mut seen, mut comparisons) = (self.program, FxHashSet::default(), Vec::new());
+        while let Some(atom) = pending.pop() {
+            match self.state.values[atom] {
+                _ if !seen.insert(atom) => {}
+                Some((_, Reason::Derived { rule, .. })) if program.is_arithmetic(&program.rules[rule]) => {
+                    pending.extend(program[program.rules[rule].when.literals].iter().map(|it| it.atom()));
+                }
+                _ => comparisons.push(atom),
+            }
+        }
+        self.trace_steps_left = self.trace_steps_left.saturating_sub(seen.len());
+        comparisons.sort_unstable();
+        comparisons
     }
 
     pub(super) fn trace(&mut self, atoms: &[AtomId]) -> Vec<Step> {
@@ -35,6 +52,12 @@ impl Inspector<'_> {
             };
             let (how, statement, from) = match reason {
                 Reason::Asserted(statement) => (How::Asserted, statement, Vec::new()),
+                // Each step of arithmetic may retrace the same long row of bounds, so these stop at the limit.
+                Reason::Derived { rule, .. }
+                    if self.trace_steps_left == 0 && self.program.is_arithmetic(&self.program.rules[rule]) =>
+                {
+                    (How::Derived, self.program.rules[rule].statement, Vec::new())
+                }
                 Reason::Derived { rule, trigger } => {
                     (How::Derived, self.program.rules[rule].statement, self.supports(rule, trigger))
                 }

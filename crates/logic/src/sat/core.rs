@@ -79,14 +79,10 @@ impl<'a> Rotation<'a> {
     fn new(formula: &'a Formula, suspects: &[StatementId]) -> Self {
         let owners: Vec<Option<usize>> =
             formula.clauses().map(|(owner, _)| suspects.binary_search(&owner).ok()).collect();
-        let uses = formula
-            .clauses()
-            .enumerate()
-            .flat_map(|(index, (_, literals))| literals.iter().map(move |it| (it.index(), index)));
         let owned = owners.iter().enumerate().filter_map(|(index, owner)| Some(((*owner)?, index)));
         Self {
             formula,
-            clauses_with: Lists::new(2 * formula.variables, uses),
+            clauses_with: formula.clauses_by_literal(),
             clauses_of: Lists::new(suspects.len(), owned),
             owners,
         }

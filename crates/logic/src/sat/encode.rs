@@ -2,7 +2,7 @@
 
 use super::{DEFINITION, Formula};
 use crate::derive::State;
-use crate::program::{Constraint, Lit, Program, Side, StatementId};
+use crate::program::{Constraint, Lit, Program, Rule, Side, StatementId};
 
 /// Up to this length, a clause for each pair of a list is smaller and quicker than a ladder of helper variables.
 const LONGEST_PAIRWISE: usize = 16;
@@ -16,19 +16,34 @@ pub fn encode(program: &Program, state: &State) -> Formula {
             formula.add(statement, [pair]);
         }
     }
-    for rule in &program.rules {
-        let then = Side { is_any: false, literals: rule.then };
-        implication(&mut formula, program, rule.statement, [rule.when, then], &program[rule.unless]);
-    }
-    for (statement, constraint) in program.constraints.iter().copied() {
-        match constraint {
-            Constraint::AtLeastOne(items) => formula.add(statement, program[items].iter().copied()),
-            Constraint::AtMostOne(items) => at_most_one(&mut formula, statement, &program[items]),
-            Constraint::Implication { when, then } => implication(&mut formula, program, statement, [when, then], &[]),
-        }
-    }
+    program.rules.iter().for_each(|it| rule(&mut formula, program, it));
+    program.constraints.iter().for_each(|it| constraint(&mut formula, program, *it));
     define_signals(&mut formula, program);
     formula
+}
+
+/// What holds with no WHEN: the assertions, arithmetic and the lists.
+pub fn background(program: &Program) -> Formula {
+    let mut formula = Formula::new(program.atoms.len());
+    program.assertions.iter().for_each(|(statement, literal)| formula.add(*statement, [*literal]));
+    program.rules.iter().filter(|it| program.is_arithmetic(it)).for_each(|it| rule(&mut formula, program, it));
+    let lists = program.constraints.iter().filter(|(_, it)| !matches!(it, Constraint::Implication { .. }));
+    lists.for_each(|it| constraint(&mut formula, program, *it));
+    formula
+}
+
+fn rule(formula: &mut Formula, program: &Program, rule: &Rule) {
+    let owner = if program.is_arithmetic(rule) { DEFINITION } else { rule.statement };
+    let then = Side { is_any: false, literals: rule.then };
+    implication(formula, program, owner, [rule.when, then], &program[rule.unless]);
+}
+
+fn constraint(formula: &mut Formula, program: &Program, (statement, constraint): (StatementId, Constraint)) {
+    match constraint {
+        Constraint::AtLeastOne(items) => formula.add(statement, program[items].iter().copied()),
+        Constraint::AtMostOne(items) => at_most_one(formula, statement, &program[items]),
+        Constraint::Implication { when, then } => implication(formula, program, statement, [when, then], &[]),
+    }
 }
 
 fn at_most_one(formula: &mut Formula, statement: StatementId, items: &[Lit]) {

@@ -2,16 +2,18 @@
 
 mod core;
 mod encode;
+mod propagate;
 mod solver;
 
 pub use core::{minimal_clash, minimal_repair};
 
-pub use encode::encode;
+pub use encode::{background, encode};
+pub use propagate::Propagator;
 pub use solver::Solver;
 
-use crate::program::{Lit, StatementId};
+use crate::program::{Lists, Lit, StatementId};
 
-/// The owner of the clauses that only define a helper variable. They can always be satisfied.
+/// The owner of the clauses that only define a helper variable, or are arithmetic. They can always be satisfied.
 pub const DEFINITION: StatementId = StatementId::MAX;
 
 /// Its first variables are the program's atoms.
@@ -46,6 +48,12 @@ impl Formula {
 
     pub fn clauses(&self) -> impl Iterator<Item = (StatementId, &[Lit])> + Clone {
         (0..self.clauses.len()).map(|index| self.clause(index))
+    }
+
+    pub fn clauses_by_literal(&self) -> Lists {
+        let clauses = self.clauses().enumerate();
+        let uses = clauses.flat_map(|(index, (_, literals))| literals.iter().map(move |it| (it.index(), index)));
+        Lists::new(2 * self.variables, uses)
     }
 
     /// The statements that have a clause, in order.

@@ -4,6 +4,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::forms::{is_keyword, is_reserved};
 use super::{Atom, Dialect, Literal, SyntaxError};
+use crate::comparison::{Comparison, MOST_DIGITS};
 use crate::names::{Name, Names};
 
 /// The lines that hold something, with their numbers. LF, CRLF and a lone CR each end one.
@@ -16,22 +17,28 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\u{2060}')
 }
 
-/// A word, a quoted path, `:` or `,`. `None` at the end of the line, and at a comment.
+fn is_sign(character: char) -> bool {
+    matches!(character, '<' | '>' | '=' | '!' | '≤' | '≥' | '≠')
+}
+
+/// A word, a quoted path, the sign of a comparison, `:` or `,`. `None` at the end of the line, and at a comment.
 pub fn first_word(text: &str) -> Option<&str> {
     let text = text.trim_start_matches(is_space);
     let length = match text.chars().next()? {
         ':' | ',' => 1,
         '"' => text[1..].find('"').map_or(text.len(), |end| end + 2),
+        first if is_sign(first) => text.find(|it| !is_sign(it)).unwrap_or(text.len()),
         _ => {
-            let is_end =
-                |(at, it): &(usize, char)| is_space(*it) || matches!(it, ':' | ',') || text[*at..].starts_with("//");
+            let is_end = |(at, it): &(usize, char)| {
+                is_space(*it) || is_sign(*it) || matches!(it, ':' | ',') || text[*at..].starts_with("//")
+            };
             text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at)
         }
     };
     (length > 0).then(|| &text[..length])
 }
 
-pub fn is_name(word: &str, dialect: Dialect) -> bool {
+fn is_name(word: &str, dialect: Dialect) -> bool {
     let goes_on = |it: char| {
         it.is_alphanumeric()
             || it == '_'
@@ -40,6 +47,11 @@ pub fn is_name(word: &str, dialect: Dialect) -> bool {
             || matches!(it, '\u{200c}' | '\u{200d}')
     };
     word.starts_with(char::is_alphabetic) && word.chars().all(goes_on) && !is_reserved(word, dialect)
+}
+
+/// The atom that is the whole of the text, which has no comment.
+pub fn lone_atom(text: &str, dialect: Dialect, names: &mut Names) -> Option<Atom> {
+    Cursor::new((0, text), dialect, names).last_atom().ok().filter(|_| !text.contains("//"))
 }
 
 /// A place in one line.
@@ -160,7 +172,7 @@ impl<'a, 'n> Cursor<'a, 'n> {
 
     /// Reads an atom, up to the end of the line, punctuation or the word `until`.
     pub fn atom(&mut self, until: &str) -> Parsed<Atom> {
-        let mut atom = Atom { prefix: Name::NONE, words: [Name::NONE; 3] };
+        let mut atom = Atom { prefix: Name::NONE, words: [Name::NONE; 3], comparison: None };
         let dotted = self.peek().and_then(|word| word.split_once('.')).filter(|_| self.dialect == Dialect::Domains);
         match dotted.filter(|(prefix, subject)| is_name(prefix, self.dialect) && is_name(subject, self.dialect)) {
             Some((prefix, subject)) => {
@@ -170,15 +182,39 @@ impl<'a, 'n> Cursor<'a, 'n> {
             None => atom.words[0] = self.name("an atom")?,
         }
         let goes_on = |cursor: &Self| cursor.peek().is_some_and(|word| word != until && word != ":" && word != ",");
+        let is_at_sign = |cursor: &Self| cursor.peek().is_some_and(|word| word.starts_with(is_sign));
         for index in 1..3 {
-            if goes_on(self) {
+            if goes_on(self) && !is_at_sign(self) {
                 atom.words[index] = self.name("a name")?;
             }
         }
-        if goes_on(self) {
-            return Err(self.error("an atom has at most three words; join words with `_`"));
+        if is_at_sign(self) {
+            atom.comparison = Some(self.comparison()?);
         }
-        Ok(atom)
+        match atom.comparison {
+            _ if !goes_on(self) => Ok(atom),
+            Some(_) => Err(self.error("a comparison ends with its number; put a second one on a line of its own")),
+            None => Err(self.error("an atom has at most three words; join words with `_`")),
+        }
+    }
+
+    fn comparison(&mut self) -> Parsed<Comparison> {
+        let meant = match self.peek() {
+            Some("==" | "===") => Some("="),
+            Some("<>" | "!==" | "≠") => Some("!="),
+            Some("=<" | "≤") => Some("<="),
+            Some("=>" | "≥") => Some(">="),
+            _ => None,
+        };
+        let operator = self.parse("one of < <= = != >= >").map_err(|error| match meant {
+            Some(sign) => self.replacing(error, sign),
+            None => error,
+        })?;
+        let digits = self.peek().unwrap_or_default().trim_start_matches(['-', '+']);
+        if digits.len() > MOST_DIGITS && digits.bytes().all(|it| it.is_ascii_digit()) {
+            return Err(self.error(format!("a number has at most {MOST_DIGITS} digits; count in a larger unit")));
+        }
+        Ok(Comparison { operator, constant: self.parse("a whole number, such as 3 or -20")? })
     }
 
     pub fn literal(&mut self, until: &str) -> Parsed<Literal> {

@@ -6,10 +6,11 @@ mod parser;
 mod statement;
 
 pub use forms::{form_of, is_statement_keyword};
-pub use line::is_name;
+pub use line::lone_atom;
 pub use parser::{declares_domain, parse};
 use serde::Serialize;
 
+use crate::comparison::Comparison;
 use crate::names::Name;
 
 /// Whether a program has domains. In one that has none, `.` is a letter and fewer words are reserved.
@@ -40,6 +41,8 @@ pub struct Atom {
     pub prefix: Name,
     /// Subject, predicate and object, as far as there are any.
     pub words: [Name; 3],
+    /// With one, the words name a quantity.
+    pub comparison: Option<Comparison>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +77,14 @@ pub enum Body {
     Prove(Literal),
     Try { hypothesis: Literal, goal: Option<Literal> },
     Hence { conclusion: Literal, from: Vec<Literal> },
+}
+
+impl Body {
+    /// Whether it only prepares for other statements, and says nothing that could be checked.
+    pub fn is_declaration(&self) -> bool {
+        use Body::{Check, Close, Domain, Import, Set, Var};
+        matches!(self, Domain(_) | Import { .. } | Var { .. } | Set { .. } | Close { .. } | Check { .. })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]

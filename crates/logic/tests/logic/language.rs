@@ -11,7 +11,8 @@ fn each_program_gets_its_verdict_or_its_error() {
     let each = "SET folk|al|bo|RULE charge FOR EACH x IN folk:|WHEN x visits|THEN x pays|RULE waive FOR EACH x IN folk:|WHEN x member|THEN NOT x pays";
     #[rustfmt::skip]
     let table = [
-        ("CONSISTENT", ""),
+        ("LOGIC_EMPTY", ""),
+        ("LOGIC_EMPTY", "// to do||DOMAIN d|VAR open DEFAULT true|SET s|a|CHECK"),
         ("CONSISTENT", "DOMAIN d|FACT lamp ON|FACT TRY hard"),
         ("CONSISTENT", "FACT timer SET|FACT Tank.A IN use"),
         ("WARNING", "FACT a on|PREMISE p:|FORBIDS|a on|b on|PREMISE q:|WHEN a on|THEN NOT b on"),
@@ -21,7 +22,7 @@ fn each_program_gets_its_verdict_or_its_error() {
         ("CONFLICT", "FACT a to b|FACT b to a|FACT b to c|CLOSE to SCC|NOT c to c"),
         ("CONSISTENT", "FACT a to b|FACT b to a|FACT b to c|CLOSE to SCC|NOT a to c"),
         ("SET_REDEFINED", "SET s|a|SET s|b"),
-        ("CONSISTENT", "SET s|a|b|SET s|b|a"),
+        ("CONSISTENT", "SET s|a|b|SET s|b|a|FACT a on"),
         ("CONSISTENT", "FACT a on|NOT b on|RULE usual:|WHEN a on|THEN b on|UNLESS d on|RULE r:|WHEN c on|THEN d on|RULE s:|WHEN a on|THEN c on"),
         ("CONFLICT", "FACT a on|NOT b on|RULE usual:|WHEN a on|THEN b on|UNLESS d on|RULE r:|WHEN c on|THEN d on|RULE s:|WHEN d on|THEN c on"),
         ("WARNING", "FACT a on|RULE r:|WHEN a on|THEN b on|UNLESS c on|RULE s:|WHEN a on|THEN c on|UNLESS b on"),

@@ -2,8 +2,11 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod brute_force;
+mod comparisons;
 mod language;
+mod numeric_worlds;
 mod scale;
+mod scenarios;
 mod syntax;
 
 use elenchos_logic::{Failure, Input, Limits, Report, Source, check};

@@ -33,7 +33,7 @@ fn all_errors_come_in_one_pass_by_class_with_what_to_write() {
 #[test]
 fn no_jumble_of_words_makes_it_panic() {
     let words = "DOMAIN IMPORT \" \"a\" FACT NOT ASSUME VAR DEFAULT true SET CLOSE SCC PREMISE RULE FOR EACH IN : , WHEN THEN OR AND UNLESS \
-                 ONEOF EXISTS WITNESS HENCE FROM TRY KNOWS BECAUSE PROVIDE a b a.b é . // \r \u{feff} | | | | | |";
+                 ONEOF EXISTS WITNESS HENCE FROM TRY KNOWS BECAUSE PROVIDE < >= = != ! ≤ 3 -9223372036854775808 a b a.b é . // \r \u{feff} | | | | | |";
     let words: Vec<&str> = words.split(' ').collect();
     let mut random = fastrand::Rng::with_seed(8);
     let mut failures = 0;
