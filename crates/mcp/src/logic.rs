@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use elenchos_base::{Code, Problem};
-use elenchos_logic::{Binding, ErrorCaps, Files, HumanOptions, Input, Limits, Source, check, fold_path};
+use elenchos_logic::{Binding, ErrorCaps, Files, HumanOptions, Input, Limits, Situations, Source, check_in, fold_path};
 use elenchos_runner::logic::{Disk, cancellably};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,6 +44,9 @@ struct CheckArgs {
     program: Option<String>,
     path: Option<String>,
     format: Option<Format>,
+    /// Also find situations in which rules clash
+    #[serde(default)]
+    scenarios: bool,
     /// Path to text, for IMPORT
     #[serde(default)]
     files: BTreeMap<String, String>,
@@ -84,7 +87,8 @@ async fn check_program(server: Arc<Server>, args: CheckArgs, call: Call) -> Resu
     let input = Input { program, files: &files, bindings: bindings.collect(), data };
 
     let limits = Limits { max_conflicts: args.max_conflicts, ..Limits::default() };
-    match cancellably(limits, &call.cancel, |limits| check(input, limits)) {
+    let situations = if args.scenarios { Situations::All } else { Situations::Stated };
+    match cancellably(limits, &call.cancel, |limits| check_in(situations, input, limits)) {
         Ok(mut report) => {
             report.cap(MOST_ENTRIES);
             let structured = serde_json::json!(report);

@@ -7,7 +7,9 @@ use std::time::Duration;
 use clap::ValueEnum;
 use elenchos_base::{Code, Problem, text};
 use elenchos_evidence::interrupted;
-use elenchos_logic::{Binding, ErrorCaps, Exhausted, Failure, HumanOptions, Input, Limits, Source, check};
+use elenchos_logic::{
+    Binding, ErrorCaps, Exhausted, Failure, HumanOptions, Input, Limits, Situations, Source, check_in,
+};
 use elenchos_report::style::plain;
 use elenchos_report::{problem_json, problem_text};
 use elenchos_runner::logic::{Disk, LARGEST_FILE, cancellably};
@@ -32,9 +34,12 @@ pub struct Args {
     /// The program itself
     #[arg(long, value_name = "PROGRAM", conflicts_with = "file", allow_hyphen_values = true)]
     text: Option<String>,
+    /// Also search the situations that no fact states, and report each smallest one in which rules clash (at most 100)
+    #[arg(long)]
+    scenarios: bool,
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
-    /// Values of ports or atoms, as in "paid:true held:false"
+    /// Values of ports or atoms, as in "paid:true held:false", or of a number: "seats = 5:true"
     #[arg(long, value_name = "VALUES")]
     set: Vec<String>,
     /// A file of PROVIDE lines
@@ -87,7 +92,8 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     };
     let usual = Limits::default();
     let limits = Limits { time: args.timeout.unwrap_or(usual.time), max_conflicts: args.max_conflicts, ..usual };
-    let failure = match cancellably(limits, &context.cancel, |limits| check(input, limits)) {
+    let situations = if args.scenarios { Situations::All } else { Situations::Stated };
+    let failure = match cancellably(limits, &context.cancel, |limits| check_in(situations, input, limits)) {
         Ok(report) if is_json => {
             console.print_json_line(&report);
             return Ok(report.status.into());

@@ -46,6 +46,39 @@ fn values_come_from_flags_and_data_files_and_set_the_exit_code() {
 }
 
 #[test]
+fn scenarios_name_the_situation_and_the_rules_on_the_command_line_and_over_mcp() {
+    let rules =
+        "RULE admins:\nWHEN user is admin\nTHEN user may invite\nRULE full:\nWHEN seats >= 3\nTHEN NOT user may invite";
+    let sandbox = Sandbox::new();
+    sandbox.write("invite.vrf", rules);
+    assert!(logic(&sandbox, &["invite.vrf"], 0).get("scenarios").is_none());
+    let rule =
+        |label, line| json!({ "premise": label, "kind": "RULE", "source": "invite.vrf", "line": line, "label": label });
+    let finding =
+        json!({ "situation": ["user is admin", "seats >= 3"], "rules": [rule("admins", 1), rule("full", 4)] });
+    let expected = json!({ "search": "complete", "findings": [finding] });
+    assert_eq!(logic(&sandbox, &["invite.vrf", "--scenarios"], 2)["scenarios"], expected);
+    let text = sandbox.run(&["logic", "invite.vrf", "--scenarios"]).expect_code(2).stdout;
+    assert!(
+        text.contains(
+            "WHEN user is admin AND seats >= 3\n    RULE admins (invite.vrf:1)\n    RULE full (invite.vrf:4)"
+        ),
+        "{text}"
+    );
+    let with_room = logic(&sandbox, &["invite.vrf", "--scenarios", "--set", "seats = 2:true"], 0);
+    assert_eq!(with_room["scenarios"], json!({ "search": "complete", "findings": [] }));
+    sandbox.run(&["logic", "invite.vrf", "--scenarios", "--timeout", "0"]).expect_code(3);
+    assert_eq!(logic(&sandbox, &["--text", "// to do", "--scenarios"], 2)["error"]["code"], "LOGIC_EMPTY");
+
+    let mut client = Client::spawn(&sandbox, &[]);
+    client.request("initialize", json!({}));
+    assert_eq!(
+        client.call("elenchus_check", json!({ "path": "invite.vrf", "scenarios": true })).ok()["scenarios"],
+        expected
+    );
+}
+
+#[test]
 fn imports_are_followed_from_text_standard_input_and_a_parent_folder() {
     let sandbox = Sandbox::new();
     sandbox.write("l.vrf", "NOT x on").write("sub/l.vrf", "").write("sub/m.vrf", "IMPORT \"..\\l.vrf\"\nFACT x on");
