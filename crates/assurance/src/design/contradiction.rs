@@ -1,9 +1,10 @@
 //! Promises that cannot all be kept, as the logic checker finds them in a model's statement of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use elenchos_base::Code;
 use elenchos_base::text::single_spaced;
-use elenchos_logic::{Input, Limits, Source, Status};
+use elenchos_logic::{Input, Limits, Report, ScenarioSearch, Situations, Source, Status};
 
 use super::Target;
 use super::criteria::Promise;
@@ -23,7 +24,11 @@ pub struct Stated {
 }
 
 /// A minimal set of promises that cannot all hold.
-pub struct Clash(Vec<Stated>);
+pub struct Clash {
+    promises: Vec<Stated>,
+    /// The conditions under which they clash. There are none if they always do.
+    situation: Vec<String>,
+}
 
 /// The target's criteria, and what the other use-cases promise.
 pub fn candidates(graph: &Graph, target: &Target, promises: &[Promise]) -> Vec<Stated> {
@@ -62,33 +67,76 @@ pub fn find(candidates: &[Stated], logic: &BTreeMap<String, String>) -> Result<V
         }
         open.retain(|(stated, _)| core.iter().all(|(culprit, _)| culprit.id != stated.id));
         let culprits: Vec<Stated> = core.into_iter().map(|(stated, _)| stated.clone()).collect();
-        clashes.extend(culprits.iter().any(|it| it.is_own).then_some(Clash(culprits)));
+        clashes
+            .extend(culprits.iter().any(|it| it.is_own).then_some(Clash { promises: culprits, situation: Vec::new() }));
+    }
+    clashes.extend(in_situations(&open)?);
+    Ok(clashes)
+}
+
+/// One search covers all the promises, since any of them may say which situations do not occur.
+fn in_situations(statements: &[(&Stated, &str)]) -> Result<Vec<Clash>, String> {
+    let Some(scenarios) = check(statements, Situations::All)?.and_then(|report| report.scenarios) else {
+        return Ok(Vec::new());
+    };
+    if scenarios.search != ScenarioSearch::Complete {
+        return Err("`logic` clashes in too many situations to search them all; say with EXCLUSIVE which conditions cannot hold together".into());
+    }
+    let owners: Vec<usize> =
+        statements.iter().enumerate().flat_map(|(at, (_, text))| lines(text).map(move |_| at)).collect();
+    let (mut clashes, mut seen) = (Vec::new(), BTreeSet::new());
+    for finding in scenarios.findings {
+        let owner = |line: u32| owners.get((line as usize).checked_sub(1)?).copied();
+        let involved: BTreeSet<usize> = finding.rules.iter().filter_map(|rule| owner(rule.origin.line)).collect();
+        let promises: Vec<Stated> = involved.iter().map(|at| statements[*at].0.clone()).collect();
+        if let [only] = &promises[..] {
+            return Err(format!(
+                "the logic of {} contradicts itself when {}",
+                only.id,
+                finding.situation.join(" and ")
+            ));
+        }
+        // The same promises are asked about once, in the shortest of their situations.
+        if promises.iter().any(|it| it.is_own) && seen.insert(involved) {
+            clashes.push(Clash { promises, situation: finding.situation });
+        }
     }
     Ok(clashes)
 }
 
+/// Splits wherever the checker would, so that its line numbers lead back to a promise.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r'])
+}
+
 fn is_impossible(statements: &[(&Stated, &str)]) -> Result<bool, String> {
-    let text: String = statements.iter().flat_map(|(_, text)| [text, "\n"]).collect();
-    if text.trim().is_empty() {
-        return Ok(false);
-    }
+    Ok(check(statements, Situations::Stated)?.is_some_and(|report| report.status == Status::Conflict))
+}
+
+/// `None` if the statements say nothing.
+fn check(statements: &[(&Stated, &str)], situations: Situations) -> Result<Option<Report>, String> {
+    let text: String = statements.iter().flat_map(|(_, text)| lines(text)).flat_map(|line| [line, "\n"]).collect();
     let files = |_: &str| Err("nothing can be imported here".to_owned());
     let input = Input { program: Source::new("logic", text), files: &files, bindings: Vec::new(), data: Vec::new() };
-    let report = elenchos_logic::check(input, &Limits::default());
-    report
-        .map(|report| report.status == Status::Conflict)
-        .map_err(|why| format!("`logic` cannot be checked: {}", why.text(Default::default())))
+    match elenchos_logic::check_in(situations, input, &Limits::default()) {
+        Ok(report) => Ok(Some(report)),
+        Err(why) if why.summary().code == Code::LogicEmpty => Ok(None),
+        Err(why) => Err(format!("`logic` cannot be checked: {}", why.text(Default::default()))),
+    }
 }
 
 impl Clash {
+    /// The promises, and the situation if they clash only in one.
     pub fn quotes(&self) -> String {
         let quote = |it: &Stated| format!("“{}” ({}, {})", single_spaced(&it.quote), it.id, it.place);
-        self.0.iter().map(quote).collect::<Vec<_>>().join(" and ")
+        let quotes = self.promises.iter().map(quote).collect::<Vec<_>>().join(" and ");
+        if self.situation.is_empty() { quotes } else { format!("{quotes}, when {}", self.situation.join(" and ")) }
     }
 
     pub fn question(&self) -> Question {
-        let ids: Vec<&str> = self.0.iter().map(|it| it.id.as_str()).collect();
-        let give_way = self.0.iter().map(|it| Choice::new(format!("{} is wrong", it.id), single_spaced(&it.quote)));
+        let ids: Vec<&str> = self.promises.iter().map(|it| it.id.as_str()).collect();
+        let give_way =
+            self.promises.iter().map(|it| Choice::new(format!("{} is wrong", it.id), single_spaced(&it.quote)));
         let options = [Choice::new("Leave it open", "record a gap, and test none of them")].into_iter().chain(give_way);
         Question {
             id: format!("conflict:{}", ids.join("+")),
@@ -104,8 +152,8 @@ impl Clash {
     /// The ids that are not to be tested after this answer.
     pub fn disputed(&self, answer: &Answer) -> Vec<&String> {
         match answer {
-            Answer::Chosen(at @ 1..) => self.0.get(at - 1).map(|it| &it.id).into_iter().collect(),
-            _ => self.0.iter().map(|it| &it.id).collect(),
+            Answer::Chosen(at @ 1..) => self.promises.get(at - 1).map(|it| &it.id).into_iter().collect(),
+            _ => self.promises.iter().map(|it| &it.id).collect(),
         }
     }
 }

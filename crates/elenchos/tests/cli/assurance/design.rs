@@ -28,19 +28,19 @@ fn ingested(page: &str) -> Sandbox {
     sandbox
 }
 
-fn approved(page: &str) -> Sandbox {
+pub(super) fn approved(page: &str) -> Sandbox {
     let sandbox = ingested(page);
     sandbox.run(&["context", "review", "--approve", "uc-1", "uc-2"]).expect_code(0);
     sandbox
 }
 
 #[track_caller]
-fn design(sandbox: &Sandbox, flags: &[&str], code: i32) -> Vec<Value> {
+pub(super) fn design(sandbox: &Sandbox, flags: &[&str], code: i32) -> Vec<Value> {
     events(&sandbox.run(&[&["design", "tests", "--mode", "agent"], flags].concat()).expect_code(code))
 }
 
 /// One field of each node of a type that is not archived.
-fn listed(sandbox: &Sandbox, kind: &str, field: &str) -> Vec<Value> {
+pub(super) fn listed(sandbox: &Sandbox, kind: &str, field: &str) -> Vec<Value> {
     let nodes = rows(&sandbox.run(&["context", "list", "--type", kind, "--json"]));
     nodes.iter().filter(|it| it["trust"] != "archived").map(|it| it[field].clone()).collect()
 }
@@ -134,11 +134,11 @@ fn a_redesign_drops_what_is_no_longer_promised_and_spares_what_a_person_has_edit
     sandbox.run(&["context", "fsck"]).expect_code(0);
 }
 
-fn scenario(title: &str, sentences: &str, verifies: &str) -> Value {
+pub(super) fn scenario(title: &str, sentences: &str, verifies: &str) -> Value {
     json!({ "title": title, "case_type": "happy", "steps": [{ "sentences": sentences, "verifies": [verifies] }] })
 }
 
-fn with_model(sandbox: &Sandbox, answers: &[Value]) -> ScriptedModel {
+pub(super) fn with_model(sandbox: &Sandbox, answers: &[Value]) -> ScriptedModel {
     let answers: Vec<String> = answers.iter().map(Value::to_string).collect();
     let model = ScriptedModel::answering(&answers.iter().map(String::as_str).collect::<Vec<_>>());
     use_model(sandbox, &model.url);

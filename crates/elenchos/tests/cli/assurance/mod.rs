@@ -8,6 +8,7 @@ mod rebase;
 mod reconcile;
 mod review;
 mod sharing;
+mod situations;
 mod sources;
 mod stocked;
 mod upkeep;
