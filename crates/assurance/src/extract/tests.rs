@@ -56,7 +56,8 @@ fn what_is_no_promise_is_set_aside_with_its_reason() {
         | Renewals | 40% |\n\n## Renewing\nA loan lasts 21 days. ~~It costs $1.~~ The last copy cannot be renewed. Is there a fee?\n\n\
         ## Roadmap\nA pilot in May.\n\n### Holds\nAcceptance criteria:\n- A hold never expires\n- ~~Holds are shared~~ (dropped)\n\n\
         ## Not in this release\nFines must wait.\n";
-    let promised = "Renewing\n- A loan lasts 21 days.\n- The last copy cannot be renewed.\nHolds\n- A hold never expires";
+    let promised =
+        "Renewing\n- A loan lasts 21 days.\n- The last copy cannot be renewed.\nHolds\n- A hold never expires";
     assert_eq!(outline(page), promised);
     let expected = [
         "Background: Readers queue at the desk.",
@@ -91,7 +92,8 @@ fn gherkin_is_read_in_other_languages() {
         Wenn ich <n> leihe\n    Dann sehe ich <n>\n    Und keine Gebühr\n\n    Beispiele:\n      | n |\n      | 2 |\n";
     let expected = "Leihe\n- [Zählen (2)] ich bin Gast > ich 2 leihe > sehe ich 2\n\
         - [Zählen (2)] ich bin Gast > ich 2 leihe > keine Gebühr";
-    for text in [german.to_owned(), format!("# language: de\n{german}"), format!("# Seite\n```gherkin\n{german}```\n")] {
+    for text in [german.to_owned(), format!("# language: de\n{german}"), format!("# Seite\n```gherkin\n{german}```\n")]
+    {
         assert_eq!(outline(&text), expected, "{text}");
     }
     let japanese = "# language: ja\n機能: 貸出\n  シナリオ: 延長\n    もし 延長する\n    ならば 期限が見える";

@@ -4,6 +4,7 @@ mod chain;
 mod design;
 mod intake;
 mod kane;
+mod plain_page;
 mod rebase;
 mod reconcile;
 mod review;

@@ -181,11 +181,13 @@ fn a_model_is_asked_once_for_a_version() {
 fn a_design_is_left_stale_for_evolve() {
     let sandbox = stocked();
     let page = context(&sandbox, "explain uc-2 --json").json()["node"]["citations"][0]["quote"].take();
-    sandbox.write("page.md", format!("# Shop\nStatus: draft\n\n{}\n", page.as_str().unwrap()));
+    sandbox.write("page.md", format!("# Shop\nCoffee is sold.\n\n{}\n", page.as_str().unwrap()));
     let events = agent(&sandbox, "--from page.md --source-id page", 0);
     assert_eq!(ids(&sandbox, "list --stale"), "ac-1 t-1");
     assert_eq!(event(&events, "reconcile_summary")["stale_created"], 2);
-    assert_eq!(next(&events), ["elenchos maintain evolve uc-1"]);
+    // The sentence about cake is a promise that no use-case had made.
+    let expected = ["context review", "maintain evolve uc-1", "design tests --use-case uc-3"];
+    assert_eq!(next(&events), expected.map(|words| format!("elenchos {words}")));
 }
 
 #[test]
