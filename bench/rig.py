@@ -39,22 +39,22 @@ class Place:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)
 
-    def run(self, *command: str, stdin: str = "") -> str:
-        """Returns what it printed. It has to succeed."""
+    def run(self, *command: str, stdin: str = "", code: int = 0) -> str:
+        """Returns what it printed. It has to exit with `code`."""
         done = subprocess.run(
             command, cwd=self.folder, env=self.environment, input=stdin, capture_output=True, text=True, check=False
         )
-        if done.returncode != 0:
+        if done.returncode != code:
             said = (done.stdout + done.stderr)[-800:]
             raise BenchError(
                 f"`{Path(command[0]).name} {' '.join(command[1:3])}` exited with {done.returncode}: {said}"
             )
         return done.stdout
 
-    def time(self, *command: str, stdin: str = "") -> float:
+    def time(self, *command: str, stdin: str = "", code: int = 0) -> float:
         """Milliseconds from the spawn to the exit."""
         began = perf_counter()
-        self.run(*command, stdin=stdin)
+        self.run(*command, stdin=stdin, code=code)
         return (perf_counter() - began) * 1000
 
 

@@ -10,7 +10,7 @@ for (let number = 1; number <= Number(env.BENCH_TESTS); number++) {
       await page.getByPlaceholder("What needs to be done?").fill(item);
       await page.keyboard.press("Enter");
     }
-    await expect(page.getByText("3 items left")).toBeVisible();
+    await expect(page.getByText(`${env.BENCH_ITEMS_LEFT} items left`)).toBeVisible();
     await page.getByRole("listitem").filter({ hasText: "Milk" }).getByRole("checkbox").check();
     await page.getByRole("link", { name: "Active" }).click();
     await expect(page.locator("#todo-list li")).toHaveCount(2);

@@ -18,23 +18,26 @@ ITEMS = ("Tea", "Milk", "Bread")
 
 
 def run(rig: Rig) -> list[Figure]:
-    one = Figure("One TodoMVC test", "ms")
-    twenty = {jobs: Figure(f"Twenty tests, `--jobs {jobs}`", "ms") for jobs in (1, 2, 4)}
+    one, twenty = Figure("One TodoMVC test", "ms"), Figure("Twenty tests", "ms")
+    failing = Figure("The same test when it fails", "ms")
+    flow = (HERE / "todo.md").read_text()
     with todomvc(rig) as url:
         # Apart, so that no program's one test always follows the heavy load of twenty.
         for number in range(1, rig.rounds + 1):
             print(f"One test, round {number} of {rig.rounds}", file=sys.stderr)
-            one.add(ELENCHOS, elenchos(rig, url, tests=1, jobs=1))
-            one.add(PLAYWRIGHT, playwright(rig, url, tests=1))
+            one.add(ELENCHOS, elenchos(rig, url, flow))
+            one.add(PLAYWRIGHT, playwright(rig, url, "todo"))
             one.add(AGENT_BROWSER, agent_browser(rig, url))
+            failing.add(ELENCHOS, elenchos(rig, url, flow.replace("3 items", "4 items"), code=1))
+            failing.add(PLAYWRIGHT, playwright(rig, url, "todo", items_left=4))
         for number in range(1, rig.rounds + 1):
             print(f"Twenty tests, round {number} of {rig.rounds}", file=sys.stderr)
-            twenty[2].add(PLAYWRIGHT, playwright(rig, url, tests=20))
-            for jobs, figure in twenty.items():
-                figure.add(ELENCHOS, elenchos(rig, url, tests=20, jobs=jobs))
-    one.budget = min(one.median_of(PLAYWRIGHT) / 4, one.median_of(AGENT_BROWSER))
-    twenty[2].budget = twenty[2].median_of(PLAYWRIGHT) / 1.6
-    return [one, *twenty.values()]
+            twenty.add(ELENCHOS, elenchos(rig, url, flow, tests=20))
+            twenty.add(PLAYWRIGHT, playwright(rig, url, "todo", tests=20))
+    one.budget = one.median_of(PLAYWRIGHT) / 4
+    twenty.budget = twenty.median_of(PLAYWRIGHT) / 1.6
+    failing.budget = failing.median_of(PLAYWRIGHT) / 5
+    return [one, twenty, failing]
 
 
 @contextmanager
@@ -50,21 +53,24 @@ def todomvc(rig: Rig) -> Iterator[str]:
             server.terminate()
 
 
-def elenchos(rig: Rig, url: str, tests: int, jobs: int) -> float:
+def elenchos(rig: Rig, url: str, flow: str, tests: int = 1, code: int = 0) -> float:
     place = rig.new_place()
     place.environment["ELENCHOS_BROWSER"] = rig.browser
     for number in range(tests):
-        place.write(f"todo{number}_test.md", (HERE / "todo.md").read_text())
-    return place.time(rig.elenchos, "test", "--url", url, "--jobs", str(jobs))
+        place.write(f"flow{number}_test.md", flow)
+    return place.time(rig.elenchos, "test", "--url", url, code=code)
 
 
-def playwright(rig: Rig, url: str, tests: int) -> float:
+def playwright(rig: Rig, url: str, spec: str, tests: int = 1, items_left: int = len(ITEMS)) -> float:
     place = rig.new_place()
-    place.environment.update(BENCH_URL=url, BENCH_TESTS=str(tests), BENCH_BROWSER=rig.browser)
+    place.environment.update(
+        BENCH_URL=url, BENCH_TESTS=str(tests), BENCH_BROWSER=rig.browser, BENCH_ITEMS_LEFT=str(items_left)
+    )
     # Its cache of compiled tests stays warm, as it would for a user.
     place.environment["PWTEST_CACHE_DIR"] = str(rig.scratch / "playwright-cache")
     program = str(ROOT / "node_modules/.bin/playwright")
-    return place.time(program, "test", "--config", str(HERE), "--output", str(place.folder / "results"))
+    flags = ["--config", str(HERE), "--output", str(place.folder / "results")]
+    return place.time(program, "test", f"{spec}.spec", *flags, code=int(items_left != len(ITEMS)))
 
 
 def agent_browser(rig: Rig, url: str) -> float:

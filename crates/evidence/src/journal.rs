@@ -80,6 +80,13 @@ pub struct Journal {
     folder: Arc<Path>,
     redactor: Redactor,
     writer: Arc<Mutex<Writer>>,
+    /// Set if what is recorded is held back until [`Journal::commit`].
+    draft: Option<Arc<Mutex<Vec<Drafted>>>>,
+}
+
+enum Drafted {
+    Event(Box<Event>),
+    File { path: PathBuf, bytes: Vec<u8>, sha256: String },
 }
 
 struct Writer {
@@ -98,7 +105,7 @@ impl Journal {
         let path = folder.join(JOURNAL_FILE);
         let file = File::create_new(&path).map_err(|error| JournalError::io(&path, &error))?;
         let writer = Writer::new(file, String::new(), Vec::new());
-        Ok(Self { folder: folder.into(), redactor, writer: Arc::new(Mutex::new(writer)) })
+        Ok(Self { folder: folder.into(), redactor, writer: Arc::new(Mutex::new(writer)), draft: None })
     }
 
     /// Goes on with a journal whose writer is gone, after its last whole line.
@@ -116,7 +123,23 @@ impl Journal {
         };
         let (file, head) = open().map_err(|error| JournalError::io(&path, &error))?;
         let writer = Writer::new(file, head, entries);
-        Ok(Self { folder: folder.into(), redactor, writer: Arc::new(Mutex::new(writer)) })
+        Ok(Self { folder: folder.into(), redactor, writer: Arc::new(Mutex::new(writer)), draft: None })
+    }
+
+    /// A handle whose events and files reach this journal only if it is committed.
+    #[must_use]
+    pub fn draft(&self) -> Self {
+        Self { draft: Some(Arc::default()), ..self.clone() }
+    }
+
+    pub fn commit(mut self) {
+        let drafted = self.draft.take().map(|draft| std::mem::take(&mut *draft.locked()));
+        for it in drafted.into_iter().flatten() {
+            match it {
+                Drafted::Event(event) => self.record(*event),
+                Drafted::File { path, bytes, sha256 } => drop(self.write(&path, &bytes, &sha256)),
+            }
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -137,8 +160,12 @@ impl Journal {
         let _ = self.stamp(event);
     }
 
-    /// As [`Journal::record`], for a caller that has to say which entry it was.
+    /// As [`Journal::record`], for a caller that has to say which entry it was. In a draft, that is number 0.
     pub fn stamp(&self, event: Event) -> Result<Stamp, JournalError> {
+        if let Some(draft) = &self.draft {
+            draft.locked().push(Drafted::Event(Box::new(event)));
+            return Ok(Stamp { seq: 0, at: Timestamp::now() });
+        }
         let event = self.redactor.scrub_fields(&event);
         let mut writer = self.writer();
         if let Some(failure) = &writer.failure {
@@ -174,11 +201,15 @@ impl Journal {
     /// Returns the path from the journal's folder.
     fn write(&self, path: &Path, bytes: &[u8], sha256: &str) -> Option<PathBuf> {
         let file = self.folder.join(path);
+        let path = file.strip_prefix(&self.folder).unwrap_or(&file).to_owned();
+        if let Some(draft) = &self.draft {
+            draft.locked().push(Drafted::File { path: path.clone(), bytes: bytes.into(), sha256: sha256.into() });
+            return Some(path);
+        }
         if let Err(error) = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, bytes)) {
             self.writer().failure.get_or_insert(JournalError::io(&file, &error));
             return None;
         }
-        let path = file.strip_prefix(&self.folder).unwrap_or(&file).to_owned();
         let saved = &mut self.writer().saved;
         saved.retain(|_, earlier| *earlier != path);
         saved.insert(sha256.to_owned(), path.clone());

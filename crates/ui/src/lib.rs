@@ -16,7 +16,7 @@ mod view;
 pub mod web;
 mod widget;
 
-pub use driver::{Driver, Layout, Look, Pace, Retraction, Take};
+pub use driver::{Driver, Interests, Layout, Look, Pace, Retraction, Take};
 pub use explore::{
     Changes, Covered, Gesture, Match, Move, MoveKind, Recording, Refs, Screen, Sketch, SketchLine, Tree,
 };

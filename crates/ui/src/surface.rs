@@ -37,6 +37,11 @@ pub trait Surface: Send + Sync {
         None
     }
 
+    /// Whether nothing has happened for `quiet`, and nothing is left that could change the screen within `span`.
+    async fn is_inert(&self, _quiet: Duration, _span: Duration) -> bool {
+        false
+    }
+
     /// Scrolls to the next place at which there may be more to read, and says whether there was one.
     async fn sweep_on(&self, _within: Option<Handle>) -> bool {
         false
@@ -220,6 +225,8 @@ pub struct ReadRequest {
     pub sought: Option<String>,
     /// If nothing has changed since the last read, how long to wait for that first.
     pub patience: Duration,
+    /// If set, the records of a very long table or list that bear on none of these may be left out.
+    pub interests: Option<crate::Interests>,
 }
 
 pub enum Reading {

@@ -9,7 +9,7 @@ use elenchos_contract::TestFile;
 use elenchos_evidence::Journal;
 use elenchos_host::Launcher;
 use elenchos_project::{ApplicationSettings, Environment};
-use elenchos_ui::web::Storage;
+use elenchos_ui::web::{Storage, WriteWatch};
 use futures_util::future::OptionFuture;
 use tokio_util::sync::CancellationToken;
 
@@ -35,6 +35,8 @@ pub struct TestEnvironment {
     pub(crate) sign_in: Arc<Storage>,
     /// Whether tests keep a picture of every action.
     pub(crate) traces: bool,
+    /// Set while it matters whether a test writes to the server.
+    pub(crate) writes: Option<WriteWatch>,
 }
 
 impl TestEnvironment {
@@ -50,7 +52,19 @@ impl TestEnvironment {
         let (verifier, journal, cancel) = (verifier.clone(), journal.clone(), cancel.clone());
         let (bounds, application, sign_in) = Default::default();
         let traces = verifier.options.trace;
-        Self { verifier, launcher, folder, journal, artifacts, cancel, bounds, application, sign_in, traces }
+        Self {
+            verifier,
+            launcher,
+            folder,
+            journal,
+            artifacts,
+            cancel,
+            bounds,
+            application,
+            sign_in,
+            traces,
+            writes: None,
+        }
     }
 
     #[must_use]

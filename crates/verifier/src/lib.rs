@@ -14,6 +14,7 @@ pub mod live;
 mod needs;
 mod obstacles;
 mod options;
+mod overlap;
 mod plan;
 mod rehearsal;
 mod rerun;

@@ -20,8 +20,8 @@ pub struct TestOptions {
     pub cdp_endpoint: Option<CdpEndpoint>,
     /// The variables, if the command line gave any that a verifier would not find by reading the test.
     pub variables: Option<LoadOptions>,
-    /// How many tests may run at once.
-    pub jobs: usize,
+    /// How many tests run at once, whatever they do. With `None`, those overlap that only read from the server.
+    pub jobs: Option<usize>,
     /// How often each test is run.
     pub rounds: usize,
     /// Whether an uncaught exception, a 5xx reply or an error overlay fails a test.
@@ -44,7 +44,7 @@ impl From<&Settings> for TestOptions {
             headed: false,
             cdp_endpoint: None,
             variables: None,
-            jobs: 1,
+            jobs: None,
             rounds: 1,
             strict: false,
             update_pictures: false,
@@ -57,7 +57,12 @@ impl From<&Settings> for TestOptions {
 impl TestOptions {
     /// A reset would take the data away from under any test that is running.
     pub fn jobs_at_once(&self) -> usize {
-        if self.application.reset.is_some() { 1 } else { self.jobs }
+        if self.application.reset.is_some() { 1 } else { self.jobs.unwrap_or(1) }
+    }
+
+    pub(crate) fn may_overlap(&self) -> bool {
+        let is_watched = !self.is_headless(None) || self.debugger.is_some();
+        self.jobs.is_none() && self.application.reset.is_none() && !is_watched && !self.update_pictures
     }
 
     pub(crate) fn is_headless(&self, test: Option<&TestFile>) -> bool {

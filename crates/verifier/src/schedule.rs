@@ -77,6 +77,9 @@ impl TestEnvironment {
     }
 
     async fn run_round(&self, turns: &[Turn<'_>]) {
+        if self.verifier.options.may_overlap() && self.bounds.is_none() {
+            return Box::pin(self.run_overlapping(turns)).await;
+        }
         let jobs = self.verifier.options.jobs_at_once();
         let is_solitary = |turn: &Turn| jobs > 1 && turn.input.file().is_some_and(|test| Needs::of(test).solitude);
         let (alone, together): (Vec<usize>, Vec<usize>) = (0..turns.len()).partition(|at| is_solitary(&turns[*at]));

@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 use elenchos_contract::sentence::{Check, Sentence};
 use elenchos_contract::{Step, TestFile};
 use elenchos_evidence::{ArtifactKind, Event, ImageFormat, ImageHeader, Mark, Outcome, clip};
-use elenchos_ui::Pace;
-use elenchos_ui::web::Storage;
+use elenchos_ui::web::{Storage, WriteWatch};
+use elenchos_ui::{Interests, Pace};
 use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use tokio::sync::SemaphorePermit;
 use tokio::time::{sleep_until, timeout_at};
 
 use crate::browsers::UNSEEN;
-use crate::plan::{Turn, sentences_of};
+use crate::plan::{Turn, all_sentences, sentences_of};
 use crate::session::{Entry, Origin, Session, SessionPlan, pace_before};
 use crate::{TestEnvironment, TestInput};
 
@@ -26,19 +27,28 @@ pub(crate) async fn run_test(env: &TestEnvironment, turn: Turn<'_>, slot: Option
     let mut storage = Storage::default();
     let left = &mut storage;
     record_test(env, turn, |test| async move {
-        let plan = SessionPlan::of(Some(test), env).map_err(|problem| Outcome::undecided(problem.message))?;
-        let session = Session::begin(env.clone(), plan).await?;
+        let mut plan = SessionPlan::of(Some(test), env).map_err(|problem| Outcome::undecided(problem.message))?;
         let options = &env.verifier.options;
+        // At the debugger's prompt, anything may be asked.
+        plan.interests = Interests::of(all_sentences(test).map(|it| it.1)).filter(|_| options.debugger.is_none());
+        plan.emulation.writes.clone_from(&env.writes);
+        let session = Session::begin(env.clone(), plan).await?;
         let limit = Limit::after(options.verification.timeout, "the test", "verification.timeoutSeconds");
         let mut run = TestRun { env, index: turn.index, test, session, limit, focus: None };
-        if run.run(slot).await && turn.is_setup() {
+        let trial = env.writes.as_ref().filter(|watch| watch.blocks());
+        let has_ended = tokio::select! {
+            has_ended = run.run(slot) => has_ended,
+            Some(()) = OptionFuture::from(trial.map(WriteWatch::until_seen)) => false,
+        };
+        if has_ended && turn.is_setup() {
             match run.session.storage().await {
                 Ok(storage) => *left = storage,
                 Err(outcome) => env.journal.record(Event::TestHalted { test: turn.index, outcome }),
             }
         }
         // Ending our own browser is quicker than closing the last tab first. Sessions may yet follow a set-up test.
-        if turn.is_last && !turn.is_setup() && options.jobs_at_once() == 1 && run.session.plan.browser == UNSEEN {
+        let is_alone = options.jobs_at_once() == 1 && trial.is_none();
+        if turn.is_last && !turn.is_setup() && is_alone && run.session.plan.browser == UNSEEN {
             env.verifier.cool_down().await;
         }
         Ok(run.session.close().await)

@@ -145,9 +145,10 @@ impl Driver {
         wait: Duration,
         mut plan: impl FnMut(&View) -> Result<Plan<'a>, Outcome>,
     ) -> Result<String, Outcome> {
-        let (began, mut deadline, mut has_swept) = (Instant::now(), None, false);
+        let (began, mut failing_since, mut has_swept) = (Instant::now(), None::<Instant>, false);
         loop {
-            let is_last = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            let is_stuck = self.is_stuck(failing_since, wait).await;
+            let is_last = is_stuck || failing_since.is_some_and(|since| since.elapsed() >= wait);
             let view = match recent.take() {
                 Some(view) => view,
                 None => self.at_rest(&request, wait, settle::FOR_ACTIONS).await?,
@@ -174,7 +175,7 @@ impl Driver {
             if is_last {
                 return Err(self.within_scope(unmet, None).await);
             }
-            deadline.get_or_insert_with(|| Instant::now() + wait);
+            failing_since.get_or_insert_with(Instant::now);
             if let Some(Name::Quoted(name)) = target.and_then(|target| target.name.as_ref()) {
                 request.sought = Some(name.clone());
             }

@@ -100,7 +100,8 @@ impl Driver {
         loop {
             // Under load a read can take long. Only one that began after the deadline may be the last.
             let failed_for = failing_since.map(|since| since.elapsed());
-            let is_last = failed_for.is_some_and(|time| time >= wait);
+            let is_stuck = !needs::awaits_download(check) && self.is_stuck(failing_since, wait).await;
+            let is_last = failed_for.is_some_and(|time| time >= wait) || (is_stuck && has_swept);
             let Some(view) = self.settled_unless_asked(&request, wait, patience).await? else {
                 match self.judge_on_dialog(check) {
                     Some(outcome) => return Ok(outcome),
@@ -117,7 +118,7 @@ impl Driver {
             let busyness = self.timeline.busyness(check, &view).filter(|_| needs_all && outcome.is_held());
             match busyness {
                 Some(busy) if busy.is_streaming && self.timeline.since_action() < LONGEST_WORK => {}
-                Some(_) if !is_last => {}
+                Some(_) if !is_last && !is_stuck => {}
                 Some(busy) if busy.is_telling => {
                     return Ok(Outcome::undecided(format!("the page is still busy, since {}", busy.sign)));
                 }
@@ -129,7 +130,7 @@ impl Driver {
                     return Ok(outcome);
                 }
                 _ => {
-                    if !has_swept && (is_last || failed_for.is_some_and(|time| time >= BEFORE_SWEEPING)) {
+                    if !has_swept && (is_last || is_stuck || failed_for.is_some_and(|time| time >= BEFORE_SWEEPING)) {
                         has_swept = true;
                         match self.look_throughout(check, &view, wait).await? {
                             Swept::Found(found) => return Ok(found),
@@ -221,8 +222,9 @@ impl Driver {
     /// Reads a value off the settled page, waiting until there is one.
     pub async fn read(&mut self, quantity: &Quantity, wait: Duration) -> Result<String, Outcome> {
         let mut request = needs::of_quantity(quantity);
-        let mut deadline = None;
+        let mut failing_since = None::<Instant>;
         loop {
+            let is_stuck = !request.download && self.is_stuck(failing_since, wait).await;
             let view = self.at_rest(&request, wait, settle::FOR_ACTIONS).await?;
             let mut value = read_quantity(&view, quantity);
             if let (Ok(_), Quantity::Count(target)) = (&value, quantity)
@@ -230,7 +232,7 @@ impl Driver {
             {
                 value = total.map(|total| total.to_string());
             }
-            if value.is_ok() || Instant::now() >= *deadline.get_or_insert_with(|| Instant::now() + wait) {
+            if value.is_ok() || is_stuck || failing_since.get_or_insert_with(Instant::now).elapsed() >= wait {
                 return scope::value_within_view(&view, value, quantity);
             }
             request.patience = RETRY_PATIENCE;

@@ -3,6 +3,7 @@
 mod act;
 mod glimpse;
 mod goals;
+mod interests;
 mod judge;
 mod look;
 mod looks;
@@ -26,6 +27,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use elenchos_evidence::{Happening, ImageFormat, Outcome, Redactor, Tier};
+pub use interests::Interests;
 pub use look::Look;
 use recent::Recent;
 pub use standing::Retraction;
@@ -56,6 +58,7 @@ pub struct Driver {
     spares_dialog: bool,
     earlier_reloads: Reloads,
     tracer: Option<Tracer>,
+    interests: Option<Interests>,
 }
 
 impl Driver {
@@ -75,7 +78,14 @@ impl Driver {
             spares_dialog,
             earlier_reloads: Reloads::default(),
             tracer: None,
+            interests: None,
         }
+    }
+
+    /// For a driver that will be given no other sentences than those which the interests are of.
+    #[must_use]
+    pub fn with_interests(self, interests: Option<Interests>) -> Self {
+        Self { interests, ..self }
     }
 
     /// Lets the page finish what it is doing, before something outside it is done or looked at.

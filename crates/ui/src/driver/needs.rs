@@ -136,6 +136,11 @@ pub fn may_scroll(check: &PageCheck) -> bool {
     reads_content(check) && !check.has(Qualifier::OnScreen) && !is_popup && !is_about_the_whole && !is_measured(check)
 }
 
+/// A download goes on outside the page.
+pub fn awaits_download(check: &PageCheck) -> bool {
+    matches!(check.plain(), PageCheck::Downloaded { .. }) || of_check(check).download
+}
+
 /// Whether the surface has to measure something that is in no view.
 pub fn is_measured(check: &PageCheck) -> bool {
     use PageCheck::*;

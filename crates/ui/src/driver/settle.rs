@@ -19,6 +19,9 @@ const SHORTEST_LONG_POLL: Duration = Duration::from_secs(1);
 /// The longest timer that an action waits for. A longer one may be what hides the very thing to be clicked.
 pub const FOR_ACTIONS: Duration = Duration::from_millis(500);
 
+/// The browser's own small jobs, such as decoding a picture, cannot be watched. They are over within this time.
+const QUIET_BEFORE_GIVING_UP: Duration = Duration::from_millis(250);
+
 /// How long a GET is waited for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Patience {
@@ -101,12 +104,23 @@ impl Driver {
 
     /// `generation` is the traffic's from before the reading.
     async fn read_once(&mut self, request: &ReadRequest, generation: u64) -> Result<Option<Arc<View>>, Outcome> {
+        let request = &ReadRequest { interests: self.interests.clone(), ..request.clone() };
         let Reading::View(mut view) = self.surface.read(request).await? else { return Ok(None) };
         view.page.popups = self.timeline.popups_in(&view);
         let view = Arc::from(view);
         self.timeline.saw(&view);
         self.note_reading(&view, request, generation);
         Ok(Some(view))
+    }
+
+    /// Whether something that has been failing since then would fail just so for the rest of `wait`.
+    pub(super) async fn is_stuck(&self, failing_since: Option<Instant>, wait: Duration) -> bool {
+        let Some(time) = failing_since.map(|since| since.elapsed()) else { return false };
+        let will_refresh = self.timeline.latest().is_none_or(|view| view.page.has(ChoreKind::Refresh));
+        time >= QUIET_BEFORE_GIVING_UP
+            && !will_refresh
+            && self.surface.is_inert(QUIET_BEFORE_GIVING_UP, wait.saturating_sub(time)).await
+            && self.surface.traffic().generation == self.settled_at
     }
 
     /// Whether a navigation, or a request that changes something, is under way.

@@ -27,6 +27,7 @@ const READER: &str = concat!(
     include_str!("js/veils.js"),
     include_str!("js/overlays.js"),
     include_str!("js/text.js"),
+    include_str!("js/series.js"),
     include_str!("js/reader.js"),
     include_str!("js/chores.js"),
     include_str!("js/watch.js"),

@@ -11,7 +11,7 @@ use super::devtools::commands::{
 use super::devtools::types::AuthChallenge;
 use super::devtools::{BROWSER, Connection};
 use super::tabs::Tabs;
-use super::{BrowserError, Restraint, intercept};
+use super::{BrowserError, Restraint, WriteWatch, intercept};
 
 /// Without a position of ours, the browser would ask a service on the internet where this machine is.
 const GREENWICH: SetGeolocation = SetGeolocation { latitude: 51.4779, longitude: 0.0, accuracy: 10.0 };
@@ -33,6 +33,7 @@ pub struct Emulation {
     pub clock_shift_ms: i64,
     /// Set where nobody has said what the browser is to do.
     pub restraint: Option<Restraint>,
+    pub writes: Option<WriteWatch>,
 }
 
 #[derive(Debug, Clone)]
@@ -65,6 +66,7 @@ impl Emulation {
         }
         self.shade(connection, session);
         self.restraint.iter().for_each(|restraint| restraint.apply(connection, session));
+        self.writes.iter().for_each(|watch| watch.apply(connection, session));
         if self.clock_shift_ms != 0 {
             change_clock(connection, session, self.clock_shift_ms);
         }
@@ -111,9 +113,8 @@ impl Tabs {
         if emulation.device != Device::Desktop {
             emulation.size(&self.connection, &session, self.watcher.viewport);
         }
-        let holds_requests = emulation.basic_auth.is_some() || emulation.restraint.is_some();
         self.watcher.state().emulation = emulation;
-        if holds_requests {
+        if self.watcher.state().holds_requests() {
             intercept::update(&self.connection, &self.watcher, &session).await?;
         }
         Ok(())

@@ -32,7 +32,8 @@ pub enum Answer {
 
 impl State {
     pub fn holds_requests(&self) -> bool {
-        let is_bounded = self.guard.is_some() || self.emulation.restraint.is_some();
+        let blocks_writes = self.emulation.writes.as_ref().is_some_and(super::WriteWatch::blocks);
+        let is_bounded = self.guard.is_some() || self.emulation.restraint.is_some() || blocks_writes;
         self.is_importing || is_bounded || self.emulation.basic_auth.is_some() || !self.faults.is_empty()
     }
 
@@ -70,9 +71,11 @@ pub fn hear(connection: &Arc<Connection>, state: &mut State, session: &str, even
         };
         return connection.tell(session, ContinueWithAuth { request_id: request_id.clone(), auth_challenge_response });
     }
+    let is_blocked_write = state.watch_writes(event);
     let Event::RequestPaused { request_id, request, resource_type, frame_id, network_id } = event else { return };
     let answer = match &mut state.guard {
         _ if state.is_importing => Answer::EmptyPage,
+        _ if is_blocked_write => Answer::Block,
         Some(guard) => guard.judge(request, resource_type, frame_id, tab),
         None => state.restrain(request, resource_type, frame_id == tab),
     };

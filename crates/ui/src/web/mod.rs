@@ -38,6 +38,7 @@ mod typing;
 mod unseen;
 mod vitals;
 mod waking;
+mod writes;
 
 pub use browser::{Browser, BrowserError};
 pub use devtools::Connection;
@@ -48,3 +49,4 @@ pub use restraint::{Restraint, names_a_write, names_signing_out};
 pub use sandbox::Sandbox;
 pub use storage::{Storage, Stores};
 pub use tabs::TabOptions;
+pub use writes::WriteWatch;

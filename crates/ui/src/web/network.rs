@@ -11,7 +11,7 @@ use url::Url;
 use super::devtools::Event;
 use super::devtools::types::Response;
 use super::habits::{Habit, Origin};
-use super::talk::Channels;
+use super::talk::{Channels, is_hot_reload};
 use crate::surface::{Exchange, Traffic, Work};
 use crate::view::Chore;
 
@@ -45,6 +45,8 @@ pub struct Network {
     refreshes: HashMap<String, String>,
     /// Whether the current document has had an input, so that what begins now is not the page's own.
     has_had_input: bool,
+    /// Whether the last action was an input, as opposed to going to an address.
+    follows_input: bool,
     stages: HashMap<String, Stage>,
     pub has_been_offline: bool,
 }
@@ -309,8 +311,21 @@ impl Network {
         self.has_had_input
     }
 
+    pub fn follows_input(&self) -> bool {
+        self.follows_input
+    }
+
+    /// Whether no request is open, awaited or not, and no worker runs on its own.
+    pub fn is_idle(&self) -> bool {
+        let is_hot_reload = |request: &Request| request.kind == "EventSource" && is_hot_reload(&request.url);
+        self.workers.is_empty()
+            && self.requests.values().all(is_hot_reload)
+            && !self.navigations.values().any(Navigation::is_live)
+    }
+
     pub fn begin_action(&mut self, is_input: bool) {
         self.has_had_input |= is_input;
+        self.follows_input = is_input;
         self.habits.values_mut().for_each(Habit::begin_action);
     }
 

@@ -104,6 +104,7 @@ impl Tabs {
             "storage": request.stores && is_top,
             "backdrop": frame.backdrop,
             "sought": request.sought,
+            "interests": request.interests,
             "patienceMs": if is_top { request.patience.as_secs_f64() * 1000.0 } else { 0.0 },
         }]);
         let (document, answer) = self.run_in_frame(&frame.id, &frame.session, frame.owner, "read", values).await?;

@@ -32,6 +32,7 @@ const MOST_HAPPENINGS_OF_A_KIND: usize = 100;
 const IN_PAGE_WORLD: &str = concat!(
     include_str!("js/clock.js"),
     include_str!("js/pending.js"),
+    include_str!("js/activity.js"),
     include_str!("js/closed-roots.js"),
     include_str!("js/canvas-text.js"),
     include_str!("js/clipboard.js"),

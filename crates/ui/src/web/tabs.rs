@@ -169,6 +169,16 @@ impl Surface for Tabs {
         self.affirms("isStill").await
     }
 
+    async fn is_inert(&self, quiet: Duration, span: Duration) -> bool {
+        let is_alone_and_idle = || {
+            let state = self.watcher.state();
+            state.tabs.len() == 1 && state.network.is_idle()
+        };
+        let spans =
+            serde_json::json!({ "quietMs": quiet.as_secs_f64() * 1000.0, "spanMs": span.as_secs_f64() * 1000.0 });
+        is_alone_and_idle() && matches!(self.run_about(None, "isInert", spans).await, Ok(true)) && is_alone_and_idle()
+    }
+
     async fn skip(&self, span: Duration) {
         self.run_in_every_document("skipTime", (span.as_secs_f64() * 1000.0).into()).await;
     }

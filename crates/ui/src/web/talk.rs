@@ -30,7 +30,7 @@ struct Channel {
 
 impl Channels {
     pub fn open_socket(&mut self, id: &str, url: &str, tab: &str) {
-        if !HOT_RELOAD.iter().any(|part| url.contains(part)) {
+        if !is_hot_reload(url) {
             self.open(id, url, tab, SOCKET_PAUSE);
         }
     }
@@ -83,6 +83,10 @@ impl Channel {
     fn is_telling(&self) -> bool {
         self.told_at.is_some_and(|at| at.elapsed() < self.pause)
     }
+}
+
+pub fn is_hot_reload(url: &str) -> bool {
+    HOT_RELOAD.iter().any(|part| url.contains(part))
 }
 
 fn is_heartbeat(message: &str) -> bool {

@@ -316,7 +316,7 @@ impl Session {
                 verifier.browsers.look_ahead(&self.plan.browser, viewport, &browser);
                 let (surface, stores) = opened.map_err(|error| Outcome::fault(error.to_string()))?;
                 self.state.stores = Some(stores);
-                Driver::new(surface)
+                Driver::new(surface).with_interests(self.plan.interests.clone())
             }
         };
         self.state.driver = Some(driver);

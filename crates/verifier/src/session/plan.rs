@@ -7,6 +7,7 @@ use elenchos_base::Problem;
 use elenchos_contract::sentence::{Action, Check, Sentence};
 use elenchos_contract::{Step, TestFile, TestTarget, Variables, Viewport};
 use elenchos_project::AppUrl;
+use elenchos_ui::Interests;
 use elenchos_ui::web::Emulation;
 
 use crate::browsers::{Choice, emulation_of, viewport_of};
@@ -22,7 +23,9 @@ pub(crate) struct SessionPlan {
     pub start: Option<AppUrl>,
     pub browser: Choice,
     pub(super) viewport: Viewport,
-    pub(super) emulation: Emulation,
+    pub emulation: Emulation,
+    /// Set if all of its sentences are known.
+    pub interests: Option<Interests>,
     pub(super) hang_limit: Duration,
     /// Whether the sentences come from a file, whose writer could not know which port the application would get.
     pub(super) is_from_file: bool,
@@ -51,6 +54,7 @@ impl SessionPlan {
         Ok(Self {
             emulation: emulation_of(test, options, urls.map(|url| url.url().origin()).collect())?,
             start,
+            interests: None,
             browser: Choice::of(test.filter(|_| target != TestTarget::Desktop), options)?,
             target,
             viewport: viewport_of(test),

@@ -49,9 +49,9 @@ pub struct Args {
     /// Stay, and run tests again whenever a file is saved
     #[arg(long, conflicts_with_all = ["failed", "shard"])]
     watch: bool,
-    /// How many tests may run at once
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=64))]
-    jobs: u16,
+    /// Run N tests at once, even if they share data. By default, only tests that write nothing overlap
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
+    jobs: Option<u16>,
     /// Run each test N times. One whose results differ is flaky, and does not pass
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1000))]
     repeat: u16,
@@ -135,7 +135,7 @@ async fn set_up_if_needed(args: &Args, context: &Context) -> Result<(), Problem>
 }
 
 fn warn_of_reset(args: &Args, context: &Context, project: &Project) {
-    if test_options(args, project).is_ok_and(|options| options.jobs_at_once() < options.jobs) {
+    if test_options(args, project).is_ok_and(|options| Some(options.jobs_at_once()) < options.jobs) {
         context.console.progress(&warning_text("tests run one at a time, since `application.reset` is set"));
     }
 }
@@ -210,7 +210,7 @@ fn test_options(args: &Args, project: &Project) -> Result<TestOptions, Problem> 
         trace: args.trace,
         strict: args.strict,
         update_pictures: args.update_pictures,
-        jobs: args.jobs.into(),
+        jobs: args.jobs.map(usize::from),
         rounds: args.repeat.into(),
         ..(&project.settings).into()
     })

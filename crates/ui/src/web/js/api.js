@@ -3,6 +3,7 @@
 const api = {
   read,
   isStill,
+  isInert,
   skipTime,
   sweepOn,
   endSweep,

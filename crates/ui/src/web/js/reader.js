@@ -6,6 +6,7 @@
  * @property {string[]} attributes
  * @property {boolean} storage
  * @property {string | null} sought The text that a check is about.
+ * @property {Interests | null} interests
  * @property {boolean} isThorough Whether to look for what may hold text that the tree does not.
  * @property {string | null} refresh The header of that name.
  * @property {Colour | null} backdrop What is behind this document.
@@ -276,9 +277,12 @@ class Reader {
     if (isOpaque || style.contentVisibility === "hidden") return;
 
     const isFolded = element instanceof HTMLDetailsElement && !showsDetails(element);
+    const { interests, isThorough } = this.request;
+    const unread = interests && recordsOfNoInterest(element, interests, isThorough);
     this.pseudoElement(element, "::before", box, index, setting);
     for (const child of isFolded ? element.querySelectorAll(":scope > summary:first-of-type") : childrenOf(element)) {
-      if (child instanceof Element) this.element(child, index, setting);
+      if (unread?.has(child)) this.joiner.hardBreak = true;
+      else if (child instanceof Element) this.element(child, index, setting);
       else if (child instanceof Text) this.text(child, style, index, setting);
     }
     this.pseudoElement(element, "::after", box, index, setting);

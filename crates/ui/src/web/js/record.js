@@ -40,7 +40,7 @@ class Recorder {
   }
 
   snapshot() {
-    const request = { selectors: [], attributes: [], storage: false, sought: null, isThorough: false };
+    const request = { selectors: [], attributes: [], storage: false, sought: null, interests: null, isThorough: false };
     collectClosedRoots();
     shadowRoots.clear();
     this.unsent = new Reader({ ...request, refresh: null, backdrop: null, patienceMs: 0 }).read();

@@ -120,7 +120,8 @@ function shownText() {
     if (element instanceof HTMLTextAreaElement) continue;
     const isShut = element instanceof HTMLDetailsElement && !showsDetails(element);
     const children = childrenOf(element).filter((it) => !isShut || (it instanceof Element && fits(it, "summary")));
-    for (const child of children.reverse()) pending.push(child);
+    const farOff = recordsOutOfSight(element);
+    for (const child of children.reverse()) if (!farOff?.has(child)) pending.push(child);
   }
   return { text, frames };
 }

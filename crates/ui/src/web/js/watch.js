@@ -4,13 +4,16 @@
 const MOST_FRAMES = 4;
 
 let mutations = 0;
+let mutatedAt = 0;
 let mutationsAtLastRead = -1;
 let mutationsAtPicture = -1;
 /** @type {(() => void) | null} */
 let onMutation = null;
 
-new MutationObserver(() => {
+new MutationObserver((records) => {
   mutations++;
+  mutatedAt = performance.now();
+  forgetSummaries(records);
   onMutation?.();
 }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 
@@ -36,6 +39,22 @@ function isLoading() {
 /** Whether the document is as it was last read, and will stay so. */
 function isStill() {
   return mutations === mutationsAtLastRead && isCalm();
+}
+
+/**
+ * Whether nothing in the document could change it within `spanMs`, and nothing has for `quietMs`.
+ * @param {{quietMs: number, spanMs: number}} spans
+ */
+function isInert({ quietMs, spanMs }) {
+  let answer = "";
+  askPageWorld("activity", (event) => (answer = String(/** @type {CustomEvent} */ (event).detail)));
+  const [quietForMs, dueInMs] = answer.split(" ").map(Number);
+  const holdsMore = [document, ...shadowRoots].some((root) =>
+    root.querySelector("video, audio, meta[http-equiv=refresh i]"),
+  );
+  const moves = allAnimations().some((it) => it.playState === "running");
+  const isQuiet = Math.min(quietForMs, performance.now() - mutatedAt) >= quietMs && dueInMs > spanMs;
+  return isQuiet && !holdsMore && !moves && document.readyState === "complete" && window.length === 0;
 }
 
 /** Whether a screenshot that is begun now is likely to be still true after the next read. */
