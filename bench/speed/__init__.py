@@ -2,13 +2,14 @@
 
 from bench.report import Figure
 from bench.rig import ROOT, Rig, version
-from bench.speed import gates, large_repository, table, todomvc, warm_call, watch
+from bench.speed import builds, gates, large_repository, table, todomvc, warm_call, watch
 
 
 def run(rig: Rig) -> list[Figure]:
     parts = {
         "todomvc": todomvc.run,
         "table": table.run,
+        "builds": builds.run,
         "try": warm_call.run,
         "watch": watch.run,
         "run": large_repository.run,

@@ -7,7 +7,7 @@ use elenchos_evidence::{RunId, RunKind, RunState, RunStore, record_time, storage
 use elenchos_host::Launcher;
 use elenchos_project::Project;
 
-use crate::workspace::{Checkout, OrProblem, Remains, Spares};
+use crate::workspace::{BuildCaches, Checkout, OrProblem, Remains, Spares};
 
 const DEFAULT_KEEP: usize = 10;
 /// Verified work may not have been applied yet.
@@ -111,6 +111,10 @@ impl Pruning {
             }
             // Last, since the record is how the rest is found.
             store.remove(id)?;
+        }
+        if let Some(caches) = project.git_root.as_deref().and_then(BuildCaches::of) {
+            let removed = tokio::task::block_in_place(|| elenchos_base::paths::remove_tree(caches.folder()));
+            removed.map_err(|error| storage_problem(caches.folder(), error))?;
         }
         let Some(spares) = project.git_root.as_deref().and_then(Spares::of) else { return Ok(()) };
         tokio::task::block_in_place(|| spares.remove()).map_err(|error| storage_problem(spares.folder(), error))

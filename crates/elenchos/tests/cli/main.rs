@@ -78,5 +78,6 @@ mod test_outputs;
 mod traces;
 mod usage;
 mod verify_beside;
+mod waiting_less;
 mod watch;
 mod windowed;

@@ -49,6 +49,7 @@ pub(super) async fn make_in(
         make(run, env, Subject { revision, files, history, head, more_head_files, outputs }).await
     };
     let tried = Box::pin(attempt).await;
+    worktree.return_build_caches();
     run.warn_of(&lease.end().await);
     tried
 }

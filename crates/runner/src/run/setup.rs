@@ -38,6 +38,7 @@ pub(super) async fn run_if_needed(
     outputs: &[PathBuf],
 ) -> Result<(), Problem> {
     let settings = &runner.project.settings.workspace;
+    worktree.borrow_build_caches();
     let manifests = Globs::lenient(MANIFESTS);
     let is_stale = revision.changed_files.iter().any(|file| manifests.matches(Path::new(""), Path::new(file)));
     let has_dependencies = worktree.carried().iter().any(|path| worktree.top().join(path).is_dir());

@@ -99,9 +99,10 @@ impl<'a> SideWorktree<'a> {
         setup::run_if_needed(runner, &stage.env, worktree, &revision, outputs).await
     }
 
-    pub async fn clear(&self, Stage { env, lease, .. }: Stage) {
+    pub async fn clear(&mut self, Stage { env, lease, .. }: Stage) {
         // The application must have let go of the databases before they are dropped.
         drop(env);
+        self.worktree.iter_mut().for_each(Worktree::return_build_caches);
         lease.end().await.into_iter().for_each(|problem| self.warn(problem.message));
     }
 

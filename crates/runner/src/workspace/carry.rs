@@ -4,7 +4,8 @@
 //! can clone files, a copy takes no space.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -113,6 +114,21 @@ impl Carried {
         copies
     }
 
+    /// Changes whenever the user's packages or environment files do.
+    pub(super) fn dependencies_stamp(&self) -> u64 {
+        let is_one = |path: &Path| path.ends_with("node_modules") || path.to_string_lossy().contains(".env");
+        let mut hasher = DefaultHasher::new();
+        let wanted = self.paths.iter().zip(&self.originals).filter(|(path, _)| is_one(path));
+        let mut pending: Vec<&Node> = wanted.map(|(_, (_, node))| node).collect();
+        while let Some(node) = pending.pop() {
+            match node {
+                Node::Leaf { original, .. } => original.hash(&mut hasher),
+                Node::Folder(children) => pending.extend(children.iter().filter(|it| !is_cache(it.0)).map(|it| it.1)),
+            }
+        }
+        hasher.finish()
+    }
+
     pub(super) fn inherit(&mut self, copies: Vec<(Stamp, Stamp)>) {
         let copies: HashMap<Stamp, Stamp> = copies.into_iter().collect();
         for (_, node) in &mut self.originals {
@@ -139,7 +155,8 @@ impl Node {
     fn list(path: &Path, hidden: &[PathBuf]) -> Option<Self> {
         let metadata = fs::symlink_metadata(path).ok().filter(|_| !hidden.iter().any(|file| file == path))?;
         if metadata.is_dir() {
-            let entries = fs::read_dir(path).ok()?.flatten();
+            // What the user's own Vite has bundled may be out of date.
+            let entries = fs::read_dir(path).ok()?.flatten().filter(|it| !it.path().ends_with("node_modules/.vite"));
             return Some(Self::Folder(
                 entries.filter_map(|it| Some((it.file_name(), Self::list(&it.path(), hidden)?))).collect(),
             ));
@@ -183,7 +200,7 @@ impl Copier {
 
     fn do_without(&self, original: &Path) -> Result<(), Problem> {
         let path = original.strip_prefix(&self.checkout).unwrap_or(original);
-        if path.iter().any(|name| CACHES.iter().any(|cache| name == *cache)) {
+        if path.iter().any(is_cache) {
             return Ok(());
         }
         Err(Problem::new(
@@ -223,6 +240,10 @@ impl Copier {
         fs::write(file, rewritten)?;
         fs::set_permissions(file, permissions)
     }
+}
+
+fn is_cache(name: &OsStr) -> bool {
+    CACHES.iter().any(|cache| name == *cache)
 }
 
 fn make_folder_with_only(folder: &Path, kept: &BTreeMap<OsString, Node>) -> io::Result<()> {

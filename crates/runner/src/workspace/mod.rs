@@ -1,5 +1,6 @@
 //! Where a run's files are, and how they become commits.
 
+mod build_caches;
 mod carry;
 mod checkout;
 mod contents;
@@ -24,6 +25,7 @@ mod worktree;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use build_caches::BuildCaches;
 pub(crate) use checkout::Checkout;
 use elenchos_base::{Code, Problem};
 use elenchos_host::git::GitError;

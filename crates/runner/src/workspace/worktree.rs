@@ -22,7 +22,7 @@ use super::links::BehindLinks;
 use super::listing::Entry;
 use super::private_git::{self, Template};
 use super::spares::{self, Knowledge, Spares};
-use super::{Checkout, Files, History, OrProblem, ScratchIndex, Snapshot, Stamps, Submodule};
+use super::{BuildCaches, Checkout, Files, History, OrProblem, ScratchIndex, Snapshot, Stamps, Submodule};
 
 /// What a run has a further worktree for, beside the one that is named after it. None holds anyone's work.
 #[derive(Clone, Copy)]
@@ -55,6 +55,7 @@ pub(crate) struct Worktree {
     permissions: fs::Permissions,
     /// Where the files come from and go to, if they are reused.
     spares: Option<Spares>,
+    build_caches: Option<BuildCaches>,
     /// Of the stamps in `contents`.
     trust: Trust,
     /// These three are as the last [`Self::restore`] left them.
@@ -112,6 +113,7 @@ impl Worktree {
             conversions,
             permissions,
             spares,
+            build_caches: BuildCaches::of(checkout.top()).filter(|_| settings.reuse),
             trust,
             contents,
             behind_links,
@@ -158,6 +160,19 @@ impl Worktree {
     /// The files that git writes when one of its processes moves HEAD.
     pub fn private_head_files(&self) -> Vec<PathBuf> {
         ["HEAD", "logs/HEAD"].map(|name| private_git::repository_of(self.top()).join(name)).into()
+    }
+
+    /// Brings in the compilers' caches of earlier verifications, just after [`Self::restore`].
+    pub fn borrow_build_caches(&mut self) {
+        if let Some(caches) = &mut self.build_caches {
+            let (top, listing) = (self.git.folder(), &self.contents.ledger.listing);
+            tokio::task::block_in_place(|| caches.lend(top, listing, self.carried.dependencies_stamp()));
+        }
+    }
+
+    /// Takes them out again once the application has ended, so that no agent ever has them.
+    pub fn return_build_caches(&mut self) {
+        tokio::task::block_in_place(|| self.build_caches.iter_mut().for_each(BuildCaches::take_back));
     }
 
     /// Source files that no snapshot will hold.
@@ -303,7 +318,8 @@ impl Worktree {
     pub fn remove(self) -> io::Result<()> {
         // `git worktree prune` would also forget the user's own worktrees on a disk that is not mounted.
         tokio::task::block_in_place(|| paths::remove_tree(&self.holder))?;
-        paths::remove_tree(&self.git_folder)
+        paths::remove_tree(&self.git_folder)?;
+        self.build_caches.iter().try_for_each(BuildCaches::remove_bound)
     }
 }
 

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod fence;
+mod long_tables;
 mod oracles;
 mod picture;
 mod pulse;

@@ -1,6 +1,7 @@
 //! One server: the application itself, or one of its services.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -42,10 +43,12 @@ impl Server {
         let url = service.url.as_ref().map(|url| free_port.map_or_else(|| url.clone(), |port| url.with_port(port)));
         let program = service.start.as_ref().map(|command| {
             let configured = service.env.iter().map(|(name, value)| (name.clone(), fill(value)));
+            let folder: PathBuf = spec.folder.join(&service.cwd).components().collect();
+            let port = free_port.map(|port| ("PORT".into(), port.to_string()));
             Ok(Program {
                 words: command.words().iter().map(fill).collect(),
-                folder: spec.folder.join(&service.cwd).components().collect(),
-                env: free_port.map(|port| ("PORT".into(), port.to_string())).into_iter().chain(configured).collect(),
+                env: port.into_iter().chain(for_next(&folder)).chain(configured).collect(),
+                folder,
                 log: Arc::new(Log::create(&spec.log_folder, &name, spec.journal.redactor()).map_err(StartError::Log)?),
             })
         });
@@ -198,4 +201,10 @@ impl Server {
     fn child(&self) -> Option<Arc<Child>> {
         self.slot().clone()
     }
+}
+
+/// Next.js saves what it has compiled only after some idle seconds, which a test does not leave it.
+fn for_next(folder: &Path) -> Option<(String, String)> {
+    let is_next = folder.ancestors().any(|it| it.join("node_modules/next").exists());
+    is_next.then(|| ("TURBO_ENGINE_SNAPSHOT_IDLE_TIMEOUT_MILLIS".into(), "200".into()))
 }

@@ -117,6 +117,11 @@ fn work_that_an_action_started_can_take_a_check_back() {
 }
 
 #[test]
+fn a_check_waits_for_all_that_may_yet_change_the_page() {
+    run_cases(include_str!("late.cases"));
+}
+
+#[test]
 fn whatever_a_person_can_read_counts_against_absence() {
     run_cases(include_str!("sight.cases"));
 }

@@ -174,7 +174,7 @@ impl Trials<'_> {
 }
 
 /// Ends the application, and hands on the `result` of the work on it, unless a stranger has answered in its place.
-async fn stop<T>(side: &SideWorktree<'_>, stage: Stage, result: Result<T, Lack>) -> Result<T, Lack> {
+async fn stop<T>(side: &mut SideWorktree<'_>, stage: Stage, result: Result<T, Lack>) -> Result<T, Lack> {
     let finished = stage.env.finish().await;
     side.clear(stage).await;
     finished.map_err(Problem::from)?;
