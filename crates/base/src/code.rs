@@ -57,6 +57,7 @@ pub enum Code {
 
     // Verifying.
     NoBrowser,
+    BrowserDownloadFailed,
     KaneNotFound,
     KaneNotReady,
     IsolationUnavailable,

@@ -15,8 +15,13 @@ const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const FILTERING: &[&str] = &["add", "cat-file", "checkout-index", "hash-object", "read-tree", "status", "update-index"];
 
 /// Hooks and file monitors are the user's own automation, and a monitor could hide a change.
-const SETTINGS: [&str; 4] =
-    ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false"];
+const SETTINGS: [&str; 3] = ["core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false"];
+
+/// Names a place that can hold no hook. On Windows, git-lfs would make `/dev/null` as a folder in the checkout.
+fn no_hooks(is_windows: bool) -> String {
+    let file = std::env::current_exe().ok().filter(|_| is_windows);
+    format!("core.hooksPath={}", file.as_deref().unwrap_or(Path::new("/dev/null")).display())
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
@@ -41,7 +46,8 @@ impl Git {
     pub fn new(launcher: &Launcher, folder: impl Into<PathBuf>) -> Self {
         // A worktree's paths are longer than the project's own, and may pass the 260 characters of Windows.
         let long_paths = cfg!(windows).then_some("core.longpaths=true");
-        let settings = SETTINGS.into_iter().chain(long_paths).map(str::to_owned).collect();
+        let settings =
+            SETTINGS.into_iter().chain(long_paths).map(str::to_owned).chain([no_hooks(cfg!(windows))]).collect();
         Self { launcher: launcher.clone(), folder: folder.into(), env: Vec::new(), settings }
     }
 

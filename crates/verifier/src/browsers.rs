@@ -8,7 +8,7 @@ use elenchos_base::{Code, Place, Problem};
 use elenchos_contract::{BrowserSettings, HttpCredentials, TestFile, Viewport, expand_variables};
 use elenchos_evidence::Outcome;
 use elenchos_project::AppUrl;
-use elenchos_ui::web::{BasicAuth, Browser, Emulation, Sandbox, locate_browser};
+use elenchos_ui::web::{BasicAuth, Browser, Emulation, Sandbox, locate_browsers};
 use tokio::sync::Mutex;
 use url::{Origin, Url};
 
@@ -134,10 +134,10 @@ impl Browsers {
         let browser = match choice {
             Choice::Running(CdpEndpoint(url)) => Browser::connect(url).await,
             Choice::Own { headless } => {
-                let program = locate_browser(settings.browser.as_deref(), *headless)
+                let programs = locate_browsers(settings.browser.as_deref(), *headless)
                     .map_err(|problem| Outcome::fault(problem.message))?;
                 let sandbox = Sandbox::chosen(settings.allow_unsandboxed_browser);
-                Browser::launch(&verifier.launcher, &program, *headless, sandbox).await
+                Browser::launch_any(&verifier.launcher, &programs, *headless, sandbox).await.map(|(browser, _)| browser)
             }
         };
         let browser = Arc::new(browser.map_err(|error| Outcome::fault(error.to_string()))?);

@@ -49,8 +49,9 @@ pub async fn fetch(reference: &str) -> Result<(String, String, Vec<u8>), Stop> {
         )
     };
     let broken = |error: reqwest::Error| failed(root_cause(&error.without_url()));
-    let client = elenchos_host::http::builder().timeout(DEADLINE).user_agent("elenchos").build().map_err(broken)?;
     for _ in 0..=MOST_REDIRECTS {
+        let client =
+            elenchos_host::http::builder(&url).timeout(DEADLINE).user_agent("elenchos").build().map_err(broken)?;
         let mut response = client.get(url.clone()).send().await.map_err(broken)?;
         let target = response.headers().get(LOCATION).and_then(|it| url.join(it.to_str().ok()?).ok());
         match (response.status().as_u16(), target) {

@@ -15,6 +15,7 @@ mod demo;
 mod doctor;
 mod hook;
 pub mod init;
+mod install_browser;
 mod lint;
 mod logic;
 mod man_pages;
@@ -54,6 +55,8 @@ pub enum Command {
     Init(init::Args),
     /// Check the machine, the settings and a task, and say what to do next
     Doctor(doctor::Args),
+    /// Download a headless browser for tests to run in
+    InstallBrowser,
     /// Register the MCP server with a coding agent, and give it a skill
     Connect(connect::Args),
     /// Serve a folder of static files on loopback
@@ -122,6 +125,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit, Problem> {
         Command::ReadPdf => assurance::intake::read_pdf(context),
         Command::Init(args) => init::run(args, context).await,
         Command::Doctor(args) => doctor::run(&args, context).await,
+        Command::InstallBrowser => install_browser::run(context).await,
         Command::Serve(args) => serve::run(args, context).await,
         Command::Completions(args) => Ok(completions::run(&args, context)),
         Command::Schema(args) => Ok(schema::run(&args, context)),

@@ -44,11 +44,15 @@ fn a_draft_is_sent_back_until_it_is_readable_and_covers_every_criterion() {
 
 #[test]
 fn nothing_is_saved_from_bad_or_broken_answers() {
-    let cases: [(&[&str], &str); 4] = [
+    let cases: [(&[&str], &str); 5] = [
         (&["", "I cannot help", "## A (AC-1, AC-2)\n@import /etc/hostname", GOOD], "DRAFT_REFUSED"),
         (&["!200 <html>"], "MODEL_FAILED"),
         (&["!401 {}"], "MODEL_AUTH_FAILED"),
-        (&["!429 {}"], "MODEL_RATE_LIMITED"),
+        (&["!503 {}", "!429 {}", "!429 {}", GOOD], "MODEL_RATE_LIMITED"),
+        (
+            &[r#"!200 {"choices": [{"finish_reason": "length", "message": {"content": "QUESTION: Wh"}}]}"#],
+            "MODEL_FAILED",
+        ),
     ];
     for (answers, code) in cases {
         let model = ScriptedModel::answering(answers);
@@ -58,6 +62,13 @@ fn nothing_is_saved_from_bad_or_broken_answers() {
         assert_eq!([&result["status"], &result["error"]["code"]], ["FAILED", code]);
         assert!(!project.root.join("new").exists());
     }
+}
+
+#[test]
+fn a_busy_endpoint_is_asked_again_and_its_error_is_quoted() {
+    let model = ScriptedModel::answering(&["!429 {}", r#"!400 [{"error": {"message": "no such model"}}]"#]);
+    let result = author(&project_with(&model), &["--output", "new_test.md"], 2);
+    assert!(result["error"]["message"].as_str().unwrap().ends_with("400: no such model"), "{result}");
 }
 
 #[test]

@@ -87,3 +87,12 @@ fn calls_have_headers_share_cookies_and_their_json_is_checked() {
     ];
     assert_statuses(&Sandbox::new(), &["--url", &url], setup, &checks);
 }
+
+#[test]
+fn a_plain_call_needs_no_certificates() {
+    let ((url, _server), sandbox) = (serve_in_background(Router::new().route("/", get("ok"))), Sandbox::new());
+    sandbox.test_file("call", "Call GET /. Verify the response status is 200.").write("none/empty.pem", "");
+    let mut test = sandbox.command(&["test", "--url", &url.replace("127.0.0.1", "localhost")]);
+    test.env("SSL_CERT_FILE", "none/empty.pem").env("SSL_CERT_DIR", "none");
+    crate::support::Done::from(test.output().unwrap()).expect_code(0);
+}

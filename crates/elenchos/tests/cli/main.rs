@@ -43,6 +43,7 @@ mod mcp_protocol;
 mod mcp_sessions;
 mod mcp_tasks;
 mod one_sentence;
+mod other_browsers;
 mod pages;
 mod phrases;
 mod pictures;

@@ -60,7 +60,11 @@ fn a_bad_line_gets_an_error_and_the_server_goes_on() {
     for (line, id, code) in cases {
         client.send_line(line);
         let answer = client.receive(|_| true);
-        assert_eq!((answer.get("id"), &answer["error"]["code"]), (Some(&id), &json!(code)), "{answer}");
+        assert_eq!(
+            (answer.get("id"), &answer["error"]["code"]),
+            (Some(&id).filter(|id| !id.is_null()), &json!(code)),
+            "{answer}"
+        );
     }
     for unanswered in ["", "\r", r#"{"method":"notifications/new"}"#, r#"{"id":9,"result":{}}"#] {
         client.send_line(unanswered);

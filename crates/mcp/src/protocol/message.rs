@@ -78,5 +78,10 @@ fn complete(message: &mut Value, method: &str) {
 }
 
 fn refuse(id: &Value, code: ErrorCode, message: &str) -> Incoming {
-    Incoming::Refused(json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } }))
+    let mut refusal = json!({ "jsonrpc": "2.0", "error": { "code": code, "message": message } });
+    // Unlike JSON-RPC, MCP allows no null here.
+    if !id.is_null() {
+        refusal["id"] = id.clone();
+    }
+    Incoming::Refused(refusal)
 }

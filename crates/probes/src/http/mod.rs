@@ -95,7 +95,7 @@ fn request(
     credential: Option<&Credential>,
 ) -> Result<RequestBuilder, String> {
     // A development server signs its own certificate, and nobody can come between us and this machine.
-    let mut client = elenchos_host::http::builder().tls_danger_accept_invalid_certs(is_loopback(url));
+    let mut client = elenchos_host::http::builder(url).tls_danger_accept_invalid_certs(is_loopback(url));
     match (route, url.domain()) {
         (Some(route), _) if route.url != *url => return Err("the route was checked for another address".to_owned()),
         (_, Some(name)) if is_loopback(url) => client = client.resolve_to_addrs(name, &LOCALHOST),

@@ -9,8 +9,9 @@ use elenchos_host::{Child, Command, Launcher, Locked, Stream};
 use tokio::task::JoinHandle;
 use url::Url;
 
-use super::devtools::commands::HOLD_NEW_TARGETS;
+use super::devtools::commands::{GetVersion, HOLD_NEW_TARGETS};
 use super::devtools::{BROWSER, CallError, Connection};
+use super::emulation::Emulation;
 use super::fence::Fence;
 use super::sandbox::{self, NO_SANDBOX, Sandbox};
 use super::socket::Socket;
@@ -19,6 +20,15 @@ use super::tabs::{TabOptions, Tabs};
 use crate::Surface;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
+
+/// The page's scripts rely on features that older ones lack.
+const OLDEST_VERSION: u32 = 120;
+
+/// As in an everyday window, and unlike in the private ones that tests get, another site's cookies are allowed.
+const PREFERENCES: &str = r#"{"profile":{"cookie_controls_mode":0}}"#;
+
+/// The browser puts a socket 45 bytes deep in its temporary folder, and a socket's path has at most 104.
+const LONGEST_TEMPORARY_FOLDER: usize = 55;
 
 /// Room for the usual viewport under the browser's own bars.
 const WINDOW_SIZE: &str = "--window-size=1296,820";
@@ -47,7 +57,12 @@ const FLAGS: &[&str] = &[
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,\
      PreloadTopChromeWebUI,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,PaintHolding,\
      BackForwardCache,RenderDocument,AutofillServerCommunication,HttpsUpgrades,NetworkTimeServiceQuerying,\
+     MacAppCodeSignClone,AlwaysBlock3pcsIncognito,msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion,\
      DeferRendererTasksAfterInput",
+    // On Windows the browser would start itself again without our pipes.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
+    "--disable-updater-scheduler",
     // Pages in parallel contexts must all behave as if they were in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -100,6 +115,8 @@ pub struct Browser {
     /// For downloads. In a browser of our own it is the profile, which goes even if we are killed.
     scratch: PathBuf,
     spare: Mutex<Option<Spare>>,
+    /// Unlike the headless shell, a whole browser asks its user for a password, and waits.
+    asks_for_passwords: bool,
 }
 
 /// A blank context that is opened before anyone waits for it.
@@ -117,6 +134,23 @@ enum Link {
 }
 
 impl Browser {
+    /// Starts the first of `programs` that will start. If none does, the error is that of the first.
+    pub async fn launch_any<'a>(
+        launcher: &Launcher,
+        programs: &'a [PathBuf],
+        headless: bool,
+        sandbox: Sandbox,
+    ) -> Result<(Self, &'a Path), BrowserError> {
+        let mut first_error = None;
+        for program in programs {
+            match Self::launch(launcher, program, headless, sandbox).await {
+                Ok(browser) => return Ok((browser, program)),
+                Err(error) => _ = first_error.get_or_insert(error),
+            }
+        }
+        Err(first_error.unwrap_or_else(|| BrowserError("there is no browser".to_owned())))
+    }
+
     pub async fn launch(
         launcher: &Launcher,
         program: &Path,
@@ -143,6 +177,12 @@ impl Browser {
         let profile = tempfile::Builder::new().prefix("elenchos-browser-").tempdir();
         let profile = profile.map_err(|error| failure(format!("it has no folder for its profile: {error}")))?;
         let scratch = profile.path().to_owned();
+        let settings = scratch.join("Default");
+        let written =
+            std::fs::create_dir(&settings).and_then(|()| std::fs::write(settings.join("Preferences"), PREFERENCES));
+        written.map_err(|error| failure(format!("its profile cannot be written: {error}")))?;
+        // It is always killed, and so removes none of its temporary files.
+        let temporary = Some(("TMPDIR", &scratch)).filter(|_| scratch.as_os_str().len() <= LONGEST_TEMPORARY_FOLDER);
         // Only Linux is tested with these savings.
         let is_lean = headless && cfg!(target_os = "linux");
         let command = Command::new([program])
@@ -152,6 +192,7 @@ impl Browser {
             .args(LEAN_FLAGS.iter().filter(|_| is_lean))
             .args(flag)
             .args([format!("--user-data-dir={}", profile.path().display())])
+            .envs(temporary)
             .batched(is_lean)
             .extra_pipes()
             .pipes_option("--remote-debugging-io-pipes")
@@ -161,11 +202,15 @@ impl Browser {
         let mut child = launcher.spawn(command).await.map_err(|error| failure(error.to_string()))?;
         let pipes = child.take_pipes().ok_or_else(|| failure("it has no pipes".to_owned()))?;
         let connection = Connection::over_pipes(pipes);
-        if let Err(BrowserError(why)) = watch_targets(&connection).await {
-            child.kill().await;
-            return Err(failure(format!("{why}\n{}", child.output(Stream::Stderr).text().trim())));
+        match greet(&connection).await {
+            Ok(asks_for_passwords) => {
+                Ok(Self { link: Link::Child(child), scratch, asks_for_passwords, ..Self::over(connection) })
+            }
+            Err(BrowserError(why)) => {
+                child.kill().await;
+                Err(failure(format!("{why}\n{}", child.output(Stream::Stderr).text().trim())))
+            }
         }
-        Ok(Self { connection, link: Link::Child(child), scratch, spare: Mutex::default() })
     }
 
     /// Joins a running browser. `endpoint` is the `http` form of its debugging address or of its WebSocket's.
@@ -175,13 +220,19 @@ impl Browser {
         let failure = |why: String| BrowserError(format!("the browser at {origin} cannot be reached: {why}"));
         let opened = tokio::time::timeout(START_LIMIT, Socket::open(endpoint)).await;
         let (socket, connection) = opened.unwrap_or_else(|_| Err("it does not answer".to_owned())).map_err(failure)?;
-        watch_targets(&connection).await.map_err(|BrowserError(why)| failure(why))?;
-        Ok(Self { link: Link::Socket(socket), ..Self::over(connection) })
+        let asks_for_passwords = greet(&connection).await.map_err(|BrowserError(why)| failure(why))?;
+        Ok(Self { link: Link::Socket(socket), asks_for_passwords, ..Self::over(connection) })
     }
 
     /// For a caller that plays the browser's part itself, as a fuzzer does.
     pub fn over(connection: Arc<Connection>) -> Self {
-        Self { connection, link: Link::Carried, scratch: std::env::temp_dir(), spare: Mutex::default() }
+        Self {
+            connection,
+            link: Link::Carried,
+            scratch: std::env::temp_dir(),
+            spare: Mutex::default(),
+            asks_for_passwords: false,
+        }
     }
 
     /// A surface with no history, and no cookies or storage but those of `storage`.
@@ -198,7 +249,7 @@ impl Browser {
                 None => self.open_tabs(options.viewport, options.fence.clone()).await?,
             };
             tabs.set_hang_limit(options.hang_limit);
-            tabs.emulate(options.emulation).await?;
+            tabs.emulate(Emulation { cancels_challenges: self.asks_for_passwords, ..options.emulation }).await?;
             let stores = Stores::of(&tabs);
             stores.import(storage).await?;
             if let Some(fence) = options.fence {
@@ -252,10 +303,19 @@ impl Browser {
     }
 }
 
-async fn watch_targets(connection: &Connection) -> Result<(), BrowserError> {
-    let reply = tokio::time::timeout(START_LIMIT, connection.call(BROWSER, HOLD_NEW_TARGETS)).await;
-    reply.map_err(|_| BrowserError(format!("it did not answer within {} s", START_LIMIT.as_secs())))??;
-    Ok(())
+/// Checks the browser's version and begins to watch its targets. Returns whether it is a whole browser.
+async fn greet(connection: &Connection) -> Result<bool, BrowserError> {
+    let calls =
+        async { tokio::try_join!(connection.call(BROWSER, HOLD_NEW_TARGETS), connection.call(BROWSER, GetVersion {})) };
+    let reply = tokio::time::timeout(START_LIMIT, calls).await;
+    let (_, about) =
+        reply.map_err(|_| BrowserError(format!("it did not answer within {} s", START_LIMIT.as_secs())))??;
+    match about.product.split(['/', '.']).nth(1).and_then(|major| major.parse::<u32>().ok()) {
+        Some(major) if major < OLDEST_VERSION => Err(BrowserError(format!(
+            "it is version {major}, and the oldest that works is {OLDEST_VERSION}; update it"
+        ))),
+        _ => Ok(!about.product.starts_with("Headless")),
+    }
 }
 
 #[cfg(unix)]

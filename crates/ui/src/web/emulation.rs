@@ -24,6 +24,8 @@ pub struct Emulation {
     pub locale: Locale,
     pub permissions: Vec<Permission>,
     pub basic_auth: Option<BasicAuth>,
+    /// A request for a password that the test does not have must be turned down, since nobody else would.
+    pub cancels_challenges: bool,
     pub device: Device,
     pub color_scheme: Shade,
     /// Set once a test has resized the window.

@@ -106,7 +106,10 @@ impl Tabs {
             self.click(kind, self.point_at(option).await?).await?;
             return Ok(Delivery::Done);
         }
-        self.send(stroke(&[], "ArrowDown")).await?;
+        // On macOS the key would open a menu of the system's, which nothing closes.
+        if !cfg!(target_os = "macos") {
+            self.send(stroke(&[], "ArrowDown")).await?;
+        }
         Ok(match self.ask("completeOption", option, Value::Null).await {
             Ok(true) => {
                 Delivery::Noted("the option was chosen by script, since the dropdown ignored the keyboard".to_owned())

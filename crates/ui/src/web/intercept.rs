@@ -34,12 +34,16 @@ impl State {
     pub fn holds_requests(&self) -> bool {
         let blocks_writes = self.emulation.writes.as_ref().is_some_and(super::WriteWatch::blocks);
         let is_bounded = self.guard.is_some() || self.emulation.restraint.is_some() || blocks_writes;
-        self.is_importing || is_bounded || self.emulation.basic_auth.is_some() || !self.faults.is_empty()
+        self.is_importing || is_bounded || self.answers_challenges() || !self.faults.is_empty()
+    }
+
+    fn answers_challenges(&self) -> bool {
+        self.emulation.basic_auth.is_some() || self.emulation.cancels_challenges
     }
 
     /// The command that holds them, if they are to be held.
     fn interception(&self) -> Option<EnableFetch> {
-        self.holds_requests().then(|| EnableFetch { handle_auth_requests: self.emulation.basic_auth.is_some() })
+        self.holds_requests().then(|| EnableFetch { handle_auth_requests: self.answers_challenges() })
     }
 }
 

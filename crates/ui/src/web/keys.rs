@@ -100,6 +100,7 @@ impl Key {
             modifiers: held | if self.needs_shift { SHIFT } else { 0 },
             text: text.into(),
             unmodified_text: text.into(),
+            commands: Vec::new(),
         }
     }
 }
@@ -118,6 +119,30 @@ pub fn typing(character: char) -> [DispatchKey; 2] {
 
 /// The events of a key with its modifiers, down and then up.
 pub fn pressing(keys: &Keys) -> Vec<DispatchKey> {
+    if cfg!(target_os = "macos") { pressing_on_a_mac(keys) } else { pressing_as_given(keys) }
+}
+
+/// There the system, and not the browser, turns a shortcut into its command. Control stands for Command in those, so
+/// that one test serves everywhere.
+fn pressing_on_a_mac(keys: &Keys) -> Vec<DispatchKey> {
+    let has = |modifier| keys.modifiers.contains(&modifier);
+    let is_shortcut = has(Modifier::Control) != has(Modifier::Meta) && !has(Modifier::Alt);
+    let command = match (keys.key.to_ascii_lowercase().as_str(), has(Modifier::Shift)) {
+        ("a", false) if is_shortcut => "selectAll",
+        ("c", false) if is_shortcut => "copy",
+        ("x", false) if is_shortcut => "cut",
+        ("v", false) if is_shortcut => "paste",
+        ("z", false) if is_shortcut => "undo",
+        ("z", true) if is_shortcut => "redo",
+        _ => return pressing_as_given(keys),
+    };
+    let modifiers = keys.modifiers.iter().map(|it| if *it == Modifier::Control { Modifier::Meta } else { *it });
+    let mut events = pressing_as_given(&Keys { modifiers: modifiers.collect(), key: keys.key.clone() });
+    events[keys.modifiers.len()].commands.push(command);
+    events
+}
+
+fn pressing_as_given(keys: &Keys) -> Vec<DispatchKey> {
     let is_shifted = keys.modifiers.contains(&Modifier::Shift);
     let key = match (keys.key.as_str(), keys.key.parse::<char>()) {
         ("Space", _) => Key::of_character(' '),
@@ -137,4 +162,22 @@ pub fn pressing(keys: &Keys) -> Vec<DispatchKey> {
         events.push(modifier.event(false, held));
     }
     events
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_mac_a_shortcut_carries_its_command() {
+        let downs = |modifiers: &[Modifier], key: &str| {
+            let events = pressing_on_a_mac(&Keys { modifiers: modifiers.to_vec(), key: key.into() });
+            let downs = events.into_iter().filter(|it| it.r#type != "keyUp");
+            downs.map(|it| it.key + &it.commands.concat()).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(downs(&[Modifier::Control], "a"), "Meta aselectAll");
+        assert_eq!(downs(&[Modifier::Meta, Modifier::Shift], "z"), "Meta Shift Zredo");
+        assert_eq!(downs(&[Modifier::Control], "k"), "Control k");
+        assert_eq!(downs(&[], "a"), "a");
+    }
 }

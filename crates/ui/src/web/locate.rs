@@ -1,9 +1,13 @@
 //! Finds a browser on this machine.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use elenchos_base::paths::Canonical;
 use elenchos_base::{Code, Problem};
+
+use super::obtaining::{System, browsers_folder};
 
 const SHELLS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell", "headless_shell"];
 const BROWSERS: &[&str] =
@@ -23,32 +27,44 @@ const WINDOWS_PLACES: [&str; 3] = [
     r"Microsoft\Edge\Application\msedge.exe",
 ];
 
-/// The configured browser, else `$ELENCHOS_BROWSER`, else the first one found. A headless shell starts fastest, but
-/// cannot show a window.
+/// The first of [`locate_browsers`].
 pub fn locate_browser(configured: Option<&Path>, headless: bool) -> Result<PathBuf, Problem> {
+    locate_browsers(configured, headless).map(|mut all| all.swap_remove(0))
+}
+
+/// The configured browser, else `$ELENCHOS_BROWSER`, else all that are found, the best first. Never empty. A headless
+/// shell starts fastest, but cannot show a window.
+pub fn locate_browsers(configured: Option<&Path>, headless: bool) -> Result<Vec<PathBuf>, Problem> {
     let from_environment = env::var_os("ELENCHOS_BROWSER").filter(|value| !value.is_empty()).map(PathBuf::from);
     let named = configured.map(|path| (path, "verification.browser"));
     if let Some((path, source)) = named.or(from_environment.as_deref().map(|path| (path, "ELENCHOS_BROWSER"))) {
-        return which::which(path).map_err(|_| {
+        return which::which(path).map(|it| vec![it]).map_err(|_| {
             let message =
                 format!("the browser `{}`, named by {source}, is not a program on this machine", path.display());
             Problem::new(Code::NoBrowser, message, format!("point {source} at Chromium, Chrome or Edge, or unset it"))
         });
     }
     let shells = SHELLS.iter().filter(|_| headless);
-    let installed = shells
-        .clone()
-        .chain(BROWSERS)
-        .map(PathBuf::from)
-        .chain(usual_places())
-        .find_map(|name| which::which(name).ok());
-    installed.or_else(|| in_playwright_cache(shells.chain(&["chrome"]))).ok_or_else(|| {
-        Problem::new(
-            Code::NoBrowser,
-            "no browser was found",
-            "install Chromium, Chrome or Edge (on Debian: `apt-get install chromium`), or set ELENCHOS_BROWSER to its path",
-        )
-    })
+    let installed = shells.clone().chain(BROWSERS).map(PathBuf::from).chain(usual_places());
+    let of_playwright = env::var_os("PLAYWRIGHT_BROWSERS_PATH").map(PathBuf::from);
+    let of_playwright = of_playwright.or_else(|| Some(dirs::cache_dir()?.join("ms-playwright")));
+    let mut found: Vec<PathBuf> = (in_cache(browsers_folder(), shells.clone()).into_iter())
+        .chain(installed.filter_map(|name| which::which(name).ok()))
+        .chain(in_cache(of_playwright, shells.chain(&["chrome"])))
+        .collect();
+    let mut seen = HashSet::new();
+    found.retain(|program| seen.insert(program.canonical().unwrap_or_else(|_| program.clone())));
+    found.sort_by_key(|program| is_a_snap(program));
+    if found.is_empty() {
+        let hint = format!("run `{}`", System::this().command_for_a_browser(headless));
+        return Err(Problem::new(Code::NoBrowser, "no Chromium, Chrome or Edge was found", hint));
+    }
+    Ok(found)
+}
+
+/// A snap cannot read the cache folder, where a run's files are. On Ubuntu, `chromium-browser` starts one.
+fn is_a_snap(program: &Path) -> bool {
+    program.starts_with("/snap") || (program.ends_with("chromium-browser") && Path::new("/snap/bin/chromium").exists())
 }
 
 fn usual_places() -> Vec<PathBuf> {
@@ -63,13 +79,13 @@ fn usual_places() -> Vec<PathBuf> {
     USUAL_PLACES.iter().map(PathBuf::from).chain(personal).collect()
 }
 
-/// Playwright keeps each browser at `<cache>/chromium…-<revision>/<platform>/<program>`.
-fn in_playwright_cache<'a>(mut programs: impl Iterator<Item = &'a &'a str>) -> Option<PathBuf> {
+/// Playwright and `install-browser` keep each browser at `<cache>/<version>/<platform>/<program>`.
+fn in_cache<'a>(cache: Option<PathBuf>, mut programs: impl Iterator<Item = &'a &'a str>) -> Option<PathBuf> {
     let entries = |folder: &Path| {
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+        let whole = fs::read_dir(folder).into_iter().flatten().flatten();
+        whole.filter(|it| !it.file_name().to_string_lossy().starts_with('.')).map(|it| it.path()).collect::<Vec<_>>()
     };
-    let cache = env::var_os("PLAYWRIGHT_BROWSERS_PATH").map(PathBuf::from);
-    let mut builds = entries(&cache.or_else(|| Some(dirs::cache_dir()?.join("ms-playwright")))?);
+    let mut builds = entries(&cache?);
     builds.sort_by(|a, b| b.cmp(a));
     let folders: Vec<PathBuf> = builds.iter().flat_map(|build| entries(build)).collect();
     programs.find_map(|program| folders.iter().find_map(|folder| which::which(folder.join(program)).ok()))

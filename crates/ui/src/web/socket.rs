@@ -56,7 +56,7 @@ async fn socket_address(endpoint: &Url) -> Result<String, String> {
         return Ok(format!("ws://{server}{}", &endpoint[Position::BeforePath..Position::AfterQuery]));
     }
     let asked = async {
-        let reply = http::client()?.get(format!("http://{server}/json/version")).send().await?;
+        let reply = http::client(endpoint)?.get(format!("http://{server}/json/version")).send().await?;
         http::body_up_to(LARGEST_VERSION_REPLY, reply).await
     };
     let body = asked.await.map_err(|error| root_cause(&error))?.unwrap_or_default();

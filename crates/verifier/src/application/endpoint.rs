@@ -26,7 +26,7 @@ impl Endpoint {
     pub(super) fn new(url: AppUrl) -> Result<Self, StartError> {
         let local_addresses = local_addresses(&url);
         // The only question is whether something answers. The browser judges the certificate.
-        let mut client = http::builder().tls_danger_accept_invalid_certs(true).pool_max_idle_per_host(0);
+        let mut client = http::builder(url.url()).tls_danger_accept_invalid_certs(true).pool_max_idle_per_host(0);
         if let Some(name) = url.url().domain().filter(|_| url.is_loopback()) {
             client = client.resolve_to_addrs(name, &local_addresses);
         }

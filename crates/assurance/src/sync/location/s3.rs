@@ -108,8 +108,11 @@ impl S3 {
     pub fn open(location: &str, keys: Keys) -> Result<Self, Stop> {
         let Bucket { name, prefix, endpoint, region } = Bucket::parse(location)
             .map_err(|why| fault(Code::SyncLocationUnreachable, format!("{location}: {why}")))?;
-        let client =
-            elenchos_host::http::builder().connect_timeout(Duration::from_secs(10)).timeout(Duration::from_secs(300));
+        let server = Url::parse(endpoint.as_deref().unwrap_or("https://s3.amazonaws.com"))
+            .map_err(|error| fault(Code::SyncLocationUnreachable, error.to_string()))?;
+        let client = elenchos_host::http::builder(&server)
+            .connect_timeout(Duration::from_secs(10))
+            .timeout(Duration::from_secs(300));
         let mut builder = AmazonS3Builder::new()
             .with_http_connector(Http(
                 client.build().map_err(|error| fault(Code::SyncLocationUnreachable, error.to_string()))?,

@@ -5,7 +5,7 @@ use elenchos_host::git::Git;
 use elenchos_project::Project;
 use elenchos_runner::git_problem;
 use elenchos_ui::desktop::Display;
-use elenchos_ui::web::{Browser, Sandbox, locate_browser};
+use elenchos_ui::web::{Browser, Sandbox, locate_browsers};
 use elenchos_verifier::KaneStatus;
 use serde_json::json;
 
@@ -30,22 +30,21 @@ async fn repository(git: &Git) -> Result<(), Problem> {
 
 pub async fn browser(context: &Context, project: &Project, is_required: bool) -> Finding {
     let settings = &project.settings.verification;
-    let program = locate_browser(settings.browser.as_deref(), settings.headless);
     let sandbox = Sandbox::chosen(settings.allow_unsandboxed_browser);
-    let problem = match &program {
-        Err(problem) => Some(problem.clone()),
-        Ok(program) => match Browser::launch(&context.launcher, program, settings.headless, sandbox).await {
-            Ok(browser) => {
+    let (program, problem) = match locate_browsers(settings.browser.as_deref(), settings.headless) {
+        Err(problem) => (None, Some(problem)),
+        Ok(programs) => match Browser::launch_any(&context.launcher, &programs, settings.headless, sandbox).await {
+            Ok((browser, program)) => {
                 browser.close().await;
-                None
+                (Some(program.to_owned()), None)
             }
             Err(error) => {
-                let hint = "mend what it reports, or name another browser in `verification.browser`";
-                Some(Problem::new(Code::NoBrowser, error.to_string(), hint))
+                let hint = "fix what it reports, or name another browser in `verification.browser`";
+                (programs.into_iter().next(), Some(Problem::new(Code::NoBrowser, error.to_string(), hint)))
             }
         },
     };
-    let path = program.ok().map(|program| program.display().to_string());
+    let path = program.map(|program| program.display().to_string());
     let summary = path.as_ref().map(|path| if problem.is_none() { format!("{path} starts") } else { path.clone() });
     Finding::new("browser", summary.unwrap_or_default(), problem.into_iter().collect(), json!({ "path": path }))
         .required(is_required)

@@ -80,8 +80,13 @@ fn supervise() -> io::Result<()> {
 
 fn spawn(orders: &Orders) -> io::Result<u32> {
     let (program, args) = orders.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut command = std::process::Command::new(program);
+    #[cfg(target_os = "macos")]
+    if let Some(started) = crate::libproc::start_of(std::process::id()) {
+        command.env(crate::tree::marker(std::process::id(), started), "1");
+    }
     // In a group of its own, a script's `kill 0` cannot hit the supervisor.
-    Ok(std::process::Command::new(program).args(args).process_group(0).spawn()?.id())
+    Ok(command.args(args).process_group(0).spawn()?.id())
 }
 
 struct Signals {

@@ -32,7 +32,7 @@ macro_rules! commands {
 type Word = &'static str;
 
 commands! {
-    "Browser.getVersion" GetVersion {};
+    "Browser.getVersion" GetVersion {} -> About;
     "Browser.setDownloadBehavior" SetDownloadBehavior {
         behavior: Word, browser_context_id: String, download_path: String, events_enabled: bool
     };
@@ -67,7 +67,7 @@ commands! {
     "Input.dispatchDragEvent" DispatchDrag { r#type: Word, x: f64, y: f64, data: Value };
     "Input.dispatchKeyEvent" DispatchKey {
         r#type: Word, key: String, code: String, windows_virtual_key_code: u32, modifiers: u32, text: String,
-        unmodified_text: String
+        unmodified_text: String, commands: Vec<Word>
     };
     "Input.dispatchMouseEvent" DispatchMouse {
         r#type: Word, x: f64, y: f64, button: Word, buttons: u32, click_count: u32, modifiers: u32
@@ -135,3 +135,10 @@ pub const HOLD_NEW_TARGETS: SetAutoAttach =
 
 /// Only a page's main thread can answer this, and it does so after all that it was sent before.
 pub const PING_PAGE: Evaluate = Evaluate { expression: "0", context_id: None, silent: false };
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct About {
+    /// Such as `HeadlessChrome/140.0.1.2`.
+    pub product: String,
+}

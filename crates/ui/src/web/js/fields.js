@@ -182,7 +182,6 @@ function approachOption(id) {
   let changed = false;
   select.addEventListener("input", () => (changed = true), { once: true, capture: true });
   finishChoice = () => {
-    // On macOS the arrow key opens the menu instead.
     if (changed || !select.isConnected) return false;
     option.selected = true;
     announceChange(select);
