@@ -1,5 +1,7 @@
 name: Elenchos
-description: Check a change, or run plain-English tests or tasks, in shards if you like, and merge their signed results into the job summary
+description: >-
+  Check a change, or run plain-English tests or tasks, in shards if you like, and merge their signed results into the
+  job summary
 
 inputs:
   command:
@@ -24,7 +26,7 @@ inputs:
     description: The only signer that a merge accepts, in PEM form or as `ed25519:…`
     default: ""
   binary:
-    description: An Elenchos that is installed already. Without it, this revision is built and cached
+    description: An Elenchos that is installed already. Without it, the action downloads its own version
     default: ""
 
 outputs:
@@ -46,23 +48,13 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_SIGNING_KEY: ${{ inputs.signing-key }}
-        INPUT_BINARY: ${{ inputs.binary }}
 
-    - if: inputs.binary == ''
-      id: cache
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ steps.prepare.outputs.tools }}
-        key: ${{ steps.prepare.outputs.cache-key }}
     - if: inputs.binary == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action" install
-    # Saved at once, so that it is also saved when a test fails, and before the project's code could change it.
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ steps.prepare.outputs.tools }}
-        key: ${{ steps.prepare.outputs.cache-key }}
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        WORK_FOLDER: ${{ steps.prepare.outputs.work }}
 
     - if: inputs.command != 'merge'
       id: run

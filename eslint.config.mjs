@@ -6,6 +6,7 @@ export default [
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { files: ["**/fixtures/*.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["packaging/npm/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
   {
     files: ["**/fixtures/libraries/*.jsx"],
     languageOptions: {

@@ -128,3 +128,42 @@ fn the_action_checks_a_commit_against_its_base() {
     done.expect_code(1);
     assert!(summary.contains("lost is not defined") && outputs["exit-code"] == "1", "{summary}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_action_downloads_the_release_of_its_own_version_and_checks_it() {
+    let version = env!("CARGO_PKG_VERSION");
+    let machine = machine(&["a"]);
+    let name = format!("elenchos-{version}-linux-aarch64");
+    let release = format!("owner/elenchos/releases/download/v{version}");
+    let server = Sandbox::new();
+    server.write(format!("{release}/{name}/elenchos"), format!("#!/bin/sh\nexec '{BINARY}' \"$@\"\n"));
+    let pack = r#"cd "$0" && chmod +x "$1/elenchos" && tar -czf "$1.tar.gz" "$1" &&
+        sha256sum "$1.tar.gz" >"$1.tar.gz.sha256""#;
+    Done::from(server.program("sh").args(["-c", pack, &release, &name]).output().unwrap()).expect_code(0);
+    let files = axum::Router::new().fallback_service(tower_http::services::ServeDir::new(&server.root));
+    let (url, _runtime) = crate::support::serve_in_background(files);
+
+    let step = |step: &str, job: &str, repository: &str| {
+        let work = server.root.join(job);
+        fs::create_dir_all(work.join("results")).unwrap();
+        let mut action = machine.program(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/action"));
+        action.arg(step).env("WORK_FOLDER", &work).env("INPUT_COMMAND", "test").env("no_proxy", "127.0.0.1");
+        action.env("GITHUB_OUTPUT", work.join("output")).env("GITHUB_STEP_SUMMARY", work.join("summary"));
+        action.env("GITHUB_SERVER_URL", &url).env("GITHUB_REPOSITORY", "owner/shop");
+        action.env("ACTION_REPOSITORY", repository).env("RUNNER_OS", "Linux").env("RUNNER_ARCH", "ARM64");
+        Done::from(action.output().unwrap())
+    };
+    step("install", "first", "owner/elenchos").expect_code(0);
+    step("run", "first", "owner/elenchos").expect_code(0);
+    assert!(server.read("first/summary").contains("PASS"));
+
+    let missing = step("install", "second", "").expect_code(2);
+    assert!(missing.stdout.contains(&format!("no public release with {url}/owner/shop/releases/")), "{missing}");
+    assert!(missing.stdout.contains("the input `binary`"), "{missing}");
+
+    server.write(format!("{release}/{name}.tar.gz.sha256"), format!("{}  {name}.tar.gz\n", "0".repeat(64)));
+    let damaged = step("install", "third", "owner/elenchos").expect_code(2);
+    assert!(damaged.stdout.contains("does not match its checksum"), "{damaged}");
+    assert!(!server.root.join("third/release").exists());
+}
