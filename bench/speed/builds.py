@@ -25,7 +25,8 @@ TASK = {
     "verification": {"testFile": "shop_test.md"},
 }
 # Its first try is wrong.
-AGENT = "grep -q Shut app/page.jsx && word=Open || word=Shut; sed -i.bak -E s/'Closed|Shut'/$word/ app/page.jsx; rm app/*.bak"
+AGENT = """grep -q Shut app/page.jsx && word=Open || word=Shut
+sed -i.bak -E s/'Closed|Shut'/$word/ app/page.jsx; rm app/*.bak"""
 PROJECTS = {
     "Next.js": (
         "node_modules/next/dist/bin/next dev --hostname 127.0.0.1",

@@ -8,13 +8,13 @@ use clap::{Command, CommandFactory};
 use crate::cli::Cli;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Set up", &["demo", "init", "doctor", "connect", "serve", "completions", "schema"]),
-    ("Contracts", &["record", "author", "lint", "resolve", "approve"]),
+    ("Set up", &["demo", "init", "install-browser", "doctor", "connect", "serve", "completions", "schema"]),
+    ("Write tests", &["record", "author", "lint", "resolve", "approve"]),
     ("Verify", &["check", "try", "test", "verify", "run", "compare"]),
     ("Results", &["status", "show", "report", "apply", "audit", "clean"]),
     ("Agents", &["mcp", "hook", "telemetry"]),
     ("Logic", &["logic"]),
-    ("Assurance", &["context", "design", "cover", "maintain"]),
+    ("Requirements", &["context", "design", "cover", "maintain"]),
 ];
 
 /// A command shows the first few that begin with its name, and the list of commands shows the very first.

@@ -11,6 +11,7 @@ mod libproc;
 mod locked;
 mod memory;
 mod opener;
+mod own_program;
 pub mod parallel;
 pub mod ports;
 mod process;
@@ -25,6 +26,7 @@ mod win32;
 
 pub use locked::Locked;
 pub use memory::return_large_blocks;
+pub use own_program::own_command;
 pub use process::{
     Access, Capture, Child, Command, Confinement, Container, Finished, Gap, Guard, GuardMeans, Isolator, LaunchError,
     Launcher, Outcome, Pipes, Reader, Redirect, Sink, Stream, Writer, supervise_if_asked,

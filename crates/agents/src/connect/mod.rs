@@ -10,7 +10,6 @@ use std::path::Path;
 use clap::ValueEnum;
 pub use client::Client;
 pub use edit::{Change, Edit};
-use elenchos_base::paths::Canonical;
 use elenchos_base::{Code, Problem};
 use elenchos_project::Settings;
 
@@ -69,13 +68,11 @@ fn skill(path: &Path, remove: bool) -> Result<Edit, Problem> {
     })
 }
 
-/// How a client is to call us: by the bare name if that leads here, so that the settings suit a whole team.
+/// How a client is to call us.
 fn program() -> Result<String, Problem> {
     let unusable = |why: String| Problem::new(Code::System, why, "put `elenchos` on the PATH, and run it from there");
-    let own = std::env::current_exe().map_err(|error| unusable(format!("this program cannot be found: {error}")))?;
-    if which::which(NAME).is_ok_and(|found| found.canonical().ok() == own.canonical().ok()) {
-        return Ok(NAME.to_owned());
-    }
+    let own =
+        elenchos_host::own_command().map_err(|error| unusable(format!("this program cannot be found: {error}")))?;
     own.into_os_string().into_string().map_err(|_| unusable("this program's path is not UTF-8".into()))
 }
 

@@ -66,7 +66,8 @@ fn end_of_code(rest: &str, fence: &str) -> usize {
     // What looks like its end may open the next piece of code.
     let closing = fences.next().filter(|(at, line)| {
         let has_language = line.contains(char::is_alphanumeric);
-        !has_language && !(rest[..*at].contains("\n\n## ") && fences.count() % 2 == 1)
+        let opens_the_next = rest[..*at].contains("\n\n## ") && fences.count() % 2 == 1;
+        !(has_language || opens_the_next)
     });
     closing.map(|(at, line)| at + line.len()).or_else(|| rest.find("\n\n")).unwrap_or(0)
 }

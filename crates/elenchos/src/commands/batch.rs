@@ -31,10 +31,10 @@ pub(super) struct TaskArgs {
     /// Take the tasks from this JSON or YAML list of {repo, task}
     #[arg(long, value_name = "FILE")]
     batch: Option<PathBuf>,
-    /// How many tasks may go on at once
+    /// How many tasks to run at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=64))]
     jobs: u16,
-    /// Skip tasks that are already VERIFIED on the same contract and base
+    /// Skip tasks that are already VERIFIED with the same test and starting commit
     #[arg(long)]
     pub resume: bool,
     /// Take only the Kth of N parts of the tasks

@@ -28,7 +28,7 @@ pub struct Args {
     /// How long pages are explored. Starting the application, tests and checks do not count
     #[arg(long, value_name = "SECONDS", default_value_t = Check::BUDGET_SECONDS, value_parser = value_parser!(u32).range(1..=86_400))]
     budget: u32,
-    /// Let writes through to the application and the copies of its databases
+    /// Also submit forms and send other writes. They go to copies of your databases
     #[arg(long)]
     submit: bool,
     /// Keep what was explored as tests in this folder

@@ -20,7 +20,7 @@ pub struct Args {
     /// Delete only runs older than this, such as 12h or 7d. Without it, VERIFIED work is kept for 30 days
     #[arg(long, value_name = "AGE", value_parser = age)]
     older_than: Option<Duration>,
-    /// Delete every run that is not going on, VERIFIED work included
+    /// Delete every finished run, VERIFIED work included
     #[arg(long, conflicts_with_all = ["keep", "older_than"])]
     all: bool,
     /// Say what would be deleted, and delete no run

@@ -27,7 +27,7 @@ pub struct Args {
     /// Give each agent the task N times, and rank by how often it is verified
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=100))]
     repeat: u16,
-    /// How many runs may go on at once [default: one for each agent]
+    /// How many runs to make at once [default: one for each agent]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
     jobs: Option<u16>,
     #[command(flatten)]

@@ -24,7 +24,7 @@ pub struct Args {
     /// With no task, run `check` whenever the agent wants to finish
     #[arg(long)]
     hook: bool,
-    /// Take out the server, the skill and the hook
+    /// Remove the server, the skill and the hook
     #[arg(long, conflicts_with_all = ["task", "hook"])]
     remove: bool,
     /// Has no effect: naming a task approves it

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use clap::builder::PossibleValuesParser;
-use elenchos_base::paths::Canonical;
 use elenchos_base::{Code, Place, Problem};
 use elenchos_evidence::interrupted;
 use elenchos_host::git::Git;
@@ -138,11 +137,7 @@ async fn write(setup: &Setup, detection: &Detection, context: &Context) -> Resul
 
 /// How a start command can call this program.
 fn own_name() -> String {
-    let on_path = which::which("elenchos").ok().and_then(|path| path.canonical().ok());
-    match std::env::current_exe() {
-        Ok(own) if on_path.as_ref() != Some(&own) => own.to_string_lossy().into_owned(),
-        _ => "elenchos".to_owned(),
-    }
+    elenchos_host::own_command().map_or_else(|_| "elenchos".to_owned(), |it| it.to_string_lossy().into_owned())
 }
 
 fn installed_agents() -> Vec<Candidate> {

@@ -59,7 +59,7 @@ pub enum Command {
     InstallBrowser,
     /// Register the MCP server with a coding agent, and give it a skill
     Connect(connect::Args),
-    /// Serve a folder of static files on loopback
+    /// Serve a folder of static files on this machine only
     Serve(serve::Args),
     /// Print a script that completes commands and flags in your shell
     Completions(completions::Args),
@@ -69,7 +69,7 @@ pub enum Command {
     Author(author::Args),
     /// Write a test by using the application in a window
     Record(record::Args),
-    /// Have a model restate the clauses that the grammar cannot read, and pin the result
+    /// Have a model reword the sentences that cannot be read, and save its wording
     Resolve(resolve::Args),
     /// Run plain-English tests against an application
     Test(test::Args),
@@ -79,17 +79,17 @@ pub enum Command {
     Lint(lint::Args),
     /// Find contradictions and gaps in facts and principles, written in the .vrf language
     Logic(logic::Args),
-    /// Read a contract and approve it, which gives its checks your authority
+    /// Review a task and its test, and approve them so that an agent's session can be VERIFIED
     Approve(approve::Args),
     /// Find what your change broke, with no task or test: compare the application with and without it
     Check(check::Args),
     /// Check the current files against tasks, with no agent
     Verify(run::VerifyArgs),
-    /// Have the agent do a task, a test or one sentence in a worktree, verify it, and send failures back
+    /// Have an agent do a task in a copy of the project, verify it, and send failures back
     Run(run::Args),
     /// Give one task to several agents at once, and rank what they make
     Compare(compare::Args),
-    /// Take in requirements, review what was found in them, and share the store
+    /// Import requirements documents, review what was found in them, and share the result
     Context(assurance::context::Args),
     /// Design criteria, tests and a task from a use-case
     Design(assurance::design::Args),
@@ -99,13 +99,13 @@ pub enum Command {
     Maintain(assurance::maintain::Args),
     /// List the runs, or show one
     Status(status::Args),
-    /// List a run's journal, and who supplied each entry
+    /// List everything that happened in a run, and who reported it
     Show(show::Args),
-    /// Write runs as a page, Markdown, JUnit, a badge, a film, JSON or a pack, and merge shards
+    /// Write a report: HTML, Markdown, JUnit, a badge, a GIF, JSON or a signed archive (pack)
     Report(report::Args),
     /// Put a verified run's change into the working tree, or on a branch
     Apply(apply::Args),
-    /// Check that a run or a pack is as Elenchos left it, and judge it again
+    /// Check that a run's evidence is unaltered and supports its verdict
     Audit(audit::Args),
     /// Delete old runs, with their refs and worktrees
     Clean(clean::Args),

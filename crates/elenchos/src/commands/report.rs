@@ -25,7 +25,7 @@ pub struct Args {
     /// Each a run's id, the start of one, `latest`, a run's folder, or a pack
     #[arg(default_value = "latest", value_name = "RUN|PACK")]
     runs: Vec<String>,
-    /// Without it, the format goes by the ending of --output; else it is markdown on a terminal, and html elsewhere
+    /// By default, the extension of --output decides; without that, markdown on a terminal and html elsewhere
     #[arg(long, short)]
     format: Option<Choice>,
     /// Write to this file instead of standard output
@@ -34,7 +34,7 @@ pub struct Args {
     /// Show the report. Without --output, it is kept in the run's folder
     #[arg(long)]
     open: bool,
-    /// Exit as the runs did: 0 if all passed, 1 if any failed, else 2
+    /// Exit with 0 if all the runs passed, 1 if any failed, and 2 otherwise
     #[arg(long)]
     check: bool,
     #[command(flatten)]

@@ -20,7 +20,7 @@ use crate::variables::VariableArgs;
 pub struct Args {
     /// The test file
     test: PathBuf,
-    /// Pin the readings without asking
+    /// Save the wording without asking
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]

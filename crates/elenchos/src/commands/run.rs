@@ -25,7 +25,7 @@ pub struct VerifyArgs {
     /// Run the application in your own folder and on your own databases, not in a worktree
     #[arg(long)]
     in_place: bool,
-    /// What fails on this commit too is already broken [default: HEAD, or in a clean tree the merge base with the default branch]
+    /// Do not count failures that also happen on this commit [default: HEAD, or in a clean tree the merge base with the default branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 }
@@ -35,7 +35,7 @@ pub struct VerifyArgs {
 pub struct Args {
     #[command(flatten)]
     tasks: TaskArgs,
-    /// Go on from the last snapshot of a FAILED or ERROR run. Its task may be left out
+    /// Continue from where a FAILED or ERROR run stopped. You can leave out the task
     #[arg(long = "continue", value_name = "RUN", conflicts_with_all = ["batch", "resume", "shard"])]
     earlier: Option<String>,
     /// Use this preset (claude, codex, gemini, opencode, agy), or this entry of `agents` in the settings

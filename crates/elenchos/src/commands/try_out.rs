@@ -30,13 +30,13 @@ pub struct Args {
     /// Close the session, and stop the application
     #[arg(long)]
     end: bool,
-    /// Begin at this address; a server that is running there is joined
+    /// Start at this address, using the server that is running there if there is one
     #[arg(long)]
     url: Option<String>,
-    /// Begin a session that may read or upload this file or folder
+    /// Start a session that may read or upload this file or folder
     #[arg(long, value_name = "PATH")]
     scope: Vec<String>,
-    /// Close a session that this command begins once it has been idle for so long
+    /// When starting a session, close it after this many idle seconds
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     idle: u64,
 }

@@ -31,6 +31,7 @@ mod doctor;
 mod effects;
 mod full_disk;
 mod gates;
+mod guides;
 mod hidden_tests;
 mod init;
 mod installing;

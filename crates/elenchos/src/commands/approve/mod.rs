@@ -21,7 +21,7 @@ pub struct Args {
     /// Approve without being asked
     #[arg(long, short)]
     yes: bool,
-    /// Take the approval back
+    /// Withdraw the approval
     #[arg(long)]
     revoke: bool,
     /// Read the settings from this file

@@ -54,7 +54,7 @@ enum Command {
         #[arg(long, value_name = "WORDS")]
         message: Option<String>,
     },
-    /// Say why a criterion, scenario, test or gap is as it is
+    /// Explain where a criterion, scenario, test or gap came from
     Explain {
         #[arg(value_name = "REF")]
         reference: String,

@@ -42,7 +42,7 @@ pub enum Command {
         #[arg(long = "with-source", value_name = "SOURCE")]
         with_sources: Vec<String>,
     },
-    /// List what of the sources was not taken for a promise, and why
+    /// List the text that was not treated as a requirement, and why
     Aside {
         /// Only this source
         source: Option<String>,

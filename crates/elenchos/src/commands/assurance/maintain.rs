@@ -20,7 +20,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Take in a changed source, and add, modify or archive its use-cases
+    /// Import a changed document, and add, modify or archive its use-cases
     Reconcile {
         /// The changed document
         #[arg(long, value_name = "FILE|URL")]
@@ -35,7 +35,7 @@ enum Command {
         #[arg(long, value_name = "PATH")]
         apply: Option<Option<PathBuf>>,
     },
-    /// Design again what has gone stale, and show what changed
+    /// Redesign the tests whose requirements have changed, and show the difference
     Evolve {
         /// A use-case, or a part of one
         #[arg(value_name = "REF", required_unless_present = "from_stale")]

@@ -30,7 +30,7 @@ use crate::exit::Exit;
 /// The flags that every assurance command has.
 #[derive(clap::Args)]
 pub struct Common {
-    /// What becomes of a question [default: interactive, on a terminal]
+    /// How questions get answered [default: interactive, on a terminal]
     #[arg(long, value_enum, global = true)]
     mode: Option<Mode>,
     /// Who does the work

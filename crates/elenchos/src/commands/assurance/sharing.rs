@@ -25,9 +25,9 @@ pub enum Command {
         /// The location [default: the only one, or origin]
         name: Option<String>,
     },
-    /// Take a location's new records
+    /// Fetch new records from a shared location
     Pull(PullArgs),
-    /// Make a store from a location, and name that origin
+    /// Copy a shared store, and remember its location as `origin`
     Clone {
         /// A folder, a git remote or s3://BUCKET/PREFIX
         location: String,

@@ -44,7 +44,7 @@ pub enum Command {
         #[arg(long)]
         no_open: bool,
     },
-    /// Show a node, its quotes and its history
+    /// Show an item, its quotes and its history
     Explain {
         /// An id, a name or a cid
         #[arg(value_name = "REF")]
@@ -76,13 +76,13 @@ pub enum Command {
         #[command(flatten)]
         consent: Consent,
     },
-    /// Make the cache again from the records
+    /// Rebuild the cache from the records
     Rebuild {
         /// Has no effect: nothing is asked
         #[arg(long)]
         yes: bool,
     },
-    /// Give a node a name that can stand for its id
+    /// Give an item a name that you can use instead of its id
     Name {
         /// An id, a name or a cid
         #[arg(value_name = "REF", required_unless_present = "backfill", requires = "slug")]

@@ -21,7 +21,7 @@ use crate::exit::Exit;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A task whose contract is to be checked too
+    /// Also check this task and its test
     task: Option<PathBuf>,
     /// Read the settings from this file
     #[arg(long, value_name = "FILE")]

@@ -52,7 +52,7 @@ impl Passwords {
         write().map(|()| Some(folder.join(&name))).map_err(|error| {
             let hint = format!("define {{{{{first}}}}} yourself, as a secret variable");
             Problem::new(Code::FileUnwritable, format!("the password was not kept: {error}"), hint)
-                .at(Place::file(&folder.join(&name)))
+                .at(Place::file(folder.join(&name)))
         })
     }
 }

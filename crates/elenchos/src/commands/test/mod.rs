@@ -46,7 +46,7 @@ pub struct Args {
     /// Only part K of N of the selected tests, for one machine of several
     #[arg(long, value_name = "K/N", conflicts_with = "failed")]
     shard: Option<Shard>,
-    /// Stay, and run tests again whenever a file is saved
+    /// Keep running, and test again whenever a file is saved
     #[arg(long, conflicts_with_all = ["failed", "shard"])]
     watch: bool,
     /// Run N tests at once, even if they share data. By default, only tests that write nothing overlap
@@ -58,7 +58,7 @@ pub struct Args {
     /// Fail a test during which the application throws, replies with 5xx or shows an error overlay
     #[arg(long)]
     strict: bool,
-    /// Take anew each picture of a `looks like` check that is missing or differs
+    /// Replace the reference screenshots of `looks like` checks that are missing or differ
     #[arg(long)]
     update_pictures: bool,
     #[command(flatten)]
