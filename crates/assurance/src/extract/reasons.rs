@@ -31,7 +31,7 @@ pub enum Reason {
     #[strum(to_string = "it only introduces or labels other text")]
     Label,
     /// Only of a source that was extracted by other rules than today's.
-    #[strum(to_string = "the last extraction passed over it; `context extract --force` takes it in")]
+    #[strum(to_string = "no extraction has taken it in yet; `context extract --force` does")]
     PassedOver,
 }
 
@@ -56,6 +56,7 @@ patterns! {
     DECORATION = r"^[^\pL\pN]+|\s*\([^)]*\)|[^\pL\pN]+$";
 
     UNDECIDED = r"^\W*(todo|tbd|tbc|fixme|q\d*:|(open )?question:)|\?\W*$|\b(is|are) (still )?(tbd|tbc)\b";
+    DECIDED = r"^\W*(decided|decision|resolved|answer|agreed)\W*:";
     EXCLUDED = r"\b(is|are) (out of scope|not in scope)\b";
     MEASURE = r"^\W*(success metrics?|metrics?|kpis?)\W*:";
     NARRATIVE = r"^(today\b[^'’]|currently|for (reference|context),|right now|at the moment|historically|previously|until now|"
@@ -90,6 +91,11 @@ pub fn of_title(title: &str) -> Option<Reason> {
 /// Such a section tells the story so far, and may make a promise in passing.
 pub fn is_introduction(title: &str) -> bool {
     INTRODUCTION.is_match(&DECORATION.replace_all(title, ""))
+}
+
+/// An answer among the open questions.
+pub fn is_a_decision(text: &str) -> bool {
+    DECIDED.is_match(text)
 }
 
 /// Of a sentence by itself. In a list of requirements, only a question has one.

@@ -16,6 +16,8 @@ use crate::graph::{Body, Citation, Document, Hint, Node, UseCase};
 const FEATURE_LEVEL: usize = 7;
 /// In words. More before a colon are a sentence, which the items after it go on with.
 const LONGEST_LABEL: usize = 2;
+/// In words.
+const SHORTEST_SENTENCE: usize = 4;
 
 #[derive(Default)]
 struct Section {
@@ -171,6 +173,11 @@ impl Reader<'_> {
                 self.feature(block);
                 return 1;
             }
+            (Shape::Heading(level), None) if level > 1 && says_all_by_itself(&text, level, blocks.get(1)) => {
+                self.open.retain(|open| open.level < level);
+                self.label = None;
+                self.prose(block, &text, None);
+            }
             (Shape::Heading(level), _) => self.heading(level, &text, block),
             (_, Some((Keyword::Feature, _))) => self.heading(FEATURE_LEVEL, &text, block),
             (Shape::Paragraph, None) if wording::is_label(&self.document.text[block.range.clone()]) => {
@@ -323,6 +330,7 @@ impl Reader<'_> {
                     reasons::of_sentence(&text, false)
                 }
                 Topic::Aside(Reason::Plan) if story.is_some() => None,
+                Topic::Aside(Reason::OpenQuestion) if reasons::is_a_decision(&text) => None,
                 Topic::Aside(reason) => Some(reason),
                 Topic::Introduction if self.lead_ins.is_empty() => Some(Reason::Background),
                 _ if story.is_some() => None,
@@ -410,6 +418,14 @@ impl Section {
         let mut candidates = [title.clone()].into_iter().chain(qualified).chain(numbered);
         candidates.find(|it| taken.insert(it.to_lowercase())).unwrap_or_default()
     }
+}
+
+/// A heading as long as a sentence, with nothing under it, is itself the requirement.
+fn says_all_by_itself(heading: &str, level: usize, next: Option<&Block>) -> bool {
+    let is_empty = next.is_none_or(|next| matches!(next.shape, Shape::Heading(other) if other <= level));
+    is_empty
+        && heading.split(' ').count() >= SHORTEST_SENTENCE
+        && wording::topic(&wording::title(heading)) == Topic::Subject
 }
 
 fn capitalized(text: &str) -> String {

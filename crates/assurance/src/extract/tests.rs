@@ -72,6 +72,13 @@ fn what_is_no_promise_is_set_aside_with_its_reason() {
 }
 
 #[test]
+fn a_heading_with_nothing_under_it_and_a_decision_are_promises() {
+    let page =
+        "## Cards\n### A lost card is blocked\n### Fees\n\n## Open questions\nIs it free? Decided: it costs $2.\n";
+    assert_eq!(outline(page), "Cards\n- A lost card is blocked\nOpen questions\n- Decided: it costs $2.");
+}
+
+#[test]
 fn a_table_of_permissions_promises_each_case() {
     let page = "## Who may\n| Action | Clerk | Guest |\n|-|-|-|\n| Lend a book | Yes (not to herself) | No |\n| Search | ✅ | ✅ |\n";
     let expected = "Who may\n- Clerk can lend a book (not to herself)\n- Guest cannot lend a book\n- Clerk can search\n\

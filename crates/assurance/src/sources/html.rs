@@ -37,6 +37,8 @@ struct Page {
     is_item: bool,
     is_preformatted: bool,
     tables: usize,
+    /// How many articles and sections are open.
+    content: usize,
     /// The cells of the row that is open.
     cells: Vec<String>,
     is_cell: bool,
@@ -89,6 +91,12 @@ impl Page {
         let level = name.strip_prefix('h').and_then(|digit| digit.parse::<usize>().ok());
         let is_block = level.is_some() || BLOCKS.contains(&name) || matches!(name, "li" | "ul" | "ol" | "pre");
         match name {
+            "article" | "main" | "section" => {
+                self.content = step(self.content);
+                self.flush();
+            }
+            // Only that of the whole page is no content.
+            "footer" if self.content > 0 => self.flush(),
             _ if opens && UNREAD.contains(&name) => self.unread = Some((name.to_owned(), 1)),
             "table" => {
                 if self.tables == usize::from(!opens) {

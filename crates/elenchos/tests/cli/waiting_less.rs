@@ -55,24 +55,28 @@ fn a_write_happens_once_and_just_the_later_tests_see_it() {
     };
     let shown = Arc::clone(&total);
     let page = move || async move {
-        let controls = "<form method=post action=/form><button>Send</button></form><a href=/link>Follow</a>";
+        let controls = "<form method=post action=/form><button>Send</button></form><a href=/link>Follow</a>\
+            <button onclick=\"new Image().src = '/pixel'; this.textContent = 'Saved'\">Count</button>";
         Html(format!("<p>Total {}</p>{controls}", shown.load(Ordering::SeqCst)))
     };
-    let router = Router::new().route("/", get(page)).route("/form", post(write("form")));
+    let router =
+        Router::new().route("/", get(page)).route("/form", post(write("form"))).route("/pixel", get(write("pixel")));
     let (url, _server) =
         serve_in_background(router.route("/link", get(write("link"))).route("/seed", get(write("seed"))));
     let project = Sandbox::new();
     let (mut number, add) = (0, |number: usize, text: &str| _ = project.test_file(&format!("t{number:02}"), text));
-    for (total, deed) in [r#"Click "Send""#, r#"Click "Follow""#, "Go to /seed"].into_iter().enumerate() {
+    for (total, deed) in
+        [r#"Click "Send""#, r#"Click "Follow""#, "Go to /seed", r#"Click "Count""#].into_iter().enumerate()
+    {
         add(number, &format!(r#"Verify "Total {total}" is visible."#));
         add(number + 1, &format!(r#"Wait 1 second. Reload the page. Verify "Total {total}" is visible."#));
         add(number + 2, &format!(r#"{deed}. Verify "Saved" is visible."#));
         number += 3;
     }
-    add(number, r#"Verify "Total 3" is visible."#);
+    add(number, r#"Verify "Total 4" is visible."#);
     let document = project.test(&["--url", &url], 0);
-    assert_eq!(document["tests"].as_array().unwrap().len(), 10);
-    assert_eq!(*order.lock().unwrap(), ["form", "link", "seed"]);
+    assert_eq!(document["tests"].as_array().unwrap().len(), 13);
+    assert_eq!(*order.lock().unwrap(), ["form", "link", "seed", "pixel"]);
     project.run(&["audit", document["runId"].as_str().unwrap()]).expect_code(0);
 }
 

@@ -63,9 +63,10 @@ impl Implications {
             let is_lowered = builder.named(!signal);
             builder.add(silent, &[is_lowered], false);
         }
-        let Builder { all, presumed, .. } = builder;
+        let Builder { all, mut presumed, .. } = builder;
         let uses = all.iter().enumerate().flat_map(|(index, it)| it.when.iter().map(move |it| (it.index(), index)));
         let needing = Lists::new(2 * background.variables, uses);
+        presumed.extend(not_always_within_reach(&all, &needing, background));
         let mut is_free = free_conditions(&all, &needing, 2 * background.variables, &presumed);
         is_free[2 * first_helper..].fill(false);
         // What a list or arithmetic can make of a situation's conditions belongs to the situation too.
@@ -75,6 +76,17 @@ impl Implications {
         }
         Ok(Self { all, needing, is_free })
     }
+}
+
+/// The conditions whose rule a situation may rule out. If owners are admins, and no owner is a guest, an admin may still
+/// be one. Other concluded conditions need not be given, since their rule's conditions lead to the same clashes.
+fn not_always_within_reach(all: &[Implication], needing: &Lists, background: &Formula) -> Vec<Lit> {
+    let clauses_with = background.clauses_by_literal();
+    let mut is_in_use: Vec<bool> = (0..2 * background.variables).map(|index| needing.of(index).len() > 0).collect();
+    all.iter().flat_map(|it| &it.then).for_each(|conclusion| is_in_use[conclusion.index()] = true);
+    let may_be_denied = |it: &Lit| is_in_use[(!*it).index()] || clauses_with.of((!*it).index()).len() > 0;
+    let conclusions = all.iter().filter(|it| it.when.iter().any(may_be_denied)).flat_map(|it| &it.then);
+    conclusions.copied().filter(|it| needing.of(it.index()).len() > 0).collect()
 }
 
 /// The conditions that no rule concludes, that rules conclude only in a circle, or that are presumed.

@@ -38,6 +38,8 @@ fn each_program_has_just_its_findings() {
         (&INVITE.replace("RULE", "PREMISE"), &[both]),
         (&format!("{INVITE}|FACT u admin"), &["u guest: admins, guests, u admin"]),
         (&format!("{INVITE}|RULE owners:|WHEN u owner|THEN u admin"), &["u guest, u owner: admins, guests, owners"]),
+        (&format!("{INVITE}|RULE owners:|WHEN u owner|THEN u admin|PREMISE p:|EXCLUSIVE|u owner|u guest"), &[both]),
+        (&format!("{INVITE}|RULE owners:|WHEN u owner|THEN u admin|NOT u owner"), &[both]),
         (&format!("{INVITE}|RULE p:|WHEN u bot|THEN NOT u admin"), &[both]),
         (&format!("{INVITE}|RULE p:|WHEN u invites|THEN u admin"), &[both]),
         (&format!("{INVITE}|UNLESS u trusted"), &["u admin, u guest, NOT u trusted: admins, guests"]),

@@ -116,9 +116,10 @@ impl Driver {
     /// Whether something that has been failing since then would fail just so for the rest of `wait`.
     pub(super) async fn is_stuck(&self, failing_since: Option<Instant>, wait: Duration) -> bool {
         let Some(time) = failing_since.map(|since| since.elapsed()) else { return false };
-        let will_refresh = self.timeline.latest().is_none_or(|view| view.page.has(ChoreKind::Refresh));
+        let is_open_ended = |view: &Arc<View>| view.page.has(ChoreKind::Refresh) || view.page.has(ChoreKind::Job);
+        let goes_on = self.timeline.latest().is_none_or(is_open_ended);
         time >= QUIET_BEFORE_GIVING_UP
-            && !will_refresh
+            && !goes_on
             && self.surface.is_inert(QUIET_BEFORE_GIVING_UP, wait.saturating_sub(time)).await
             && self.surface.traffic().generation == self.settled_at
     }

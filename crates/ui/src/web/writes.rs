@@ -67,7 +67,11 @@ fn may_write(request: &Request, kind: &str, follows_input: bool) -> bool {
         "GET" | "HEAD" if DATA_KINDS.contains(&kind) => {
             follows_input || names_a_write(address) || names_signing_out(address) || names_a_deed()
         }
-        "GET" | "HEAD" | "OPTIONS" => false,
+        // A picture may be a tracking pixel.
+        "GET" | "HEAD" => {
+            follows_input && !matches!(kind, "Script" | "Stylesheet" | "Font") && !address.ends_with(".ico")
+        }
+        "OPTIONS" => false,
         _ => true,
     }
 }

@@ -8,7 +8,8 @@ use super::*;
 
 const ROWS: usize = 320;
 /// Each can make a row matter to a sentence whose words its text does not have.
-const TRAPS: [&str; 9] = [
+const TRAPS: [&str; 10] = [
+    "<td>Saving…",
     "<td class=late>",
     "<td data-state=void>",
     "<td><input aria-label=Note value='Order 0200'>",

@@ -12,9 +12,9 @@
   /** The page has begun something whose end cannot be told. */
   let isOpenEnded = false;
 
-  /** @type {(owner: object | undefined, names: string, note: (result: any, values: any[]) => unknown) => void} */
-  const watch = (owner, names, note) => {
-    const noted = (/** @type {any} */ result, /** @type {any[]} */ values) => (note(result, values), result);
+  /** @typedef {(result: any, values: any[]) => any} Follower */
+  /** @type {(owner: object | undefined, names: string, noted: Follower) => void} The page gets what `noted` returns. */
+  const wrap = (owner, names, noted) => {
     /** @type {ProxyHandler<any>} */
     const handler = {
       apply: (original, self, values) => noted(Reflect.apply(original, self, values), values),
@@ -25,6 +25,9 @@
       if (owner && original) Reflect.set(owner, name, new Proxy(original, handler));
     }
   };
+
+  /** @type {(owner: object | undefined, names: string, note: Follower) => void} */
+  const watch = (owner, names, note) => wrap(owner, names, (result, values) => (note(result, values), result));
 
   /** @type {Map<number, {firstAt: number, period: number}>} */
   const timers = new Map();
@@ -45,7 +48,7 @@
   watch(window, "clearTimeout clearInterval", (_, [id]) => timers.delete(Number(id)));
 
   const stir = () => (activeAt = now());
-  watch(window, "requestAnimationFrame requestIdleCallback createImageBitmap postMessage", stir);
+  watch(window, "requestAnimationFrame requestIdleCallback postMessage", stir);
   watch(MessagePort.prototype, "postMessage", stir);
   addEventListener("scroll", stir, { capture: true, passive: true });
 
@@ -57,11 +60,8 @@
   });
 
   let jobs = 0;
-  const untilSettled = (/** @type {Promise<unknown>} */ job) => {
-    const end = () => (jobs--, stir());
-    jobs++;
-    job.then(end, end);
-  };
+  // A handler on the page's own promise would keep its rejection from being reported.
+  const untilSettled = (/** @type {Promise<unknown>} */ job) => (jobs++, job.finally(() => (jobs--, stir())));
   const global = (/** @type {string} */ name) => Reflect.get(window, name)?.prototype;
   const giveUp = () => (isOpenEnded = true);
   watch(
@@ -78,8 +78,18 @@
   watch(global("LockManager"), "request", giveUp);
   watch(global("StorageManager"), "getDirectory", giveUp);
   watch(HTMLMediaElement.prototype, "play", giveUp);
+  watch(window, "CompressionStream DecompressionStream Animation", giveUp);
+  watch(HTMLCanvasElement.prototype, "toBlob", giveUp);
+  wrap(window, "createImageBitmap", untilSettled);
+  wrap(global("OffscreenCanvas"), "convertToBlob", untilSettled);
+  // Each of these is short, and a page may do one after another.
+  watch(FileReader.prototype, "readAsText readAsDataURL readAsArrayBuffer", stir);
+  for (const owner of [Blob.prototype, Response.prototype]) watch(owner, "text json blob arrayBuffer bytes", stir);
+  watch(ReadableStreamDefaultReader.prototype, "read", stir);
+  watch(global("SubtleCrypto"), "digest encrypt decrypt sign verify", stir);
+  watch(global("Cache"), "match matchAll keys put", stir);
   // Work that `pending.js` stops waiting for after a few seconds.
-  watch(global("SubtleCrypto"), "deriveBits deriveKey generateKey", (job) => untilSettled(job));
+  wrap(global("SubtleCrypto"), "deriveBits deriveKey generateKey", untilSettled);
   watch(IDBDatabase.prototype, "transaction", (transaction) =>
     untilSettled(new Promise((end) => ["complete", "abort"].forEach((it) => transaction.addEventListener(it, end)))),
   );

@@ -11,8 +11,10 @@ const LONG_SERIES = 300;
 const FIRST_RECORDS = 50;
 /** What these show is not in their markup. */
 const OPAQUE_TAGS = /^(canvas|iframe|frame|object|embed|video|slot|use)$|-/;
+/** What `signs_of_work` in `condition.rs` may take for a sign that the page is busy. */
+const BUSY_WORDS = /\p{L}ing\b[^.…]{0,60}(\.\.\.|…)|loading|please\s+wait/iu;
 
-/** @typedef {{letters: string, build: string, elements: Element[], isOpaque: boolean}} Summary */
+/** @typedef {{letters: string, build: string, elements: Element[], isAlwaysRead: boolean}} Summary */
 /** @type {WeakMap<Node, Summary>} */
 const summaries = new WeakMap();
 let hasSummaries = false;
@@ -36,12 +38,13 @@ function summaryOf(record) {
   if (summary) return summary;
   const [markup, elements] = [record.outerHTML, [record, ...record.querySelectorAll("*")]];
   const marks = markup.match(/<[a-z]+| (?:role|type|class|style|aria-live|aria-busy)="[^"]*/g) ?? [];
+  const texts = markup.replace(/<[^>]*>/g, " ");
   summary = {
     letters: lettersOf(`${record.textContent}${markup}`),
     build: marks.join("").replace(/\d+/g, ""),
     elements,
     // A form's fields shadow its properties by name.
-    isOpaque: elements.some((it) => OPAQUE_TAGS.test(String(it.localName))),
+    isAlwaysRead: elements.some((it) => OPAQUE_TAGS.test(String(it.localName))) || BUSY_WORDS.test(texts),
   };
   summaries.set(record, summary);
   hasSummaries = true;
@@ -149,7 +152,7 @@ function recordsOfNoInterest(holder, interests, isThorough) {
   const isNeeded = (/** @type {Element} */ record, /** @type {number} */ at) =>
     (hasRoom(boxes[at]) && isUnusual(all[at].build)) ||
     kept.has(record) ||
-    all[at].isOpaque ||
+    all[at].isAlwaysRead ||
     touches(boxes[at]) ||
     !keepsToItsBox(all[at].elements, boxes[at]);
   return new Set(records.filter((record, at) => !isNeeded(record, at)));

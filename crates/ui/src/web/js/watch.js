@@ -50,7 +50,7 @@ function isInert({ quietMs, spanMs }) {
   askPageWorld("activity", (event) => (answer = String(/** @type {CustomEvent} */ (event).detail)));
   const [quietForMs, dueInMs] = answer.split(" ").map(Number);
   const holdsMore = [document, ...shadowRoots].some((root) =>
-    root.querySelector("video, audio, meta[http-equiv=refresh i]"),
+    root.querySelector("video, audio, animate, animateMotion, animateTransform, set, meta[http-equiv=refresh i]"),
   );
   const moves = allAnimations().some((it) => it.playState === "running");
   const isQuiet = Math.min(quietForMs, performance.now() - mutatedAt) >= quietMs && dueInMs > spanMs;
