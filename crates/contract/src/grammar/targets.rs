@@ -261,7 +261,10 @@ fn unquoted(p: &mut Parser, has_article: bool) -> Option<Target> {
     if !has_article && whole_number(&mut p.clone()).is_some() {
         return None;
     }
-    let is_command = !has_article && p.at(Word::Purpose);
+    // What shows something is a part of the page, and no button.
+    let is_holder =
+        || [Word::Shows, Word::ShowsNot, Word::Contains, Word::ContainsNot].into_iter().any(|it| p.holds(it));
+    let is_command = !has_article && p.at(Word::Purpose) && !is_holder();
     let rest = p.rest();
     let words = &rest[..jointed_name_length(rest).unwrap_or_else(|| name_length(rest))];
     p.advance(words.len());

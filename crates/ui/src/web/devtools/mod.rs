@@ -252,7 +252,7 @@ mod tests {
     async fn a_message_without_end_is_given_up() {
         let (connection, _outgoing) = Connection::new();
         let reply = connection.call(BROWSER, commands::GetVersion {});
-        let pipe = BufReader::new(b"{\"id\":1}\0".chain(tokio::io::repeat(b' ')));
+        let pipe = BufReader::new(b"{\"id\":1,\"result\":{}}\0".chain(tokio::io::repeat(b' ')));
         assert!(connection.receive_all(pipe, 1 << 20).await.contains("more than 1 MB"));
         assert!(reply.await.is_ok());
     }
