@@ -33,16 +33,16 @@ impl TestEnvironment {
             let has_only_read = may_be_tried(first) && !watch.has_seen_one();
             let fits = |it: &&Turn| may_be_tried(it) && it.input.is_hidden() == first.input.is_hidden();
             let count = later.iter().take_while(fits).count();
-            let done = if has_only_read && count > 1 { self.try_together(&later[..count]).await } else { 0 };
+            let done = if has_only_read && count > 1 { self.try_together(&later[..count], &watch).await } else { 0 };
             turns = &later[done..];
         }
     }
 
     /// Returns how many of the first tests are on record.
-    async fn try_together(&self, turns: &[Turn<'_>]) -> usize {
+    async fn try_together(&self, turns: &[Turn<'_>], earlier: &WriteWatch) -> usize {
         // A test waits for frames for much of its time, so one more than there are cores pays off.
         let at_once = (std::thread::available_parallelism().map_or(1, usize::from) + 1).min(MOST_AT_ONCE);
-        let watches: Vec<WriteWatch> = turns.iter().map(|_| WriteWatch::blocking()).collect();
+        let watches: Vec<WriteWatch> = turns.iter().map(|_| earlier.blocking()).collect();
         let (slots, watches, mut done) = (&Semaphore::new(at_once), &watches, 0);
         let trial = |at: usize| async move {
             let slot = slots.acquire().await.ok();

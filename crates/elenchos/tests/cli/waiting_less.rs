@@ -26,20 +26,39 @@ fn a_failure_is_final_once_nothing_could_change_the_page() {
     assert_results(&project.test(&["--url", &url], 1), "check FAIL, click FAIL");
 }
 
+/// What tells a file from a page that a program makes.
+const AS_A_FILE: [(&str, &str); 2] =
+    [("last-modified", "Thu, 01 Jan 2026 00:00:00 GMT"), ("cache-control", "no-store")];
+
 #[test]
 fn tests_that_only_read_overlap() {
     let meeting = Arc::new(tokio::sync::Barrier::new(2));
     let meet = move || async move {
         meeting.wait().await;
-        Html("<h1>Shop</h1>")
+        [("content-type", "text/javascript")]
     };
-    let (url, _server) = serve_in_background(Router::new().route("/", get(Html("Shop"))).route("/meet", get(meet)));
-    let project = Sandbox::new();
-    for (name, path) in [("a", "/"), ("b", "/meet"), ("c", "/meet")] {
+    let page = "<script>location.hash && document.write('<script src=/meet.js><\\/script>')</script><h1>Shop</h1>";
+    let router = Router::new().route("/", get((AS_A_FILE, Html(page)))).route("/meet.js", get(meet));
+    let ((url, _server), project) = (serve_in_background(router), Sandbox::new());
+    for (name, path) in [("a", "/"), ("b", "/#meet"), ("c", "/#meet")] {
         project.test_file(name, &format!(r#"Go to {path}. Verify "Shop" is visible."#));
     }
     let document = project.test(&["--url", &url], 0);
     assert_results(&document, "a PASS, b PASS, c PASS");
+}
+
+#[test]
+fn a_page_that_writes_as_it_opens_is_opened_once_by_each_test_in_turn() {
+    let visits = Arc::new(AtomicUsize::new(0));
+    let count = move || async move { Html(format!("Visitor {}", visits.fetch_add(1, Ordering::SeqCst) + 1)) };
+    let router = Router::new().route("/", get((AS_A_FILE, Html("Shop")))).route("/shop", get(count));
+    let ((url, _server), project) = (serve_in_background(router), Sandbox::new());
+    project.test_file("a", r#"Verify "Shop" is visible."#);
+    for (number, wait) in [(1, "Wait 1 second."), (2, "Wait 1 second."), (3, ""), (4, "")] {
+        project
+            .test_file(&format!("b{number}"), &format!(r#"{wait} Go to /shop. Verify "Visitor {number}" is visible."#));
+    }
+    assert_results(&project.test(&["--url", &url], 0), "a PASS, b1 PASS, b2 PASS, b3 PASS, b4 PASS");
 }
 
 #[test]
@@ -57,7 +76,7 @@ fn a_write_happens_once_and_just_the_later_tests_see_it() {
     let page = move || async move {
         let controls = "<form method=post action=/form><button>Send</button></form><a href=/link>Follow</a>\
             <button onclick=\"new Image().src = '/pixel'; this.textContent = 'Saved'\">Count</button>";
-        Html(format!("<p>Total {}</p>{controls}", shown.load(Ordering::SeqCst)))
+        (AS_A_FILE, Html(format!("<p>Total {}</p>{controls}", shown.load(Ordering::SeqCst))))
     };
     let router =
         Router::new().route("/", get(page)).route("/form", post(write("form"))).route("/pixel", get(write("pixel")));

@@ -20,7 +20,7 @@ const MOST_NOTED: usize = 500;
 const LONGEST_BODY: usize = 20_000;
 
 /// The kinds of request that a page makes for its data, and not for how it looks.
-pub(super) const DATA_KINDS: &[&str] = &["Document", "XHR", "Fetch", "Ping", "EventSource", "Prefetch"];
+const DATA_KINDS: &[&str] = &["Document", "XHR", "Fetch", "Ping", "EventSource", "Prefetch"];
 
 /// With one of these in its address, even a GET is taken to write.
 const WRITING_WORDS: &str = "delete destroy remove purge wipe truncate unsubscribe revoke deactivate shutdown";

@@ -1,36 +1,44 @@
 //! Notices when a page may be changing something on a server, so that tests which do are not run side by side.
+//!
+//! Even opening a page can do that. So a request counts as a read only if it is for code or for a plain file.
 
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
 
+use elenchos_host::Locked;
 use tokio::sync::watch;
-use url::Url;
 
 use super::devtools::commands::AddStatement;
-use super::devtools::types::Request;
+use super::devtools::types::{Request, Response};
 use super::devtools::{Connection, Event};
-use super::restraint::{DATA_KINDS, names_a_write, names_signing_out};
 use super::state::State;
 use super::talk::is_hot_reload;
-use crate::view::words_of;
-
-/// A test that only goes to such an address may well be changing something.
-const DOING_WORDS: &str = "reset seed setup init clear add create new set update toggle increment inc count counter \
-    hit visit vote like mark complete done cancel approve confirm accept verify activate login signin expire test";
 
 #[derive(Debug, Clone)]
 pub struct WriteWatch {
     /// No such request may reach the server.
     blocks: bool,
     seen: Arc<watch::Sender<bool>>,
+    addresses: Arc<Mutex<Addresses>>,
+}
+
+/// What the test that was only watched has asked for, apart from code.
+#[derive(Debug, Default)]
+struct Addresses {
+    /// By the request's id.
+    unanswered: HashMap<String, String>,
+    files: HashSet<String>,
 }
 
 impl WriteWatch {
     pub fn noticing() -> Self {
-        Self { blocks: false, seen: Arc::default() }
+        Self { blocks: false, seen: Arc::default(), addresses: Arc::default() }
     }
 
-    pub fn blocking() -> Self {
-        Self { blocks: true, ..Self::noticing() }
+    /// For a later test, which may ask only for code and for the files that this one's test has got.
+    #[must_use]
+    pub fn blocking(&self) -> Self {
+        Self { blocks: true, seen: Arc::default(), addresses: Arc::clone(&self.addresses) }
     }
 
     pub fn blocks(&self) -> bool {
@@ -56,23 +64,28 @@ impl WriteWatch {
             connection.tell(session, AddStatement { source });
         }
     }
-}
 
-/// A GET can write too, so only what a page asks for as it opens counts as a read.
-fn may_write(request: &Request, kind: &str, follows_input: bool) -> bool {
-    let Some(url) = Url::parse(&request.url).ok().filter(|url| url.scheme().starts_with("http")) else { return false };
-    let address = &url[url::Position::BeforePath..url::Position::AfterQuery];
-    let names_a_deed = || words_of(address).iter().any(|word| DOING_WORDS.split(' ').any(|it| it == word));
-    match request.method.as_str() {
-        "GET" | "HEAD" if DATA_KINDS.contains(&kind) => {
-            follows_input || names_a_write(address) || names_signing_out(address) || names_a_deed()
+    fn may_write(&self, id: &str, request: &Request, kind: &str, follows_input: bool) -> bool {
+        let is_code = matches!(kind, "Script" | "Stylesheet" | "Font") || request.url.ends_with(".ico");
+        match request.method.as_str() {
+            _ if !request.url.starts_with("http") => false,
+            "OPTIONS" => false,
+            "GET" | "HEAD" if is_code => false,
+            "GET" | "HEAD" if follows_input => true,
+            "GET" | "HEAD" if self.blocks => !self.addresses.locked().files.contains(&request.url),
+            // A redirect keeps the id, and is no file.
+            "GET" | "HEAD" => self.addresses.locked().unanswered.insert(id.to_owned(), request.url.clone()).is_some(),
+            _ => true,
         }
-        // A picture may be a tracking pixel.
-        "GET" | "HEAD" => {
-            follows_input && !matches!(kind, "Script" | "Stylesheet" | "Font") && !address.ends_with(".ico")
-        }
-        "OPTIONS" => false,
-        _ => true,
+    }
+
+    /// Whether the reply shows that a program, and not a file, stands behind the address.
+    fn is_from_a_program(&self, id: &str, response: &Response) -> bool {
+        let mut addresses = self.addresses.locked();
+        let Some(url) = addresses.unanswered.remove(id) else { return false };
+        let is_a_file = response.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("last-modified"));
+        addresses.files.extend(is_a_file.then_some(url));
+        !is_a_file
     }
 }
 
@@ -81,10 +94,13 @@ impl State {
     pub(super) fn watch_writes(&self, event: &Event) -> bool {
         let Some(watch) = self.emulation.writes.as_ref().filter(|_| !self.is_importing) else { return false };
         let is_write = match event {
-            Event::RequestWillBeSent { request, r#type: kind, .. }
-            | Event::RequestPaused { request, resource_type: kind, .. } => {
-                may_write(request, kind, self.network.follows_input())
+            Event::RequestWillBeSent { request_id, request, r#type: kind, .. } => {
+                watch.may_write(request_id, request, kind, self.network.follows_input())
             }
+            Event::RequestPaused { request_id, request, resource_type: kind, .. } if watch.blocks => {
+                watch.may_write(request_id, request, kind, self.network.follows_input())
+            }
+            Event::ResponseReceived { request_id, response } => watch.is_from_a_program(request_id, response),
             Event::SocketCreated { url, .. } => !is_hot_reload(url),
             Event::ConsoleCalled { args, .. } if args.first().is_some_and(|it| it.value == "elenchos:held") => {
                 !args.get(1).and_then(|url| url.value.as_str()).is_some_and(is_hot_reload)

@@ -49,7 +49,7 @@ pub struct Args {
     /// Keep running, and test again whenever a file is saved
     #[arg(long, conflicts_with_all = ["failed", "shard"])]
     watch: bool,
-    /// Run N tests at once, even if they share data. By default, only tests that write nothing overlap
+    /// Run N tests at once, even if they share data. By default, only tests that load just static files overlap
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
     jobs: Option<u16>,
     /// Run each test N times. One whose results differ is flaky, and does not pass
