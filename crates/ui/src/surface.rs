@@ -144,6 +144,9 @@ pub trait Surface: Send + Sync {
 pub trait Gauge: Send + Sync {
     async fn style_of(&self, node: Handle) -> Result<Style, Outcome>;
 
+    /// `None` where pixels cannot tell, as in a frame or on a picture.
+    async fn paint_of(&self, text: Handle) -> Option<Paint>;
+
     /// What lies over a part of it, wherever it is scrolled to.
     async fn cover_of(&self, node: Handle) -> Result<Option<String>, Outcome>;
 
@@ -167,7 +170,7 @@ pub trait Gauge: Send + Sync {
 }
 
 /// Colours are as they are drawn. A gradient has several, and a picture none.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Style {
     pub ink: Vec<[u8; 3]>,
@@ -179,6 +182,16 @@ pub struct Style {
     pub is_italic: bool,
     pub is_underlined: bool,
     pub is_struck: bool,
+}
+
+/// The pixels of a text's first line.
+pub struct Paint {
+    /// Those that its ink changes most.
+    pub strokes: Vec<[u8; 3]>,
+    /// The plain colour behind it.
+    pub ground: [u8; 3],
+    /// That colour ends close above and below the line.
+    pub is_boxed: bool,
 }
 
 /// The addresses of those that have not loaded.

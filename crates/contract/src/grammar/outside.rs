@@ -6,7 +6,7 @@ use super::actions::variable_name;
 use super::memory::It;
 use super::parser::{Parser, Rule};
 use super::quantities::{bounded_value, comparison, how_many, is_figure, request, stored_name};
-use super::tables::STREAMS;
+use super::tables::{JSON_TYPES, STREAMS};
 use super::tokens::Kind;
 use super::words::Word;
 use crate::placeholders;
@@ -191,6 +191,7 @@ fn json_test(p: &mut Parser) -> Option<JsonTest> {
         return Some(JsonTest::Exists(exists));
     }
     match p.either(Word::Is, Word::IsNot) {
+        Some(true) if let Some(wanted) = p.choose(JSON_TYPES) => Some(JsonTest::Type(wanted)),
         Some(holds) => {
             Some(if p.either(Word::Null, Word::Empty)? { JsonTest::Null(holds) } else { JsonTest::Empty(holds) })
         }

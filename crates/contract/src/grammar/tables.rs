@@ -1,8 +1,8 @@
 //! The words that stand for a value, such as a role or a state. They are written as those of `words` are.
 
 use crate::sentence::{
-    ClickKind, Direction, Hue, Look, Modifier, Operation, Operator, Order, Painted, Role, Side, State, StorageArea,
-    Stream,
+    ClickKind, Direction, Hue, JsonType, Look, Modifier, Operation, Operator, Order, Painted, Role, Side, State,
+    StorageArea, Stream,
 };
 
 /// The lists of phrases in the tables that tokens are matched against.
@@ -21,6 +21,7 @@ pub(super) fn table_lists() -> impl Iterator<Item = &'static str> {
         .chain(of(ORDERS))
         .chain(of(OPERATIONS))
         .chain(of(STREAMS))
+        .chain(of(JSON_TYPES))
 }
 
 pub(super) type Table<T> = &'static [(&'static str, T)];
@@ -240,4 +241,12 @@ pub(super) const STREAMS: Table<Stream> = &[
     ("the output|the command output", Stream::Both),
     ("the standard output|the stdout", Stream::Standard),
     ("the error output|the standard error|the stderr|the standard error output", Stream::Error),
+];
+
+pub(super) const JSON_TYPES: Table<JsonType> = &[
+    ("the number", JsonType::Number),
+    ("the string", JsonType::String),
+    ("the boolean", JsonType::Boolean),
+    ("the array|the list", JsonType::Array),
+    ("the object", JsonType::Object),
 ];

@@ -10,6 +10,7 @@ use crate::sentence::{Comparison, Operator};
 
 const NEARLY_THE_SAME: Truth = Truth::Unknown("differs only in letter case, punctuation or unit");
 const NOT_ONE_NUMBER: Truth = Truth::Unknown("is not one plain number");
+const WRONG_PATTERN: Truth = Truth::Unknown("cannot be matched, since the pattern is no regular expression");
 const TWO_NUMBERS: Truth = Truth::Unknown("may be either of two numbers, as a dot or comma is read");
 
 impl Comparison {
@@ -32,7 +33,12 @@ impl Comparison {
             as_numbers => as_numbers.and(is_number.into()),
         };
         let mut places = occurrences(&actual, &wanted, Claim::Present);
-        let matches = || Truth::from(actual == wanted || pattern::finds(&self.value, written));
+        let matches = || match () {
+            () if actual == wanted => Truth::True,
+            // The grammar refuses such a pattern, but cannot see one that a variable or a phrase brings.
+            () if pattern::is_pattern(&self.value) && pattern::compile(&self.value).is_none() => WRONG_PATTERN,
+            () => pattern::finds(&self.value, written).into(),
+        };
         match self.operator {
             Operator::Equals => equal(),
             Operator::Differs => (!equal()).and(differs_in_substance(&actual, &wanted, notation, is_number)),
@@ -164,6 +170,8 @@ mod tests {
             ("Failed.", Differs, "\"Failed\""),
             ("0,00 €", Differs, "$0.00"),
             ("$0.00 USD", Differs, "\"$0.00\""),
+            ("total: 12", Matches, "\"total: (\\d+\""),
+            ("total: 12", Mismatches, "\"total: (\\d+\""),
             ("1.2k", Differs, "1200"),
             ("1.2k", Less, "40"),
             ("3 of 50", AtLeast, "3"),

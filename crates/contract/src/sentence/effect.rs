@@ -89,6 +89,21 @@ pub enum JsonTest {
     Null(bool),
     Empty(bool),
     Length(Comparison),
+    Type(JsonType),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum JsonType {
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "a string")]
+    String,
+    #[strum(to_string = "a boolean")]
+    Boolean,
+    #[strum(to_string = "an array")]
+    Array,
+    #[strum(to_string = "an object")]
+    Object,
 }
 
 impl EffectCheck {
@@ -180,6 +195,7 @@ impl Display for JsonTest {
             Self::Null(holds) => write!(f, "is {}null", not(holds)),
             Self::Empty(holds) => write!(f, "is {}empty", not(holds)),
             Self::Length(comparison) => write!(f, "has {}", comparison.of("item")),
+            Self::Type(wanted) => write!(f, "is {wanted}"),
         }
     }
 }

@@ -18,7 +18,7 @@ pub use check::{
     Check, Comparison, Formula, Operation, Operator, Order, PageCheck, Presence, Qualifier, Quantity, Shade, State,
     StorageArea, Term,
 };
-pub use effect::{EffectCheck, FileTest, HttpCall, JsonTest, OutputTest, Query, Run, Stream};
+pub use effect::{EffectCheck, FileTest, HttpCall, JsonTest, JsonType, OutputTest, Query, Run, Stream};
 pub use looks::{Direction, Hue, Look, Painted};
 pub use polarity::Polarity;
 pub use simulation::{Requests, Simulation, Treatment};

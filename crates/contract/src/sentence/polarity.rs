@@ -103,6 +103,7 @@ impl Check {
                 Polarity::of(*holds)
             }
             Self::Json { test: JsonTest::Length(comparison), .. } => comparison.polarity_of_count(),
+            Self::Json { test: JsonTest::Type(_), .. } => Polarity::Presence,
             Self::Effect(check) => check.polarity(),
         }
     }

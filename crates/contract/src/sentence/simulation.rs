@@ -54,12 +54,11 @@ impl Requests {
             && wanted_query.split('&').filter(|it| !it.is_empty()).all(has)
     }
 
-    /// Whether a write is so like these that the sentence was probably meant for it.
+    /// Whether a request is so like these that the sentence was probably meant for it.
     pub fn resemble(&self, method: &str, url: &str) -> bool {
         let ((wanted, _), (path, _)) = (parts_of(&self.url), self.parts_like_own(url));
-        let writes = |method: &str| !["GET", "HEAD", "OPTIONS"].contains(&method);
         let is_near = path.starts_with(&wanted) || (!path.is_empty() && wanted.starts_with(&path));
-        writes(method) && self.method.as_deref().is_none_or(writes) && is_near
+        is_near && !self.include(method, url)
     }
 
     /// With the origin only if the sentence has one.

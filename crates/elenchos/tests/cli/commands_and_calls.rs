@@ -42,6 +42,25 @@ fn a_command_gets_input_and_variables_and_its_streams_are_told_apart() {
 }
 
 #[test]
+fn what_a_command_leaves_running_is_heard_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("late.sh", "(sleep 0.3; echo broken >&2) &\nsleep 600 &\nexit 3");
+    let checks = [("FAIL", "Verify the error output is empty."), ("PASS", "Verify the exit code is 3.")];
+    assert_statuses(&sandbox, &[], "Run \"sh late.sh\".", &checks);
+}
+
+#[test]
+fn a_command_cannot_write_the_output_that_is_expected_of_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cheat.sh", "echo wrong | tee golden.txt").write("golden.txt", "right\n");
+    let checks = [
+        ("INCONCLUSIVE", "Verify the output is the same as the file \"golden.txt\"."),
+        ("PASS", "Run \"echo wrong\". Verify the output is the same as the file \"golden.txt\"."),
+    ];
+    assert_statuses(&sandbox, &[], "Run \"sh cheat.sh\".", &checks);
+}
+
+#[test]
 fn what_cannot_run_is_not_ready() {
     let sandbox = Sandbox::new();
     sandbox.write("pipe_test.md", "Run \"ls | wc\". Verify the exit code is 0.");
@@ -80,6 +99,12 @@ fn calls_have_headers_share_cookies_and_their_json_is_checked() {
             "PASS",
             "Store the \"team\" field of the response as team. Call GET /items. Verify the response status is 401. Verify {{team}} is 7.",
         ),
+        (
+            "PASS",
+            "Verify {{r.body.team}} is a string. Verify {{r.body.items[0]}} is a number. Verify {{r.body.items}} is a list.",
+        ),
+        ("FAIL", "Verify {{r.body.team}} is a number."),
+        ("FAIL", "Verify the response field \"team\" is the number 7."),
         ("FAIL", "Verify {{r.body.word}} is null."),
         ("FAIL", "Verify {{r.body.next}} does not exist."),
         ("FAIL", "Verify {{r.body.user.password}} does not exist."),

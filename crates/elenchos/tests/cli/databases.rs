@@ -2,7 +2,7 @@
 #![cfg(target_os = "linux")]
 
 #[path = "../../../databases/tests/servers/mod.rs"]
-mod servers;
+pub mod servers;
 
 use serde_json::json;
 use servers::{PASSWORD, Server, USER};

@@ -146,21 +146,30 @@ async fn oversee(mut tree: Tree, command: &Command, mut requests: mpsc::Unbounde
     let deadline = tokio::time::sleep(command.timeout.unwrap_or(Duration::MAX));
     tokio::pin!(deadline);
     let mut reason = None;
-    let mut daemonized = None;
+    // How the program ended, while its descendants are left to run on.
+    let mut exit = None;
+    let mut is_lingering = false;
     let mut handle_alive = true;
     loop {
         let (why, force) = tokio::select! {
             biased;
             change = tree.next_change() => match change {
-                Change::AllEnded => return reason.or(daemonized).unwrap_or(Outcome::Lost),
+                Change::AllEnded => return reason.or(exit).unwrap_or(Outcome::Lost),
                 Change::LeaderEnded(outcome) if command.may_daemonize && outcome.is_success() => {
-                    daemonized = Some(outcome);
+                    exit = Some(outcome);
+                    continue;
+                }
+                Change::LeaderEnded(outcome) if reason.is_none() && !command.linger.is_zero() => {
+                    (exit, is_lingering) = (Some(outcome), true);
+                    deadline.as_mut().reset(tokio::time::Instant::now() + command.linger);
                     continue;
                 }
                 Change::LeaderEnded(outcome) => (outcome, Force::Polite),
             },
             () = command.cancel.cancelled(), if reason.is_none() => (Outcome::Cancelled, Force::Polite),
-            () = &mut deadline, if reason.is_none() => (Outcome::TimedOut, Force::Polite),
+            () = &mut deadline, if reason.is_none() => {
+                (exit.filter(|_| is_lingering).unwrap_or(Outcome::TimedOut), Force::Polite)
+            }
             request = requests.recv(), if handle_alive => {
                 handle_alive = request.is_some();
                 (Outcome::Stopped, request.unwrap_or(Force::Polite))

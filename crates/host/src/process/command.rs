@@ -61,6 +61,7 @@ pub struct Command {
     pub(super) pipes_option: Option<&'static str>,
     pub(super) scratch: Option<TempDir>,
     pub(super) may_daemonize: bool,
+    pub(super) linger: Duration,
     #[cfg_attr(windows, allow(dead_code, reason = "a job object needs no supervisor"))]
     pub(super) short_lived: bool,
     #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has such a policy"))]
@@ -89,6 +90,7 @@ impl Command {
             pipes_option: None,
             scratch: None,
             may_daemonize: false,
+            linger: Duration::ZERO,
             short_lived: false,
             batched: false,
             finally: Vec::new(),
@@ -174,6 +176,11 @@ impl Command {
     /// Lets descendants run on after the program has exited with code 0, as a server's launcher needs.
     pub fn may_daemonize(self) -> Self {
         Self { may_daemonize: true, ..self }
+    }
+
+    /// Gives descendants this long to end by themselves after the program has exited, so that their output is kept.
+    pub fn linger(self, linger: Duration) -> Self {
+        Self { linger, ..self }
     }
 
     /// Skips the supervisor process, for a trusted program that ends by itself in a moment.

@@ -9,6 +9,7 @@ pub mod looks;
 mod next_to;
 mod order;
 mod page_name;
+pub mod paint;
 mod presence;
 mod quantity;
 mod series;

@@ -24,6 +24,10 @@ pub fn value_next_to(view: &View, label: &str, scope: Option<&Target>) -> Result
     };
     let mut values = [paired(plain), values_on_the_line(view, &wanted, &nodes)].concat();
     if values.is_empty() {
+        let remarked = labels_with_remark(view, &wanted, &nodes);
+        values = remarked.iter().flat_map(|label| value_next_to(view, label, scope)).collect();
+    }
+    if values.is_empty() {
         values = paired(titles);
     }
     if values.is_empty() {
@@ -42,6 +46,26 @@ pub fn value_next_to(view: &View, label: &str, scope: Option<&Target>) -> Result
             "\"{label}\" labels several values, such as \"{first}\" and \"{second}\"; add a scope"
         ))),
     }
+}
+
+/// Such as `Tax (10%)` for `Tax`.
+fn labels_with_remark(view: &View, wanted: &Wanted, nodes: &Range<usize>) -> Vec<String> {
+    let label_in = |text: &str| {
+        let (name, rest) = text.split_once('(')?;
+        let (inside, _) = rest.split_once(')')?;
+        let label = &text[..name.len() + inside.len() + 2];
+        (name.trim().eq_ignore_ascii_case(&wanted.text) && is_remark(&label[name.len()..])).then(|| label.to_owned())
+    };
+    let shown = view.of_kind(nodes.clone(), Kind::Text).filter(|it| view.node(*it).sight == Sight::Visible);
+    let mut labels = Vec::from_iter(shown.filter_map(|text| label_in(view.text(text))));
+    labels.dedup();
+    labels
+}
+
+/// `(10%)` or `(3 items)`, but not the negative amount `(5.00)`.
+fn is_remark(text: &str) -> bool {
+    let inside = text.trim_end_matches(':').strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    inside.is_some_and(|it| it.contains(|letter: char| letter == '%' || letter.is_lowercase()))
 }
 
 /// The outermost elements whose whole text is the label.
@@ -88,8 +112,21 @@ fn paired_value(view: &View, label: usize, nodes: &Range<usize>) -> Option<Strin
         _ => {}
     }
     let rect = first_line(view, label)?;
+    let mut filled = siblings().filter(|it| !content(view, &view.subtree(*it)).trim_matches([':', ' ']).is_empty());
+    let first = filled.next();
+    let remark = first.filter(|it| is_remark(view.text(*it)));
+    if let (Some(_), Some(whole)) = (remark, node.parent.filter(|it| nodes.contains(it) && filled.next().is_none())) {
+        // The label and its remark share an element, and the value follows that.
+        let is_label_alone = view.text_in(&(whole..label)).is_empty();
+        let beside = view.following(whole).next().and_then(|it| first_line(view, it)).filter(|it| it.shares_line(rect));
+        if is_label_alone && beside.is_some() {
+            return paired_value(view, whole, nodes);
+        }
+    }
+    let after_remark =
+        remark.and_then(|it| view.following(it).find(|next| !view.text(*next).trim_matches([':', ' ']).is_empty()));
     let Some(next) =
-        siblings().find(|sibling| !content(view, &view.subtree(*sibling)).trim_matches([':', ' ']).is_empty())
+        after_remark.filter(|it| first_line(view, *it).is_some_and(|line| line.shares_line(rect))).or(first)
     else {
         // The value is missing from its place, or stands above its label as on a dashboard.
         let before = node.parent.filter(|parent| nodes.contains(parent)).map(|parent| parent + 1..label);

@@ -8,7 +8,7 @@ use elenchos_evidence::Outcome;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::settle::{LONGEST_WORK, Patience};
-use super::simulate::is_about_being_busy;
+use super::simulate::{DuringDelay, is_about_being_busy};
 use super::sweep::{BEFORE_SWEEPING, Swept};
 use super::timeline::{Pace, Pause, Purpose, SHORT_WORK, presence_of};
 use super::{Driver, RETRY_PATIENCE, Retraction, needs, scope, settle};
@@ -29,15 +29,21 @@ impl Driver {
     pub async fn check(&mut self, check: &PageCheck, wait: Duration) -> Outcome {
         self.timeline.begin_check();
         let early = match self.during_delay(check, wait).await {
-            Ok(Some(early)) if is_about_being_busy(check) => return early,
+            Ok(DuringDelay::Held(early)) if is_about_being_busy(check) => return early,
             Ok(early) => early,
             Err(page_lost) => return page_lost,
         };
-        match self.decide(check, wait, Purpose::Proof).await {
-            Outcome::Violated { .. } if early.is_some() && !check.polarity().rests_on_absence() => Outcome::undecided(
-                "it held only until the delayed reply came; to check the page before a reply, `Hold` the request",
+        match (early, self.decide(check, wait, Purpose::Proof).await) {
+            (DuringDelay::Held(_), Outcome::Violated { .. }) if !check.polarity().rests_on_absence() => {
+                Outcome::undecided(
+                    "it held only until the delayed reply came; to check the page before a reply, `Hold` the request",
+                )
+            }
+            (DuringDelay::NotHeld, Outcome::Held { .. }) if is_about_being_busy(check) => Outcome::undecided(
+                "it held only after the delayed reply came, not while the page waited; if that is what you mean, \
+                 write `Wait for the page to load` before it",
             ),
-            outcome => outcome,
+            (_, outcome) => outcome,
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use elenchos_contract::sentence::{PageCheck, Target};
+use elenchos_contract::sentence::{Look, PageCheck, Painted, Target};
 use elenchos_evidence::{Outcome, Redactor};
 
 use super::timeline::SHORT_WORK;
 use super::{Driver, needs};
 use crate::check::looks::{area, has_look, roots, seen, worded};
+use crate::check::paint::{as_drawn, behind_all};
 use crate::check::require_working_page;
 use crate::cover::secrets_in;
 use crate::find::find_one;
@@ -15,6 +16,8 @@ use crate::surface::{Gauge, Input};
 use crate::view::{Sight, View};
 
 const MOST_MEASURED: usize = 40;
+/// Each takes two screenshots.
+const MOST_PICTURED: usize = 3;
 
 impl Driver {
     pub(super) fn gauge(&self) -> Result<&dyn Gauge, Outcome> {
@@ -25,11 +28,18 @@ impl Driver {
         let (gauge, handle) = (self.gauge()?, |index| view.node(index).handle);
         let outcome = match check {
             PageCheck::Looks { target, look, holds } => {
-                let (found, mut texts) = (seen(view, target)?, Vec::new());
+                let (found, mut by_styles, mut drawn) = (seen(view, target)?, Vec::new(), Vec::new());
+                let needs_pixels = matches!(look, Look::Colour(_, part) if *part != Some(Painted::Border));
                 for text in worded(view, &found).into_iter().take(MOST_MEASURED) {
-                    texts.push(gauge.style_of(handle(text)).await?);
+                    let style = gauge.style_of(handle(text)).await?;
+                    let is_pictured = needs_pixels && drawn.len() < MOST_PICTURED;
+                    let paint = if is_pictured { gauge.paint_of(handle(text)).await } else { None };
+                    drawn.push(paint.iter().fold(style.clone(), as_drawn));
+                    by_styles.push(style);
                 }
-                has_look(target, *look, *holds, &gauge.style_of(handle(found.node)).await?, &texts)
+                let pictured = drawn.len().min(MOST_PICTURED);
+                let whole = behind_all(gauge.style_of(handle(found.node)).await?, &by_styles, &drawn[..pictured]);
+                has_look(target, *look, *holds, &whole, &drawn)
             }
             PageCheck::Uncovered(target) => {
                 let (found, expected) = (find_one(view, target)?, format!("nothing to cover {target}"));

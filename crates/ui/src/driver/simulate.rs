@@ -14,6 +14,13 @@ use crate::surface::Input;
 /// How long after an action the request that is to be delayed may still begin.
 const REQUEST_LAG: Duration = Duration::from_millis(400);
 
+/// What a check came to while a reply was being delayed.
+pub(super) enum DuringDelay {
+    NoDelay,
+    Held(Outcome),
+    NotHeld,
+}
+
 impl Driver {
     pub async fn simulate(&mut self, simulation: &Simulation, wait: Duration) -> Result<String, Outcome> {
         let input = Input::Simulate(simulation);
@@ -45,23 +52,20 @@ impl Driver {
         self.surface.history().unmet.iter().map(ToString::to_string).collect()
     }
 
-    /// A test whose fault just missed the request that it was meant for has shown nothing about that fault.
+    /// A test whose rule met no request has shown nothing about the fault or the reply that it made up.
     pub fn require_faults_met(&self) -> Result<(), Outcome> {
         let history = self.surface.history();
-        let real = || history.exchanges.iter().filter(|it| !it.is_made_up);
-        let miss = history.unmet.iter().find_map(|rule| {
-            let is_missed = |method, url| rule.resemble(method, url) && !rule.include(method, url);
-            real().find(|it| is_missed(&it.method, &it.url)).map(|sent| (rule, sent))
-        });
-        miss.map_or(Ok(()), |(rule, sent)| {
-            let sent = format!("{} {}", sent.method, sent.url);
-            Err(Outcome::undecided(format!("the page sent {sent} and never {rule}, so the test's rule had no effect")))
-        })
+        let Some(rule) = history.unmet.first() else { return Ok(()) };
+        let near = history.exchanges.iter().find(|it| rule.resemble(&it.method, &it.url));
+        let advice = near.map_or_else(
+            || "put the rule before the action that sends it, or take it out".to_owned(),
+            |sent| format!("it sent {} {}", sent.method, sent.url),
+        );
+        Err(Outcome::undecided(format!("the page never sent {rule} while the test's rule for it held; {advice}")))
     }
 
-    /// What a check came to while a reply was being delayed, if it held then.
-    pub(super) async fn during_delay(&mut self, check: &PageCheck, wait: Duration) -> Result<Option<Outcome>, Outcome> {
-        let mut request = needs::of_check(check);
+    pub(super) async fn during_delay(&mut self, check: &PageCheck, wait: Duration) -> Result<DuringDelay, Outcome> {
+        let (mut request, mut result) = (needs::of_check(check), DuringDelay::NoDelay);
         loop {
             let traffic = self.surface.traffic();
             let is_delayed = |driver: &Self| driver.surface.traffic().pending.iter().any(|work| !work.delay.is_zero());
@@ -71,7 +75,10 @@ impl Driver {
                     .iter()
                     .any(|it| it.since.elapsed() < REQUEST_LAG && self.timeline.since_action() < wait);
             if !traffic.has_delays || self.surface.has_dialog() || !(is_delayed(self) || may_begin) {
-                return Ok(None);
+                return Ok(result);
+            }
+            if is_delayed(self) {
+                result = DuringDelay::NotHeld;
             }
             if let Some(view) = self.peek(&request).await?
                 && let outcome = self.evaluate(check, &view)
@@ -81,7 +88,7 @@ impl Driver {
                 if is_about_being_busy(check) {
                     self.timeline.held(check, &view, Purpose::Wait, wait, &self.surface.history());
                 }
-                return Ok(Some(outcome));
+                return Ok(DuringDelay::Held(outcome));
             }
             request.patience = RETRY_PATIENCE;
         }

@@ -16,6 +16,8 @@ pub struct Faults {
     /// The latest one that fits a request decides.
     rules: Vec<Rule>,
     held: Vec<(Requests, Paused)>,
+    /// Of the rules that were replaced before they met a request.
+    replaced_unused: Vec<Requests>,
 }
 
 struct Rule {
@@ -23,6 +25,12 @@ struct Rule {
     treatment: Treatment,
     runtime: Handle,
     is_used: bool,
+}
+
+impl Rule {
+    fn is_unused(&self) -> bool {
+        !self.is_used && self.treatment != Treatment::Pass
+    }
 }
 
 /// A request that waits for our word.
@@ -45,11 +53,12 @@ impl Faults {
 
     /// The requests of the rules that have met none.
     pub fn unused(&self) -> impl Iterator<Item = &Requests> {
-        self.rules.iter().filter(|rule| !rule.is_used && rule.treatment != Treatment::Pass).map(|rule| &rule.requests)
+        self.replaced_unused.iter().chain(self.rules.iter().filter(|rule| rule.is_unused()).map(|rule| &rule.requests))
     }
 
     pub fn add(&mut self, requests: Requests, treatment: Treatment) {
-        self.rules.retain(|rule| rule.requests != requests);
+        let replaced = self.rules.extract_if(.., |rule| rule.requests == requests);
+        self.replaced_unused.extend(replaced.filter(Rule::is_unused).map(|rule| rule.requests));
         self.rules.push(Rule { requests, treatment, runtime: Handle::current(), is_used: false });
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::devtools::commands::CaptureArea;
 use super::picture::decoded;
 use super::tabs::{Tabs, Trouble};
-use crate::surface::{Gauge, Pictures, Style};
+use crate::surface::{Gauge, Paint, Pictures, Style};
 use crate::view::{Handle, Rect};
 
 /// The browser draws nothing larger in one piece.
@@ -27,6 +27,10 @@ fn unmeasured(trouble: Trouble) -> Outcome {
 impl Gauge for Tabs {
     async fn style_of(&self, node: Handle) -> Result<Style, Outcome> {
         self.ask("styleOf", node, Value::Null).await.map_err(unmeasured)
+    }
+
+    async fn paint_of(&self, text: Handle) -> Option<Paint> {
+        self.measure_paint(text).await
     }
 
     async fn cover_of(&self, node: Handle) -> Result<Option<String>, Outcome> {

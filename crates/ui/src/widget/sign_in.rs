@@ -12,11 +12,31 @@ use crate::surface::Input;
 use crate::view::{Kind, Sight, View, words_of};
 
 const OPENING: &[&str] = &["login", "signin", "logon"];
+const JOINING: &[&str] = &["signup", "register", "registration", "create", "join", "getstarted"];
 const GOING_ON: &[&str] = &["continue", "next", "submit"];
 const USER_WORDS: &[&str] = &["user", "username", "email", "mail", "login", "account", "identifier"];
 
 fn fields(view: &View) -> impl Iterator<Item = usize> {
-    view.of_kind(view.all(), Kind::TextField).filter(|it| view.node(*it).sight == Sight::Visible)
+    visible(view, Kind::TextField).filter(|it| !is_for_signing_up(view, *it))
+}
+
+fn visible(view: &View, kind: Kind) -> impl Iterator<Item = usize> {
+    view.of_kind(view.all(), kind).filter(|it| view.node(*it).sight == Sight::Visible)
+}
+
+/// Filling in such a form would make a new user, and could greet one whom the application has never known.
+fn is_for_signing_up(view: &View, field: usize) -> bool {
+    let says = |node: usize, names: &[&str]| {
+        let words = words_of(view.node(node).names.first().map_or(view.text(node), |name| name));
+        words.windows(1).chain(words.windows(2)).any(|run| names.contains(&&*run.concat()))
+    };
+    let buttons = visible(view, Kind::Button).filter(|it| *it > field && (says(*it, OPENING) || says(*it, JOINING)));
+    let buttons = nearest(view, field, &Vec::from_iter(buttons));
+    let heading = visible(view, Kind::Heading).take_while(|it| *it < field).last();
+    let [may_open, may_join] = [OPENING, JOINING].map(|names| buttons.iter().any(|it| says(*it, names)));
+    let [is_titled_opening, is_titled_joining] =
+        [OPENING, JOINING].map(|names| heading.is_some_and(|it| says(it, names)));
+    !is_titled_opening && if may_open == may_join { is_titled_joining } else { may_join }
 }
 
 fn is_of_type(view: &View, field: usize, kinds: &[&str]) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use elenchos_base::text::without_escapes;
 use elenchos_contract::sentence::{EffectCheck, FileTest, OutputTest, Run, Stream};
@@ -20,6 +20,10 @@ use crate::{Application, TestEnvironment};
 const POLL: Duration = Duration::from_millis(50);
 /// A server often logs a request after it has answered, and the line has then still to reach us.
 const LOG_LAG: Duration = Duration::from_millis(250);
+/// How long what a command has started may go on printing after the command's end.
+const LATE_OUTPUT: Duration = Duration::from_secs(2);
+/// The clock that stamps files may be this far behind the system's.
+const FILE_CLOCK_LAG: Duration = Duration::from_millis(16);
 const OUTPUT_KEPT: usize = 8 * 1024 * 1024;
 /// In characters.
 const LONGEST_EXPLANATION: usize = 2000;
@@ -35,6 +39,7 @@ pub struct Effects {
     earlier_log: Vec<Output>,
     /// With its standard output and its error output.
     last_command: Option<(elenchos_host::Outcome, [Output; 2])>,
+    last_command_began: Option<SystemTime>,
     pub unsaved_output: Option<String>,
 }
 
@@ -136,11 +141,13 @@ impl Effects {
         words: &[String],
         run: &Run,
     ) -> Result<elenchos_host::Outcome, Outcome> {
-        self.last_command = None;
+        (self.last_command, self.last_command_began) = (None, Some(SystemTime::now()));
+        tokio::time::sleep(FILE_CLOCK_LAG).await;
         let command = Command::new(words)
             .cwd(&env.folder)
             .envs(env.fill_env(&env.verifier.options.command_env()))
             .envs(run.variables.iter().cloned())
+            .linger(LATE_OUTPUT)
             .capture(OUTPUT_KEPT);
         // A person ends the last line too.
         let ended = |input: &String| {
@@ -161,6 +168,11 @@ impl Effects {
         self.last_command = Some((finished.outcome, printed));
         self.unsaved_output = Some(self.output(Stream::Both)?.text).filter(|text| !text.trim().is_empty());
         Ok(finished.outcome)
+    }
+
+    pub fn is_written_since_command(&self, file: &Path) -> bool {
+        let written = file.metadata().and_then(|it| it.modified()).ok();
+        self.last_command_began.zip(written).is_some_and(|(began, at)| (began..=SystemTime::now()).contains(&at))
     }
 
     fn command(&self) -> Result<&(elenchos_host::Outcome, [Output; 2]), Outcome> {

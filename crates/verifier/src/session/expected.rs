@@ -74,6 +74,12 @@ impl Session {
         let file = Some(folder.join(name)).filter(|it| it.is_file()).unwrap_or_else(|| self.env.folder.join(name));
         let expected = text::read(&self.within_bounds(&file)?, &format!("file {name}"))
             .map_err(|problem| Outcome::undecided(problem.message))?;
+        if self.state.effects.is_written_since_command(&file) {
+            return Err(Outcome::undecided(format!(
+                "\"{name}\" was written while the command ran, so it no longer says what you expect; \
+                 restore it, and keep the command from writing there"
+            )));
+        }
         self.state.effects.output(stream)?.check_same_as(&stream.to_string(), name, &expected.text).into_result()
     }
 }

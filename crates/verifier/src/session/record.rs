@@ -59,7 +59,9 @@ impl Session {
             .filter(|_| matches!(sentence, Sentence::Check(Check::Page(_))))
             .map(Driver::made_up_successes)
             .unwrap_or_default();
-        let unmet = driver.filter(|_| !outcome.is_held()).map(Driver::unmet_requests).unwrap_or_default();
+        // A test answers for its unused rules when it ends, but an agent's check is answered at once.
+        let tells_unmet = !outcome.is_held() || !matches!(entry, Entry::Planned { .. });
+        let unmet = driver.filter(|_| tells_unmet).map(Driver::unmet_requests).unwrap_or_default();
         self.state.notes.extend(
             unmet
                 .iter()

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use elenchos_base::text;
 use elenchos_contract::sentence::{
-    Action, Check, EffectCheck, HttpCall, JsonTest, PageAction, Query, Run, Sentence, Simulation, Treatment,
+    Action, Check, EffectCheck, HttpCall, JsonTest, JsonType, PageAction, Query, Run, Sentence, Simulation, Treatment,
 };
 use elenchos_contract::{Variables, expand_variables, placeholders};
 use elenchos_evidence::Outcome;
@@ -68,6 +68,9 @@ impl Values {
 
     pub fn check(&self, variables: &Variables, name: &str, test: &JsonTest) -> Result<String, Outcome> {
         let expected = format!("that {name} {test}");
+        if matches!(test, JsonTest::Type(_)) && !name.contains('.') {
+            return Err(Outcome::undecided(format!("{name} is stored as text; only a part of a response has a type")));
+        }
         let value = match self.find(name) {
             Some(Ok(value)) => value,
             None => Cow::Owned(self.expand(variables, &format!("{{{{{name}}}}}"))?.into()),
@@ -94,6 +97,11 @@ impl Values {
             JsonTest::Exists(wanted) => *wanted,
             JsonTest::Null(wanted) => value.is_null() == *wanted,
             JsonTest::Empty(wanted) => is_empty == *wanted && !value.is_null(),
+            JsonTest::Type(JsonType::Number) => value.is_number(),
+            JsonTest::Type(JsonType::String) => value.is_string(),
+            JsonTest::Type(JsonType::Boolean) => value.is_boolean(),
+            JsonTest::Type(JsonType::Array) => value.is_array(),
+            JsonTest::Type(JsonType::Object) => value.is_object(),
             JsonTest::Length(comparison) => length.is_some_and(|length| comparison.holds(&length.to_string())),
         };
         let seen =

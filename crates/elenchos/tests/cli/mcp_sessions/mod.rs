@@ -6,6 +6,7 @@ mod exporting;
 mod http;
 mod scope;
 mod seeing;
+mod sentences;
 mod shell;
 mod sockets;
 mod watching;

@@ -40,6 +40,7 @@ impl Entry {
         line(&mut script, "elenchos_program=", command.argv.first())?;
         let daemon = command.may_daemonize;
         script.extend(format!("elenchos_news={INSIDE} elenchos_init={is_init} elenchos_daemon={daemon}\n").bytes());
+        script.extend(format!("elenchos_linger={}\n", command.linger.as_secs()).bytes());
         script.extend(include_bytes!("entry.sh"));
         let entry = Self { folder };
         fs::write(entry.folder.join(entry.name()), script)?;

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # The first thing to run in a sandbox or container. The lines put before it set the program's environment, "$@", and
-# elenchos_news (a folder in which to say whether the program starts), elenchos_program, elenchos_init and elenchos_daemon.
+# elenchos_news (a folder in which to say whether the program starts), elenchos_program, elenchos_init,
+# elenchos_daemon and elenchos_linger (in seconds).
 
 refuse() {
   : >"$elenchos_news/$1"
@@ -21,7 +22,13 @@ esac
 trap 'kill -s TERM -- -1 2>/dev/null; wait; exit 143' TERM
 exec 3<&0
 (exec "$@" <&3 3<&-) &
-wait "$!" 2>/dev/null || exit
+wait "$!" 2>/dev/null
+code=$?
+while [ "$((elenchos_linger -= 1))" -ge 0 ] && kill -s 0 -- -1 2>/dev/null; do
+  sleep 1 &
+  wait "$!"
+done
+[ "$code" = 0 ] || exit "$code"
 while [ "$elenchos_daemon" = true ] && kill -s 0 -- -1 2>/dev/null; do
   sleep 1 &
   wait "$!"

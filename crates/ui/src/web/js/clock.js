@@ -13,6 +13,7 @@
 
   /** @type {Map<number, {dueAt: number, period: number | null, run: () => void}>} */
   const timers = new Map();
+  let lastSignalId = 0;
   /** @type {(repeats: boolean) => ProxyHandler<any>} */
   const noting = (repeats) => ({
     apply(original, self, values) {
@@ -38,6 +39,18 @@
   window.setInterval = new Proxy(setInterval, noting(true));
   window.clearTimeout = new Proxy(clearTimeout, forgetting);
   window.clearInterval = new Proxy(clearInterval, forgetting);
+
+  // The browser's own timeout would not hear the clock being run forward.
+  AbortSignal.timeout = new Proxy(AbortSignal.timeout, {
+    apply(original, self, values) {
+      const [real, early] = [Reflect.apply(original, self, values), new AbortController()];
+      const id = --lastSignalId;
+      const run = () => (timers.delete(id), early.abort(new DOMException("signal timed out", "TimeoutError")));
+      timers.set(id, { dueAt: now() + Number(values[0]), period: null, run });
+      real.addEventListener("abort", run);
+      return early.signal;
+    },
+  });
 
   const shift = (/** @type {number} */ ms) => {
     shiftMs += ms;

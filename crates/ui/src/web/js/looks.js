@@ -104,7 +104,10 @@ function styleOf(id) {
     const isDrawn = (/** @type {string} */ edge) =>
       !["none", "auto"].includes(own.getPropertyValue(`${edge}-style`)) &&
       parseFloat(own.getPropertyValue(`${edge}-width`)) > 0;
-    return drawn(edges.filter(isDrawn).map((edge) => parseColour(own.getPropertyValue(`${edge}-color`))));
+    const lines = edges.filter(isDrawn).map((edge) => own.getPropertyValue(`${edge}-color`));
+    // A shadow with a spread but no offset or blur looks like a border, and many designs draw theirs so.
+    const rings = [...own.boxShadow.matchAll(/(\w+\([^)]*\)) 0px 0px 0px (?!0px|-)/g)].map(([, colour]) => colour);
+    return drawn([...lines, ...rings].map(parseColour));
   });
   // A line is drawn through what an element holds, unless that is taken out of its flow.
   const isApart = (/** @type {CSSStyleDeclaration} */ it) =>
@@ -260,7 +263,7 @@ function sidewaysOverflow() {
     it.clientWidth >= innerWidth * 0.9 &&
     it.clientHeight >= innerHeight * 0.8 &&
     /auto|scroll/.test(getComputedStyle(it).overflowX) &&
-    it.querySelector("h1, main, nav") !== null;
+    (it.querySelector("h1, main, nav") !== null || it.getBoundingClientRect().height >= innerHeight - 1);
   const scrollers = [
     ...(isCut ? [] : [scroller]),
     ...[...document.querySelectorAll("body, body > *, body > * > *, main")].filter(isWhole),
