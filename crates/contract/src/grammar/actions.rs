@@ -1,7 +1,6 @@
 //! The shapes of sentences that do something.
 
 use super::claims::{presence_check, within};
-use super::editing;
 use super::entry::{self, field, value};
 use super::goals;
 use super::keys::{self, keys};
@@ -15,6 +14,7 @@ use super::tables::{CLICKS, SIDES, STATES};
 use super::targets::{control, target};
 use super::time::{pause, wait_until};
 use super::words::Word;
+use super::{described, editing};
 use crate::placeholders;
 use crate::sentence::{
     Action, Check, ClickKind, Comparison, DialogAnswer, Edge, Name, Operator, PageAction, PageCheck, Presence,
@@ -43,7 +43,7 @@ pub(super) fn action(p: &mut Parser) -> Option<Vec<Sentence>> {
 pub(super) fn on_the_page(p: &mut Parser) -> Option<Vec<PageAction>> {
     let single = |rule: &Rule<PageAction>| p.whole(|p| rule(p).map(|action| with_tail(p, vec![action])));
     ON_THE_PAGE.iter().find_map(single).or_else(|| {
-        let mut rules = editing::RULES.iter().chain(entry::RULES).chain(goals::RULES);
+        let mut rules = described::RULES.iter().chain(editing::RULES).chain(entry::RULES).chain(goals::RULES);
         rules.find_map(|rule| p.whole(|p| rule(p).map(|actions| with_tail(p, actions))))
     })
 }

@@ -152,7 +152,7 @@ fn search(p: &mut Parser) -> Option<Vec<PageAction>> {
 
 /// `Go to the Settings page`, `Open the "Account" menu`: a click on what has that name.
 fn open(p: &mut Parser) -> Option<Vec<PageAction>> {
-    (p.eat(Word::GoTo) || p.eat(Word::Switch)).then_some(())?;
+    ((p.eat(Word::GoTo) || p.eat(Word::Switch)) && !p.holds(Word::DeveloperTools)).then_some(())?;
     let mut target = target(p).filter(|it| !names::ends_in(it, Word::Whole))?;
     let is_page = match &mut target.name {
         Some(Name::Bare(name)) if target.role.is_none() => {

@@ -17,6 +17,9 @@ impl Memory {
                 Sentence::Action(Action::Call(call)) => {
                     Some(LastAction::Call { method: call.method.clone(), url: call.url.clone() })
                 }
+                Sentence::Action(Action::Page(PageAction::Type { .. } | PageAction::SetChecked { .. })) => {
+                    Some(LastAction::Filling)
+                }
                 Sentence::Action(Action::Run(_)) => Some(LastAction::Command),
                 Sentence::Action(Action::Page(_) | Action::If { .. } | Action::StartAfresh) => None,
                 _ => self.last_action.take().filter(|last| *last != LastAction::Click),

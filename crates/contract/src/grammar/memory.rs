@@ -26,6 +26,7 @@ pub(super) enum LastAction {
         url: String,
     },
     Command,
+    Filling,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -10,6 +10,7 @@ mod claims;
 mod clauses;
 mod conditions;
 mod contents;
+mod described;
 mod editing;
 mod elements;
 mod entry;
@@ -41,6 +42,7 @@ mod tokens;
 mod words;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::time::Duration;
 
 use crate::Meaning;
@@ -81,6 +83,8 @@ pub(crate) struct Reader<'a> {
     phrases: &'a Phrases,
     /// The indexes of the phrases that were read.
     pub used: BTreeSet<usize>,
+    /// The names of the variables that are in force.
+    pub variables: Rc<BTreeSet<String>>,
     /// From `In the header, …`; lasts to the end of that sentence.
     scope: Option<Target>,
     /// Whether an action has been read since the scope was named.
@@ -98,7 +102,8 @@ impl Default for Reader<'_> {
 
 impl<'a> Reader<'a> {
     pub(crate) fn with(phrases: &'a Phrases) -> Self {
-        Self { phrases, used: BTreeSet::new(), scope: None, acted: false, is_in_menu: false, memory: Memory::default() }
+        let (used, variables, memory) = Default::default();
+        Self { phrases, used, variables, scope: None, acted: false, is_in_menu: false, memory }
     }
 
     /// Reads a paragraph or list item, whose line breaks are still in it.
@@ -193,6 +198,7 @@ impl<'a> Reader<'a> {
     fn by_the_rules(&mut self, tokens: &[Token]) -> Result<Vec<Sentence>, Option<String>> {
         let tokens = self.memory.with_placeholders(tokens);
         let (scope, mut sentences) = parse(&mut Parser::remembering(&tokens, &self.memory)).ok_or(None)?;
+        described::look_up(&mut sentences, [&self.variables, &self.memory.stored])?;
         let whole = Parser::new(&tokens);
         if (scope.is_some() || self.scope.is_some()) && (whole.holds(Word::It) || whole.holds(Word::Its)) {
             return Err(Some("`it` may be the scope or something in it; name it".into()));

@@ -28,6 +28,8 @@ enum Section {
     AfterCall,
     #[strum(serialize = "[after a command]")]
     AfterCommand,
+    #[strum(serialize = "[after filling in]")]
+    AfterFilling,
 }
 
 impl Section {
@@ -37,6 +39,7 @@ impl Section {
             (Self::First, _)
                 | (Self::AfterCall, Some(LastAction::Call { .. }))
                 | (Self::AfterCommand, Some(LastAction::Command))
+                | (Self::AfterFilling, Some(LastAction::Filling))
         )
     }
 }

@@ -34,6 +34,8 @@ enum Slot {
     Address,
     /// A quote, or words that could be a name.
     Name,
+    /// A name in a path through menus, which is no instruction itself.
+    Entry,
     /// One or two words for what kind of thing something is, such as `recipe`.
     Noun,
     /// Such words as are known to be nouns. Beside a quote, any other word could claim something of it.
@@ -44,7 +46,7 @@ enum Slot {
     Part,
     /// A capital and then plain words, as a label before a value is written: `Total due this month`.
     Caption,
-    /// One word that is not English, such as `standard_user`.
+    /// One word that is not English, such as `standard_user` or `testUser`.
     Coined,
     Json,
     Role,
@@ -175,7 +177,7 @@ impl Slot {
     fn longest(self) -> usize {
         match self {
             Self::Rest | Self::Some | Self::Named => usize::MAX,
-            Self::Name | Self::Text | Self::Label | Self::Caption => 5,
+            Self::Name | Self::Entry | Self::Text | Self::Label | Self::Caption => 5,
             Self::Role | Self::Typed | Self::Part => 3,
             Self::Noun | Self::Thing => 2,
             Self::Quote | Self::Value | Self::Number | Self::Address | Self::Key | Self::Coined | Self::Json => 1,
@@ -207,6 +209,10 @@ impl Slot {
             Self::Number => whole_number(p).is_some() || (is_word && placeholders::is_one(&first.text)),
             Self::Address => address(p).is_some(),
             Self::Name => is_quote || is_name(),
+            Self::Entry => {
+                let is_instruction = p.at_verb() && !tokens.last().is_some_and(Token::is_capitalised);
+                is_quote || (is_name() && !is_instruction && !p.holds(Word::DeveloperTools))
+            }
             Self::Noun => is_noun(tokens),
             Self::Thing => tokens.iter().all(|it| Word::Thing.has(&it.text) && !it.is_capitalised()),
             Self::Label => !is_value() && Self::Text.takes(tokens, clause) && keys::parse(&joined(tokens)).is_none(),
@@ -225,7 +231,11 @@ impl Slot {
                     && tokens.iter().all(|it| is_plain(it) && !is_joint(it) && !it.is_article)
                     && !(has_role || Word::Unseen.has(&first.text) || CLAIM_VERBS.iter().any(|verb| p.holds(*verb)))
             }
-            Self::Coined => is_word && first.text.contains('_'),
+            Self::Coined => {
+                is_word
+                    && (first.text.contains('_')
+                        || (!first.is_capitalised() && first.text.contains(char::is_uppercase)))
+            }
             Self::Json => first.kind == Kind::Json,
             Self::Role => p.whole(|p| p.choose(ROLES)).is_some(),
             // In `Enter city in the City field` the word describes what to type.

@@ -1,6 +1,9 @@
 //! Text to tokens. Quotes are found first, so nothing inside them is ever a keyword or a separator.
 
+use std::sync::LazyLock;
+
 use elenchos_base::text::straighten_quotes;
+use regex::Regex;
 
 use super::parser::Parser;
 use super::tables::CRITERION_PREFIXES;
@@ -8,6 +11,9 @@ use super::tokens::{Kind, Token};
 use crate::placeholders;
 
 const PUNCTUATION: [char; 6] = ['.', ',', ';', ':', '!', '?'];
+
+/// In characters.
+const LONGEST_ITALIC: usize = 80;
 
 /// Their full stop ends no sentence.
 const ABBREVIATIONS: [&str; 6] = ["e.g", "i.e", "Dr", "Mr", "Mrs", "Ms"];
@@ -63,7 +69,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn token(&mut self, first: char) {
-        if self.bold() || self.criterion_tag() || self.block() {
+        if self.bold() || self.italic() || self.link() || self.criterion_tag() || self.block() {
             return;
         }
         if !self.unclosed.contains(&first) {
@@ -118,6 +124,26 @@ impl<'a> Lexer<'a> {
         true
     }
 
+    /// Italics quote a name that starts with a capital. Round other words they are emphasis, which may change a claim.
+    fn italic(&mut self) -> bool {
+        let inside = self.rest().strip_prefix('*').filter(|inside| inside.starts_with(char::is_uppercase));
+        let end = inside.and_then(|it| it.char_indices().take(LONGEST_ITALIC).find(|(_, c)| matches!(c, '*' | '\n')));
+        let Some((inside, (end, '*'))) = inside.zip(end) else { return false };
+        let is_name = ends_word(&inside[end + 1..]) && inside[..end].contains(char::is_lowercase);
+        if is_name {
+            self.push(Kind::Quoted, &inside[..end], end + 2);
+        }
+        is_name
+    }
+
+    /// A link of Markdown stands for its address.
+    fn link(&mut self) -> bool {
+        static LINK: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(r"^\[[^\]\n]{1,200}\]\((https?://[^\s()]{1,2000})\)").ok());
+        let found = Some(self.rest()).filter(|rest| rest.starts_with('[')).and_then(|it| LINK.as_ref()?.captures(it));
+        found.map(|link| self.push(Kind::Word, &link[1], link[0].len())).is_some()
+    }
+
     fn criterion_tag(&mut self) -> bool {
         let rest = self.rest();
         let bracketed = rest.starts_with(['(', '[']);
@@ -152,7 +178,11 @@ impl<'a> Lexer<'a> {
         let word = rest[..end].trim_end_matches(PUNCTUATION);
         let is_abbreviation =
             ABBREVIATIONS.contains(&word.trim_start_matches('(')) && rest[word.len()..].starts_with('.');
-        let word = &rest[..word.len() + usize::from(is_abbreviation)];
+        // The mark in `Secret1!` belongs to the password.
+        let is_secret = (word.contains(char::is_alphabetic) && word.contains(char::is_numeric) && !word.contains('/'))
+            || self.tokens.iter().rev().find(|it| it.folded != ":").is_some_and(|it| it.folded == "password");
+        let marks = rest[word.len()..end].chars().take_while(|it| is_secret && matches!(it, '!' | '?')).count();
+        let word = &rest[..word.len() + usize::from(is_abbreviation) + marks];
         if !word.is_empty() {
             // A placeholder may be wrapped.
             self.push(Kind::Word, &unwrap_lines(word), word.len());
@@ -198,10 +228,19 @@ fn quoted(rest: &str, open: char, closers: &[char]) -> Option<(String, usize)> {
         let end = index + c.len_utf8();
         if closers.contains(&c) && !escaped && ends_word(&rest[end..]) {
             let text = unwrap_lines(&rest[start..index]);
-            return Some((if closers.contains(&'"') { text.replace("\\\"", "\"") } else { text }, end));
+            let text = if closers.contains(&'"') { text.replace("\\\"", "\"") } else { text };
+            return Some((if open == '`' { text } else { without_markup(&text) }, end));
         }
     }
     None
+}
+
+/// Editors that save Markdown escape an underscore within a word, and make a link of an address.
+fn without_markup(text: &str) -> String {
+    static MARKUP: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"^\[https?://\S+\]\((https?://\S+)\)$|^([\w@.-]+(\\_[\w@.-]+)+)$").ok());
+    let found = MARKUP.as_ref().filter(|_| text.contains(['[', '\\'])).and_then(|markup| markup.captures(text));
+    found.and_then(|it| it.get(1).or(it.get(2))).map_or_else(|| text.to_owned(), |it| it.as_str().replace("\\_", "_"))
 }
 
 fn ends_word(after: &str) -> bool {

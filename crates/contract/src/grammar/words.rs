@@ -221,7 +221,7 @@ words! {
     Column = "column|cell";
     Left = "left|remaining";
     /// In lower case, these describe something, so they are in no name.
-    Vague = "correct|incorrect|right|wrong|valid|invalid|proper|appropriate|suitable|relevant|expected|similar|\
+    Vague = "dummy|specific|particular|certain|correct|incorrect|right|wrong|valid|invalid|proper|appropriate|suitable|relevant|expected|similar|\
         friendly|helpful|random|arbitrary|unique|real|fake|available|matching|corresponding|respective|updated|newly|\
         original|red|green|blue|yellow|orange|grey|gray|black|white|purple|bold|big|small|large|tiny|top|bottom|upper|\
         lower|corner|middle|centre|center|something|anything|nothing|everything|whatever|whichever|cheapest|highest|\
@@ -417,7 +417,8 @@ words! {
     Region = "the left menu|the side menu|the left sidebar|the left navigation|the left nav|the main menu|the top menu|\
         the menu bar|the top bar|the toolbar|the left options|the left side|the left-hand menu|the right side|\
         the navigation panel|the side bar|the left side menu|the left-side menu|the side navigation|\
-        the bottom navigation|the bottom navigation bar|the bottom bar|the corner";
+        the bottom navigation|the bottom navigation bar|the bottom bar|the corner|the top navbar";
+    DeveloperTools = "devtools|dev tools|developer tools";
     Unit = "g|kg|mg|ml|l|km|m|cm|mm|mi|lb|lbs|oz|kcal|kb|mb|gb|kwh|%|€|eur|usd|gbp|points|credits|days|hours|min|nights";
     Clicks = "clicks|clicks on|taps|taps on|click|click on";
     Actor = "i|you|we|the user|the visitor|the customer|the admin|they";
@@ -442,6 +443,24 @@ words! {
         info|input|characters|letters|digits|spaces|space|whitespace|string|word|words|content|quantity|otp|pin|answer|\
         today|tomorrow|yesterday|option|item|product|zero|one|two|three|long|short|special|existing|registered|blank|again|\
         enter|tab|none|criteria|results|time|price|location|city|country|note|notes|reason";
+
+    // Values that are described and not given.
+    /// Says only that it is the value to use.
+    Fitting = "valid|correct|matching|corresponding|appropriate|designated|proper|your|any|some|dummy";
+    /// Makes it another value.
+    Quality = "invalid|wrong|incorrect|new|old|existing|registered|already registered|unregistered|nonexistent|\
+        non-existent|unique|duplicate|short|long|weak|strong|past|future|expired|different|known|unknown";
+    DataModifier = "first|last|full|middle|due|phone|mobile|postal|zip|email|card|company|current|permanent|billing|\
+        shipping|start|end|birth|expiry|confirm|verification|security|promo|coupon|discount|street|contact|request";
+    DataNoun = "name|username|surname|email|e-mail|password|title|city|country|address|description|phone|number|quantity|\
+        amount|otp|pin|code|postcode|cvv|date|date of birth|birthdate|time|price|budget|age|keyword|term|query|comment|\
+        message|subject|reason|id|url";
+    Credentials = "credentials|login credentials|user credentials|login details|login data|username/password|user/password|user/pass";
+    Account = "user|account|user account|username and password";
+    AndAlso = "and|, and|,|&|+|/";
+    FromTestData = "from the test data|using the test data";
+    SignIn = "log in|login|sign in|log on|log in to the application|login to the application|log into the application|\
+        log in to the app|log in to the site|log in to your account|log into your account|log in into your account|log in to the system";
 
     // Clauses that run nothing.
     DoNot = "do not|don't|never";

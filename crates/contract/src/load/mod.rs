@@ -161,6 +161,7 @@ fn build_step(Spliced { via, step }: &Spliced, root: &File, definitions: Definit
     let standard =
         |line: &Line| Line { number: line.number, text: placeholders::standardise(&line.text, &definitions.syntaxes) };
     let lines: Vec<Line> = section.body.iter().map(standard).collect();
+    reader.variables = Rc::new(definitions.variables.keys().cloned().collect());
     Step {
         heading: section.heading.clone(),
         body: lines

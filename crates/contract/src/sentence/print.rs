@@ -14,7 +14,10 @@ use crate::placeholders;
 /// Quotes a text, in whichever quotes it does not hold itself.
 pub(super) fn quote(text: &str) -> String {
     let text = &text.replace('\n', "\\n");
-    if !text.contains(['"', '“', '”']) && !text.ends_with('\\') {
+    // Only backticks keep what looks like Markdown.
+    if (text.contains("\\_") || text.contains("](")) && !text.contains('`') {
+        format!("`{text}`")
+    } else if !text.contains(['"', '“', '”']) && !text.ends_with('\\') {
         format!("\"{text}\"")
     } else if !text.contains(['\'', '’']) {
         format!("'{text}'")

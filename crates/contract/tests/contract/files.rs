@@ -39,6 +39,35 @@ fn readings(test: &TestFile) -> Vec<Option<String>> {
 }
 
 #[test]
+fn a_described_value_is_the_variable_of_that_name() {
+    let names =
+        ["username", "password", "wrongPassword", "first_name", "job_title", "broker_username", "broker_password"];
+    let variables = names.map(|name| format!("  {name}: x\n")).concat();
+    let typing = |name: &str, field: &str| format!("Type \"{{{{{name}}}}}\" into the {field} field");
+    let cases = [
+        ("Enter a valid username", Some(typing("username", "username"))),
+        ("Enter Valid Password in the Password field", Some(typing("password", "Password"))),
+        ("The user enters an incorrect password", Some(typing("wrongPassword", "password"))),
+        ("Fill in the \"First name\" field", Some(typing("first_name", "\"First name\""))),
+        ("Type a job title into the search bar", Some(typing("job_title", "search"))),
+        ("Enter valid credentials", Some([typing("username", "username"), typing("password", "password")].join("; "))),
+        ("Log in", Some("Log in as \"{{username}}\" with password \"{{password}}\"".into())),
+        ("Login as a Broker", Some("Log in as \"{{broker_username}}\" with password \"{{broker_password}}\"".into())),
+        ("Type Password into the \"Topic\" field", Some("Type \"Password\" into the \"Topic\" field".into())),
+        ("Type New Title into the Title field", Some("Type \"New Title\" into the Title field".into())),
+        ("Enter an invalid username", None),
+        ("Enter a wrong password and username", None),
+        ("Enter a valid password in the \"Email\" field", None),
+        ("Enter Valid Email in the Email field", None),
+    ];
+    for (text, reading) in cases {
+        assert_eq!(readings(&load(&format!("---\nvariables:\n{variables}---\n{text}")).unwrap()), [reading], "{text}");
+    }
+    let lack = load("Enter a short password").unwrap().obstacles().remove(0).message;
+    assert!(lack.contains("define the variable `short_password`"), "{lack}");
+}
+
+#[test]
 fn settings_come_from_the_frontmatter_and_the_fence() {
     let test = load(
         "---\nurl: localhost:3000\ntags: Smoke, cart, smoke\nwait: 2\nviewport: 390x844\nmax_steps: 9\n\

@@ -173,11 +173,17 @@ fn frames_tabs_dialogs_and_hostile_pages_do_not_stall_a_test() {
 }
 
 #[test]
-fn a_test_whose_fault_just_misses_its_request_has_no_result() {
+fn a_test_whose_rule_meets_no_request_has_no_result() {
     let page = "<button onclick=\"fetch('/api/notes', {method: 'PUT'})\">Save</button><p>Tea";
     let (server, sandbox) = (Server::start([("/notes.html".to_owned(), page.to_owned())].into()), Sandbox::new());
-    let steps = "Go to /notes.html. Make POST /api/notes fail with 500. Click \"Save\". Verify \"Tea\" is visible";
-    sandbox.write("notes_test.md", steps);
-    let results = sandbox.run(&["test", "--url", &server.url, "--json"]).expect_code(2).json();
-    assert!(results["tests"][0]["reason"].as_str().unwrap().contains("never POST /api/notes"), "{results}");
+    for (rules, reason) in [
+        ("Make POST /api/notes fail with 500", "it sent PUT"),
+        ("Make GET /api/tips return []", "never sent GET /api/tips"),
+        ("Make PUT /api/notes fail. Make PUT /api/notes work again", "never sent PUT /api/notes"),
+    ] {
+        sandbox
+            .write("notes_test.md", format!("Go to /notes.html. {rules}. Click \"Save\". Verify \"Tea\" is visible"));
+        let results = sandbox.run(&["test", "--url", &server.url, "--json"]).expect_code(2).json();
+        assert!(results["tests"][0]["reason"].as_str().unwrap().contains(reason), "{results}");
+    }
 }
