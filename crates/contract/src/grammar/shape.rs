@@ -210,8 +210,10 @@ impl Slot {
             Self::Address => address(p).is_some(),
             Self::Name => is_quote || is_name(),
             Self::Entry => {
-                let is_instruction = p.at_verb() && !tokens.last().is_some_and(Token::is_capitalised);
-                is_quote || (is_name() && !is_instruction && !p.holds(Word::DeveloperTools))
+                let is_instruction =
+                    p.at(Word::Point) || (p.at_verb() && !tokens.last().is_some_and(Token::is_capitalised));
+                let is_address = first.text.starts_with('/');
+                !is_address && (is_quote || (is_name() && !is_instruction && !p.holds(Word::DeveloperTools)))
             }
             Self::Noun => is_noun(tokens),
             Self::Thing => tokens.iter().all(|it| Word::Thing.has(&it.text) && !it.is_capitalised()),

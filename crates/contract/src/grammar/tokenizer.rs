@@ -69,7 +69,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn token(&mut self, first: char) {
-        if self.bold() || self.italic() || self.link() || self.criterion_tag() || self.block() {
+        if self.bold() || self.italic() || self.link() || self.html_code() || self.criterion_tag() || self.block() {
             return;
         }
         if !self.unclosed.contains(&first) {
@@ -134,6 +134,13 @@ impl<'a> Lexer<'a> {
             self.push(Kind::Quoted, &inside[..end], end + 2);
         }
         is_name
+    }
+
+    /// In a Markdown table, people write code with its HTML tag.
+    fn html_code(&mut self) -> bool {
+        static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^<code>([^<&\n]{0,200})</code>").ok());
+        let found = Some(self.rest()).filter(|rest| rest.starts_with('<')).and_then(|it| CODE.as_ref()?.captures(it));
+        found.map(|code| self.push(Kind::Quoted, &code[1], code[0].len())).is_some()
     }
 
     /// A link of Markdown stands for its address.

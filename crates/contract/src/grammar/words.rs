@@ -417,7 +417,8 @@ words! {
     Region = "the left menu|the side menu|the left sidebar|the left navigation|the left nav|the main menu|the top menu|\
         the menu bar|the top bar|the toolbar|the left options|the left side|the left-hand menu|the right side|\
         the navigation panel|the side bar|the left side menu|the left-side menu|the side navigation|\
-        the bottom navigation|the bottom navigation bar|the bottom bar|the corner|the top navbar";
+        the bottom navigation|the bottom navigation bar|the bottom bar|the corner|the top navbar|\
+        the left navigation menu|the bottom nav";
     DeveloperTools = "devtools|dev tools|developer tools";
     Unit = "g|kg|mg|ml|l|km|m|cm|mm|mi|lb|lbs|oz|kcal|kb|mb|gb|kwh|%|€|eur|usd|gbp|points|credits|days|hours|min|nights";
     Clicks = "clicks|clicks on|taps|taps on|click|click on";
@@ -448,7 +449,7 @@ words! {
     /// Says only that it is the value to use.
     Fitting = "valid|correct|matching|corresponding|appropriate|designated|proper|your|any|some|dummy";
     /// Makes it another value.
-    Quality = "invalid|wrong|incorrect|new|old|existing|registered|already registered|unregistered|nonexistent|\
+    Quality = "invalid|wrong|incorrect|new|old|existing|registered|already registered|unrecognized|unrecognised|very long|unregistered|nonexistent|\
         non-existent|unique|duplicate|short|long|weak|strong|past|future|expired|different|known|unknown";
     DataModifier = "first|last|full|middle|due|phone|mobile|postal|zip|email|card|company|current|permanent|billing|\
         shipping|start|end|birth|expiry|confirm|verification|security|promo|coupon|discount|street|contact|request";
@@ -458,7 +459,7 @@ words! {
     Credentials = "credentials|login credentials|user credentials|login details|login data|username/password|user/password|user/pass";
     Account = "user|account|user account|username and password";
     AndAlso = "and|, and|,|&|+|/";
-    FromTestData = "from the test data|using the test data";
+    FromTestData = "from the test data|from the data set|using the test data";
     SignIn = "log in|login|sign in|log on|log in to the application|login to the application|log into the application|\
         log in to the app|log in to the site|log in to your account|log into your account|log in into your account|log in to the system";
 

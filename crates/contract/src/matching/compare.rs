@@ -89,6 +89,9 @@ fn differs_in_substance(actual: &str, wanted: &str, notation: Notation, is_numbe
 
 /// Compares as numbers. A unit that the sentence gives must be the one that was seen.
 fn order(actual: &str, wanted: &str, notation: Notation, is_wanted: fn(Ordering) -> bool) -> Truth {
+    // `$44.00 (incl. $4.00 tax)` is the amount before the remark.
+    let remarked = actual.strip_suffix(')').and_then(|it| it.split_once(" (incl").or_else(|| it.split_once(" (excl")));
+    let actual = remarked.map_or(actual, |(amount, _)| amount);
     let read_as = |of_actual, of_wanted| match (Amount::read(actual, of_actual), Amount::read(wanted, of_wanted)) {
         (Some(a), Some(b)) => Truth::from(a.is_in(&b.unit) && is_wanted(a.number.cmp(&b.number))),
         (None, Some(_)) if actual.contains(|it: char| it.is_ascii_digit()) => NOT_ONE_NUMBER,
@@ -124,6 +127,7 @@ mod tests {
             ("$44.00", Equals, "44", true),
             ("$44.00", Equals, "\"44\"", false),
             ("$44.00", Equals, "$44", true),
+            ("$44.00 (incl. $4.00 tax)", Equals, "$44", true),
             ("$44.00 USD", Equals, "$44", true),
             ("€44.00", Equals, "$44", false),
             ("-$44", Equals, "44", false),

@@ -51,7 +51,12 @@ pub fn has_look(target: &Target, look: Look, wanted: bool, whole: &Style, texts:
     let texts = if has_words { texts } else { std::slice::from_ref(whole) };
     let inks: Vec<Rgb> = texts.iter().flat_map(|it| it.ink.clone()).collect();
     let are = |colours: &[Rgb], name| of_all(colours.iter().map(|it| hue::is(*it, name)));
-    let named = |colours: &[Rgb]| colours.first().map_or_else(|| "none".to_owned(), |it| hue::describe(*it));
+    let named = |colours: &[Rgb]| {
+        let mut names = Vec::from_iter(colours.iter().map(|it| hue::describe(*it)));
+        names.dedup();
+        names.truncate(3);
+        if names.is_empty() { "none".to_owned() } else { names.join(" and ") }
+    };
     let styled = |has: fn(&Style) -> bool| {
         let truth = of_all(texts.iter().map(|it| has(it).into()));
         let how = match truth {

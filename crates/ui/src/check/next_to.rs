@@ -57,7 +57,10 @@ fn labels_with_remark(view: &View, wanted: &Wanted, nodes: &Range<usize>) -> Vec
         (name.trim().eq_ignore_ascii_case(&wanted.text) && is_remark(&label[name.len()..])).then(|| label.to_owned())
     };
     let shown = view.of_kind(nodes.clone(), Kind::Text).filter(|it| view.node(*it).sight == Sight::Visible);
-    let mut labels = Vec::from_iter(shown.filter_map(|text| label_in(view.text(text))));
+    let starts_so = |text: &&str| words_of(text).starts_with(&words_of(&wanted.text));
+    // Beside `Total due`, `Total (before tax)` need not be the one that is meant.
+    let labels: Option<Vec<String>> = shown.map(|text| view.text(text)).filter(starts_so).map(label_in).collect();
+    let mut labels = labels.unwrap_or_default();
     labels.dedup();
     labels
 }
@@ -65,7 +68,9 @@ fn labels_with_remark(view: &View, wanted: &Wanted, nodes: &Range<usize>) -> Vec
 /// `(10%)` or `(3 items)`, but not the negative amount `(5.00)`.
 fn is_remark(text: &str) -> bool {
     let inside = text.trim_end_matches(':').strip_prefix('(').and_then(|it| it.strip_suffix(')'));
-    inside.is_some_and(|it| it.contains(|letter: char| letter == '%' || letter.is_lowercase()))
+    inside.is_some_and(|it| {
+        it.contains(|letter: char| letter == '%' || letter.is_lowercase()) || !it.contains(char::is_numeric)
+    })
 }
 
 /// The outermost elements whose whole text is the label.
@@ -119,7 +124,7 @@ fn paired_value(view: &View, label: usize, nodes: &Range<usize>) -> Option<Strin
         // The label and its remark share an element, and the value follows that.
         let is_label_alone = view.text_in(&(whole..label)).is_empty();
         let beside = view.following(whole).next().and_then(|it| first_line(view, it)).filter(|it| it.shares_line(rect));
-        if is_label_alone && beside.is_some() {
+        if is_label_alone && (beside.is_some() || matches!(view.node(whole).kind, Kind::Term | Kind::Cell)) {
             return paired_value(view, whole, nodes);
         }
     }
@@ -185,7 +190,16 @@ fn values_on_the_line(view: &View, wanted: &Wanted, nodes: &Range<usize>) -> Vec
         };
         view.text_in(&(text..view.subtree(view.following(text).take_while(is_glued).last().unwrap_or(text)).end))
     };
-    lines.flat_map(|text| whole(text).split(['|', '·', '•', '\n']).filter_map(value_in)).collect()
+    let values_at = |text: usize| {
+        let mut values = Vec::from_iter(whole(text).split(['|', '·', '•', '\n']).filter_map(value_in));
+        // In a cell, `Tax 10%` may as well be the label of the next one.
+        let cell = view.closest(text, |it| matches!(it, Kind::Cell | Kind::Term));
+        let is_rate = values.iter().any(|it| it.ends_with('%')) && !whole(text).contains(':');
+        values
+            .extend(cell.filter(|_| is_rate).and_then(|it| paired_value(view, it, nodes)).filter(|it| !it.is_empty()));
+        values
+    };
+    lines.flat_map(values_at).collect()
 }
 
 /// Where no label is shown: the elements that are called so, by an accessible name, an id, a test id or a class.

@@ -12,7 +12,8 @@ use crate::surface::Input;
 use crate::view::{Kind, Sight, View, words_of};
 
 const OPENING: &[&str] = &["login", "signin", "logon"];
-const JOINING: &[&str] = &["signup", "register", "registration", "create", "join", "getstarted"];
+const JOINING: &[&str] =
+    &["signup", "register", "registration", "create", "join", "getstarted", "newcustomers", "newcustomer"];
 const GOING_ON: &[&str] = &["continue", "next", "submit"];
 const USER_WORDS: &[&str] = &["user", "username", "email", "mail", "login", "account", "identifier"];
 
@@ -24,19 +25,47 @@ fn visible(view: &View, kind: Kind) -> impl Iterator<Item = usize> {
     view.of_kind(view.all(), kind).filter(|it| view.node(*it).sight == Sight::Visible)
 }
 
+/// Whether a text has one of these names, each of one or two words.
+fn mentions(text: &str, names: &[&str]) -> bool {
+    let words = words_of(text);
+    words.windows(1).chain(words.windows(2)).any(|run| names.contains(&&*run.concat()))
+}
+
 /// Filling in such a form would make a new user, and could greet one whom the application has never known.
 fn is_for_signing_up(view: &View, field: usize) -> bool {
-    let says = |node: usize, names: &[&str]| {
-        let words = words_of(view.node(node).names.first().map_or(view.text(node), |name| name));
-        words.windows(1).chain(words.windows(2)).any(|run| names.contains(&&*run.concat()))
+    let later = Vec::from_iter(visible(view, Kind::Button).filter(|it| *it > field));
+    let mut buttons = nearest(view, field, &later);
+    if buttons.iter().any(|it| submits(view, *it)) {
+        buttons.retain(|it| submits(view, *it));
+    }
+    let openers = called(view, OPENING, &[Kind::Button]);
+    let joins = |button: &usize| {
+        view.node(*button).names.iter().any(|name| mentions(name, JOINING)) || mentions(view.text(*button), JOINING)
     };
-    let buttons = visible(view, Kind::Button).filter(|it| *it > field && (says(*it, OPENING) || says(*it, JOINING)));
-    let buttons = nearest(view, field, &Vec::from_iter(buttons));
-    let heading = visible(view, Kind::Heading).take_while(|it| *it < field).last();
-    let [may_open, may_join] = [OPENING, JOINING].map(|names| buttons.iter().any(|it| says(*it, names)));
-    let [is_titled_opening, is_titled_joining] =
-        [OPENING, JOINING].map(|names| heading.is_some_and(|it| says(it, names)));
-    !is_titled_opening && if may_open == may_join { is_titled_joining } else { may_join }
+    match (buttons.iter().any(|it| openers.contains(it)), buttons.iter().any(joins)) {
+        (true, false) => false,
+        (false, true) if buttons.iter().all(joins) => true,
+        _ => title_of(view, field).is_some_and(|title| !mentions(title, OPENING) && mentions(title, JOINING)),
+    }
+}
+
+fn submits(view: &View, button: usize) -> bool {
+    view.node(button).input_type.as_deref() == Some("submit") && view.closest(button, |it| it == Kind::Form).is_some()
+}
+
+/// The last short line above a field that speaks of signing in or up, and is in no other part of the page.
+fn title_of(view: &View, field: usize) -> Option<&str> {
+    let is_apart = |text: usize| {
+        let part = view.closest(text, |it| {
+            it.is_control() || matches!(it, Kind::Sidebar | Kind::Navigation | Kind::Form | Kind::Section)
+        });
+        part.is_some_and(|part| !view.subtree(part).contains(&field))
+    };
+    let is_title = |text: &str| {
+        words_of(text).len() <= 6 && !text.contains('?') && (mentions(text, OPENING) || mentions(text, JOINING))
+    };
+    let above = visible(view, Kind::Text).take_while(|it| *it < field);
+    above.filter(|it| !is_apart(*it)).map(|it| view.text(it)).filter(|it| is_title(it)).last()
 }
 
 fn is_of_type(view: &View, field: usize, kinds: &[&str]) -> bool {
@@ -96,7 +125,10 @@ impl Driver {
     pub(crate) async fn sign_in(&mut self, user: &str, password: &str, wait: Duration) -> Result<String, Outcome> {
         let opening = |view: &View| match user_field(view)? {
             Some(field) => Ok(Plan::nothing(view, field)),
-            None => Plan::click(view, required(called(view, OPENING, &[Kind::Link, Kind::Button]).first().copied())?),
+            None => Plan::click(
+                view,
+                required(called(view, OPENING, &[Kind::Link, Kind::Button, Kind::Tab]).first().copied())?,
+            ),
         };
         self.attempt([], wait, opening).await?;
         self.attempt([], wait, |view| plan_type_into(view, user, enabled(view, required(user_field(view)?)?)?)).await?;

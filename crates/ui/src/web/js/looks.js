@@ -2,6 +2,8 @@
 
 const ADVANCE_LIMIT_MS = 10000;
 const PICTURE_LIMIT_MS = 5000;
+const TRANSITION_LIMIT_MS = 5000;
+const PAINTING = /color|background|shadow|filter|fill|weight|border|outline|decoration/i;
 const MEASURING = new CSSStyleSheet();
 
 /** @param {number} ms */
@@ -59,7 +61,7 @@ function coloursBehind(element) {
   const style = getComputedStyle(element);
   const isPainted = style.backgroundClip !== "text";
   if (isPainted && style.backgroundImage.includes("url(") && !fits(element, "input, select")) return [];
-  const stops = isPainted && style.backgroundImage.includes("gradient(") ? stopsOf(style) : [];
+  const stops = isPainted && style.backgroundImage.includes("gradient(") ? coloursIn(style.backgroundImage) : [];
   const own = stops.length > 0 ? stops : [parseColour(isPainted ? style.backgroundColor : "transparent")];
   if (own.every((it) => it[3] === 1)) return own;
   return coloursBehind(lineage(element)[1])
@@ -67,19 +69,52 @@ function coloursBehind(element) {
     .slice(0, 8);
 }
 
-/** @param {CSSStyleDeclaration} style */
-function stopsOf(style) {
-  return (style.backgroundImage.match(/(rgba?|oklch|oklab|lab|lch|color)\([^)]*\)/g) ?? []).map(parseColour);
+/** @param {string} gradient */
+function coloursIn(gradient) {
+  return (gradient.match(/(rgba?|oklch|oklab|lab|lch|color)\([^)]*\)/g) ?? []).map(parseColour);
+}
+
+/**
+ * Waits for the transitions round an element, since a colour on its way to another is neither.
+ * @param {Element} element
+ */
+function transitionsEnded(element) {
+  const around = lineage(element);
+  const isNear = (/** @type {Element | null} */ it) =>
+    it && (around.includes(it) || (around[1] ?? element).contains(it));
+  const ending = allAnimations().filter(
+    ({ playState, effect }) =>
+      playState === "running" &&
+      effect instanceof KeyframeEffect &&
+      isNear(effect.target) &&
+      Number(effect.getComputedTiming().endTime) <= TRANSITION_LIMIT_MS &&
+      effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => PAINTING.test(name))),
+  );
+  const limit = new Promise((resolve) => setTimeout(resolve, TRANSITION_LIMIT_MS));
+  return Promise.race([limit, Promise.allSettled(ending.map((it) => it.finished))]);
+}
+
+/**
+ * The element, or else the last part of it that paints over nearly all of it.
+ * @param {Element} element
+ */
+function paintedFace(element) {
+  const { width, height } = element.getBoundingClientRect();
+  const covers = (/** @type {DOMRect} */ box) => box.width * box.height >= 0.8 * width * height;
+  const parts = [...element.querySelectorAll(":scope > *, :scope > * > *")].slice(0, 50);
+  return parts.findLast((it) => covers(it.getBoundingClientRect()) && paintsSomething(it)) ?? element;
 }
 
 /** @param {number} id */
-function styleOf(id) {
+async function styleOf(id) {
   const node = nodeOf(id);
   if (!node) return GONE;
   const around = lineage(node);
   const [element] = around;
+  await transitionsEnded(element);
+  if (!node.isConnected) return GONE;
   const style = getComputedStyle(element);
-  const behind = coloursBehind(element);
+  const behind = coloursBehind(node === element ? paintedFace(element) : element);
   const drawn = (/** @type {ReturnType<typeof parseColour>[]} */ colours) =>
     colours.filter((it) => it[3] > 0).map((it) => filtered(blend(it, behind[0] ?? it), element));
   const stencil = around.map((it) => getComputedStyle(it)).find((it) => it.backgroundClip === "text");
@@ -104,6 +139,7 @@ function styleOf(id) {
     const isDrawn = (/** @type {string} */ edge) =>
       !["none", "auto"].includes(own.getPropertyValue(`${edge}-style`)) &&
       parseFloat(own.getPropertyValue(`${edge}-width`)) > 0;
+    if (own.borderImageSource !== "none") return drawn(coloursIn(own.borderImageSource));
     const lines = edges.filter(isDrawn).map((edge) => own.getPropertyValue(`${edge}-color`));
     // A shadow with a spread but no offset or blur looks like a border, and many designs draw theirs so.
     const rings = [...own.boxShadow.matchAll(/(\w+\([^)]*\)) 0px 0px 0px (?!0px|-)/g)].map(([, colour]) => colour);
@@ -120,7 +156,7 @@ function styleOf(id) {
     .join(" ");
   return {
     ok: {
-      ink: drawn(ink[3] === 0 && stencil ? stopsOf(stencil) : [ink]),
+      ink: drawn(ink[3] === 0 && stencil ? coloursIn(stencil.backgroundImage) : [ink]),
       background: behind.map((it) => filtered(it, element)),
       isBoxed: Boolean(box),
       border: borders.find((colours) => colours.length > 0) ?? [],

@@ -194,7 +194,7 @@ class Reader {
     if (element === this.focused || element === this.activeDescendant) node.focused = true;
     const selectors = this.request.selectors.filter((selector) => fits(element, selector));
     if (selectors.length > 0) node.selectors = selectors;
-    if (kind === "generic" && !element.hasAttributes()) return node;
+    if (kind === "generic" && !element.hasAttributes() && element.localName !== "progress") return node;
     const attribute = (/** @type {string} */ name) => element.getAttribute(name) ?? undefined;
     Object.assign(node, statesOf(element, kind), {
       names: namesOf(element, kind),
