@@ -5,7 +5,7 @@ use elenchos_evidence::Outcome;
 use serde_json::{Value, json};
 
 use super::devtools::commands::CaptureArea;
-use super::picture::decoded;
+use super::picture::{clip_of, decoded};
 use super::tabs::{Tabs, Trouble};
 use crate::surface::{Gauge, Paint, Pictures, Style};
 use crate::view::{Handle, Rect};
@@ -71,9 +71,9 @@ impl Gauge for Tabs {
         let picture = async {
             let too_large =
                 || Trouble::Stop(Outcome::undecided("the page is too long for one picture; name a part of it"));
-            let clip = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
-            let capture =
-                Some(CaptureArea { clip, capture_beyond_viewport: true }).filter(|_| width.max(height) <= LONGEST_SIDE);
+            let clip = clip_of(Rect { x, y, width, height });
+            let capture = Some(CaptureArea { clip, capture_beyond_viewport: true, optimize_for_speed: false })
+                .filter(|_| width.max(height) <= LONGEST_SIDE);
             decoded(self.call(&self.tab()?.session, capture.ok_or_else(too_large)?).await?).ok_or_else(too_large)
         };
         let picture = picture.await;

@@ -7,9 +7,10 @@ use elenchos_evidence::{ImageFormat, ImageHeader, Redactor};
 use elenchos_host::Locked;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
 
 use super::devtools::CallError;
-use super::devtools::commands::{CaptureScreenshot, Screenshot};
+use super::devtools::commands::{CaptureArea, CaptureScreenshot, Screenshot};
 use super::tabs::{Tabs, Trouble};
 use crate::cover;
 use crate::surface::{Shot, Surface};
@@ -55,6 +56,11 @@ impl Tabs {
         let is_fresh = |it: &Early| it.at.elapsed() < OLDEST && it.generation == self.traffic().generation;
         let is_good_enough = |it: &Early| it.format == format || it.format == ImageFormat::Png;
         let mut early = self.early.locked().take().filter(|it| is_good_enough(it) && is_fresh(it));
+        if early.is_none() {
+            // On a still page, one search for secrets will do, and it can run while the picture is taken.
+            self.begin_picture(format).await;
+            early = self.early.locked().take();
+        }
         for tries_left in (0..MOST_TRIES).rev() {
             match self.try_picture(early.take(), format, redactor).await {
                 Ok((_, before, after)) if before != after && tries_left > 0 => {}
@@ -85,9 +91,10 @@ impl Tabs {
         Ok((picture, before, self.secret_areas(redactor).await?))
     }
 
-    /// With nothing covered, so it must not be kept.
-    pub(super) async fn raw_picture(&self) -> Result<Option<Vec<u8>>, Trouble> {
-        Ok(decoded(self.reply_to(self.capture(ImageFormat::Png)?).await?))
+    /// A PNG of a part of the page that is in the window. Nothing is covered, so it must not be kept.
+    pub(super) async fn raw_picture(&self, part: Rect) -> Result<Option<Vec<u8>>, Trouble> {
+        let command = CaptureArea { clip: clip_of(part), capture_beyond_viewport: false, optimize_for_speed: true };
+        Ok(decoded(self.call(&self.tab()?.session, command).await?))
     }
 
     fn capture(&self, format: ImageFormat) -> Result<Capture, Trouble> {
@@ -99,6 +106,10 @@ impl Tabs {
         };
         Ok(self.connection.call(&self.tab()?.session, command).boxed())
     }
+}
+
+pub(super) fn clip_of(Rect { x, y, width, height }: Rect) -> Value {
+    json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 })
 }
 
 pub(super) fn decoded(reply: Screenshot) -> Option<Vec<u8>> {

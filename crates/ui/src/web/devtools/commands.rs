@@ -79,7 +79,7 @@ commands! {
     "Network.enable" EnableNetwork { max_total_buffer_size: u32, max_resource_buffer_size: u32, max_post_data_size: u32 };
     "Page.addScriptToEvaluateOnNewDocument" AddScript { source: Word, world_name: Option<Word> };
     "Page.addScriptToEvaluateOnNewDocument" AddStatement { source: String };
-    "Page.captureScreenshot" CaptureArea { clip: Value, capture_beyond_viewport: bool } -> Screenshot;
+    "Page.captureScreenshot" CaptureArea { clip: Value, capture_beyond_viewport: bool, optimize_for_speed: bool } -> Screenshot;
     "Page.bringToFront" BringToFront {};
     "Page.captureScreenshot" CaptureScreenshot {
         format: Word, quality: Option<u8>, optimize_for_speed: bool

@@ -139,8 +139,8 @@ function scrollToSpot(node, parts) {
  */
 function bringIntoView(node, block) {
   const element = lineage(node).find((each) => each.getClientRects().length > 0 || labelsOf(each).length > 0);
-  const shown =
-    element && [element, ...labelsOf(element)].find((each) => boxesOf(each).some((box) => box.right > -scrollX));
+  const edge = Math.min(-scrollX, documentSetting().flow.left);
+  const shown = element && [element, ...labelsOf(element)].find((it) => boxesOf(it).some((box) => box.right > edge));
   shown?.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
 }
 

@@ -149,6 +149,8 @@ function elementAt(x, y) {
  */
 function labelsOf(element) {
   if (element instanceof HTMLFormElement || !("labels" in element)) return [];
+  // Asking for `labels` searches the whole document, which a long table cannot afford for each button.
+  if (!element.id && !element.closest("label")) return [];
   return element.labels instanceof NodeList ? /** @type {HTMLLabelElement[]} */ ([...element.labels]) : [];
 }
 

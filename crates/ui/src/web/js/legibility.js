@@ -1,5 +1,7 @@
 // Takes the ink out of one text, so that two screenshots can show whether it could be seen at all.
 
+/** In lines: how far above and below a text the box of a badge or a message may reach. */
+const BOX_MARGIN = 2;
 const NO_INK = new CSSStyleSheet();
 
 /** @type {[Element, number, number][]} */
@@ -8,7 +10,7 @@ let scrolledForText = [];
 let inkedRoot = null;
 
 /**
- * Scrolls to a text if asked, and answers where its first line is, or null if its ink cannot be taken out.
+ * Scrolls to a text if asked, and answers with `Placed` of `pixels.rs`, or null if its ink cannot be taken out.
  * @param {number} id
  * @param {ScrollLogicalPosition | null} block
  */
@@ -23,10 +25,19 @@ async function placeText(id, block) {
     await nextFrame();
   }
   const [line] = rectsOfText(text);
-  const scale = devicePixelRatio * (visualViewport?.scale ?? 1);
-  return {
-    ok: line ? rectOf(new DOMRect(line.x * scale, line.y * scale, line.width * scale, line.height * scale)) : null,
+  if (!line) return { ok: null };
+  // A page that is written from right to left grows to the left of where it starts.
+  const { scrollWidth, clientWidth } = document.scrollingElement ?? document.documentElement;
+  const growsLeft = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  const [x, y] = [scrollX + (growsLeft ? scrollWidth - clientWidth : 0), scrollY];
+  const inPage = (/** @type {Area} */ area) => {
+    const { left, top, right, bottom } = overlap(area, viewportArea());
+    return [left + x, top + y, right - left, bottom - top].map(Math.round);
   };
+  const margin = BOX_MARGIN * line.height;
+  const band = { left: line.left, right: line.right, top: line.top - margin, bottom: line.bottom + margin };
+  const inkOnPicture = inksOnPictures.get(id)?.slice(0, 3).map(Math.round);
+  return { ok: { line: inPage(line), band: inPage(band), window: inPage(viewportArea()), inkOnPicture } };
 }
 
 /** @param {number} id */

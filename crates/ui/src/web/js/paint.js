@@ -17,6 +17,8 @@
 
 /** Colours this close in every channel look the same. */
 const SAME_COLOUR = 14;
+/** Even thin letters can be read when one channel differs by this much. */
+const CLEAR_CONTRAST = 64;
 const BAND_HEIGHT = 128;
 
 /** @type {Map<string, Colour>} */
@@ -181,6 +183,24 @@ class Painting {
     let colour = this.canvas;
     for (const { colour: top } of patches) colour = top && (top[3] === 1 ? top : colour && blend(top, colour));
     return colour;
+  }
+
+  /**
+   * Whether an ink stands out on these patches whatever a picture among them shows, as on a frosted card.
+   * @param {Colour} ink
+   * @param {Patch[]} patches
+   */
+  showsOnAnyPicture(ink, patches) {
+    const [onBlack, onWhite] = [0, 255].map((level) => {
+      /** @type {Colour} */
+      const picture = [level, level, level, 1];
+      const ground = patches.reduce((under, { colour }) => (colour ? blend(colour, under) : picture), picture);
+      return blend(ink, ground).map((value, channel) => value - ground[channel]);
+    });
+    return [0, 1, 2].some((it) => {
+      const steps = [onBlack[it], onWhite[it]];
+      return Math.min(...steps) >= CLEAR_CONTRAST || Math.max(...steps) <= -CLEAR_CONTRAST;
+    });
   }
 
   /**

@@ -18,6 +18,12 @@
 /** @type {WeakSet<Node>} */
 const scrolledTo = new WeakSet();
 
+/**
+ * By their ids, the texts of the last reading that nothing puts in doubt but a picture behind them.
+ * @type {Map<number, Colour>}
+ */
+const inksOnPictures = new Map();
+
 const PICTURES = new Set("img svg canvas video picture iframe frame object embed progress meter hr".split(" "));
 const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
@@ -84,6 +90,7 @@ class Reader {
   }
 
   read() {
+    inksOnPictures.clear();
     this.element(document.documentElement, null, this.top);
     for (const [index, text] of this.texts.entries()) {
       if (index % HEARTBEAT_NODES === HEARTBEAT_NODES - 1) heartbeat();
@@ -447,9 +454,13 @@ class Reader {
     else if (covered || isOutOfReach || setting.isLeaving) node.sight = "obscured";
     const mayMatchInk = (/** @type {Patch} */ { colour, stops }) =>
       !colour && (!stops?.length || stops.some(vanishesOn));
-    const isOnPicture = ink !== null && backdrop === null && behind.some(mayMatchInk);
+    const isOnPicture =
+      ink !== null && backdrop === null && behind.some(mayMatchInk) && !this.painting.showsOnAnyPicture(ink, behind);
     const mayBeHidden = () => [this.painting, this.films].some((it) => it.mayHide(area, setting, this.scrollLeft));
-    if (node.sight === "visible" && (setting.isFiltered || isOnPicture || mayBeHidden())) node.doubtful = true;
+    if (node.sight !== "visible") return;
+    const isVeiled = setting.isFiltered || mayBeHidden();
+    if (isVeiled || isOnPicture) node.doubtful = true;
+    if (isOnPicture && !isVeiled && ink[3] === 1) inksOnPictures.set(Number(node.handle), ink);
   }
 }
 
