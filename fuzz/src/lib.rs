@@ -5,6 +5,8 @@
 pub mod devtools;
 pub mod kane;
 pub mod logic;
+pub mod requirements;
+pub mod results;
 pub mod sentences;
 pub mod test_file;
 
@@ -58,6 +60,8 @@ mod tests {
         assert_seeds_get_through("devtools", devtools::run);
         assert_seeds_get_through("kane", kane::run);
         assert_seeds_get_through("logic", logic::run);
+        assert_seeds_get_through("requirements", requirements::run);
+        assert_seeds_get_through("results", results::run);
         assert_seeds_get_through("sentences", sentences::run);
         assert_seeds_get_through("test_file", test_file::run);
     }

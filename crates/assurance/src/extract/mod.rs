@@ -109,6 +109,11 @@ pub async fn propose(env: &CommandEnv<'_>, graph: &Graph, document: &Document) -
     Ok(with_rules(of_model, graph, document))
 }
 
+/// The use-cases that the rules alone find.
+pub fn by_rules(document: &Document) -> Vec<Node> {
+    rules::extract(document, &Default::default()).use_cases
+}
+
 /// What the rules take for a promise is one, although a model has passed over it.
 fn with_rules(of_model: Option<Vec<Node>>, graph: &Graph, document: &Document) -> Vec<Node> {
     let by_rules = rules::extract(document, &account::kept(graph, &document.source_id)).use_cases;

@@ -1,13 +1,9 @@
 use super::merge::says_the_same;
-use super::rules;
+use super::{by_rules as use_cases, rules};
 use crate::graph::{Body, Cid, Document, Node, UseCase};
 
 fn document(text: &str) -> Document {
     Document::new("the-page".into(), Cid::of(text), text.into())
-}
-
-fn use_cases(document: &Document) -> Vec<Node> {
-    rules::extract(document, &Default::default()).use_cases
 }
 
 fn use_case(node: &Node) -> &UseCase {

@@ -1,0 +1,3 @@
+#![cfg_attr(fuzzing, no_main)]
+
+elenchos_fuzz::target!(elenchos_fuzz::requirements::run);
