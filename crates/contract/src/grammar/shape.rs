@@ -169,8 +169,7 @@ impl Element {
 
 fn phrases(written: &'static str) -> Option<Vec<Vec<&'static str>>> {
     let Some(name) = written.strip_prefix('@') else { return Some(vec![written.split('_').collect()]) };
-    let word = Word::ALL.iter().find(|word| format!("{word:?}") == name)?;
-    Some(word.phrases().split('|').map(|phrase| phrase.split(' ').collect()).collect())
+    Some(Word::named(name)?.phrases().split('|').map(|phrase| phrase.split(' ').collect()).collect())
 }
 
 impl Slot {

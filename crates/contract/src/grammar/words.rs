@@ -10,6 +10,13 @@ macro_rules! words {
         impl Word {
             pub(super) const ALL: &[Self] = &[$(Self::$name),*];
 
+            pub(super) fn named(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($name) => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
             pub(super) fn phrases(self) -> &'static str {
                 match self {
                     $(Self::$name => $phrases,)*
