@@ -229,5 +229,9 @@ fn not_found(settings: &AgentSettings, place: &str) -> Problem {
 fn overspent(spent: Usage, limit: Option<f64>) -> Option<Problem> {
     let (cost, limit) = spent.cost_usd.zip(limit).filter(|(cost, limit)| cost > limit)?;
     let message = format!("the agent has spent ${cost}, and `agent.maxCost` is ${limit}");
-    Some(Problem::new(Code::AgentCostExceeded, message, "raise the limit; `run --continue` takes up the work so far"))
+    Some(Problem::new(
+        Code::AgentCostExceeded,
+        message,
+        "raise the limit; `run --continue` resumes from the work so far",
+    ))
 }

@@ -67,11 +67,11 @@ impl FailureKind {
                 (Code::AgentAuthFailed, "failed authentication", hint.into())
             }
             Self::RateLimit => {
-                let hint = "wait, or check your plan's quota; `run --continue` takes up the work so far";
+                let hint = "wait, or check your plan's quota; `run --continue` resumes from the work so far";
                 (Code::AgentRateLimited, "was rate limited", hint.into())
             }
             Self::OverBudget => {
-                let hint = "raise `agent.maxCost`; `run --continue` takes up the work so far";
+                let hint = "raise `agent.maxCost`; `run --continue` resumes from the work so far";
                 (Code::AgentCostExceeded, "has used up its budget", hint.into())
             }
             Self::TimedOut => (Code::AgentTimedOut, ending, "raise `agent.timeoutMs`, or split the task".into()),

@@ -150,7 +150,7 @@ impl Relay<'_> {
             Ending::Unknown { why } => {
                 let said = clip(format!("{}{stderr}", reader.prose()).trim(), SAID_SHOWN);
                 let message = format!("Kane crashed, and the outcome is unknown: {why}\n{said}");
-                let hint = "find out what landed before you run it again, since that may spend credits twice";
+                let hint = "find out what was saved before you run it again, since that may spend credits twice";
                 let look = |command, why| Next::new(["context", command, "--engine", "kane"], why);
                 Err(Stop::failure(Code::KaneCrashed, message.trim_end(), hint)
                     .then([look("list", "see what landed"), look("sessions", "see what can be resumed")]))

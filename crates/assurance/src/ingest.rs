@@ -56,7 +56,7 @@ pub async fn run(
     for (at, id) in ids.iter().enumerate() {
         if let Some(other) = (0..at).find(|other| ids[*other] == *id && references[*other] != references[at]) {
             let message = format!("{} and {} would both be the source `{id}`", references[other], references[at]);
-            return Err(Stop::refusal(Code::Usage, message, "ingest one of them apart, with --as ID"));
+            return Err(Stop::refusal(Code::Usage, message, "ingest one of them separately, with --as ID"));
         }
     }
     let mut opened = None;
@@ -114,7 +114,7 @@ fn land(env: &CommandEnv, writer: &mut Writer, id: &str, reading: Reading) -> Re
     let mut draft = writer.draft();
     let earlier = earlier(writer.graph(), id)?;
     let source_id = earlier.map_or(id, |(entry, _)| &entry.id).to_owned();
-    // Stored even if nothing has changed, which mends a damaged snapshot.
+    // Stored even if nothing has changed, which fixes a damaged snapshot.
     let text = writer.put_blob(text.as_bytes())?;
     let (status, cid) = match earlier {
         Some((entry, source)) if source.text == text => {

@@ -56,7 +56,7 @@ pub fn output_path(project: &Project, task: &Task, given: Option<PathBuf>, force
     let (code, message, hint) = if !is_test(&path) {
         (Code::NotATest, "a test's name must end in _test.md", "change --output")
     } else if relative_within(project.git_root.as_ref().unwrap_or(&project.root), &path).is_none() {
-        (Code::OutsideRepository, "the test would lie outside the repository", "change --output")
+        (Code::OutsideRepository, "the test would be outside the repository", "change --output")
     } else if path.exists() && !force {
         (Code::TestExists, "the test exists already", "pass --force to replace it, or name another with --output")
     } else {

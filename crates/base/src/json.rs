@@ -141,9 +141,10 @@ fn syntax_hint(error: &ParseError, document: &str) -> &'static str {
     let found = document.get(error.range().start..).and_then(|rest| rest.chars().next());
     match (error.kind(), found) {
         (ParseErrorKind::UnterminatedArray | ParseErrorKind::UnterminatedObject, _) => "close every bracket and quote",
+        (_, Some('`')) => "remove the backticks; the file must hold JSON alone, not a Markdown code block",
         (_, Some('#')) => "start a comment with //",
         (_, Some('\'' | '“' | '”' | '‘' | '’')) => "JSON needs straight double quotes (\")",
-        _ => "mend the JSON here; look for a missing comma, quote or bracket",
+        _ => "fix the JSON here; look for a missing comma, quote or bracket",
     }
 }
 
@@ -165,9 +166,13 @@ mod tests {
 
     #[test]
     fn other_liberties_are_refused_with_a_hint() {
-        for (document, hint) in
-            [("{'a': 1}", "straight"), ("{“a”: 1}", "straight"), ("{\"a\": 1", "close"), (" ", "empty")]
-        {
+        for (document, hint) in [
+            ("{'a': 1}", "straight"),
+            ("{“a”: 1}", "straight"),
+            ("{\"a\": 1", "close"),
+            (" ", "empty"),
+            ("```json\n{}\n```", "Markdown"),
+        ] {
             assert!(parse(document).unwrap_err().hint.contains(hint), "{document}");
         }
     }

@@ -30,7 +30,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// Something that the user has to mend before there can be a result.
+/// Something that the user has to fix before there can be a result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{message}")]
 pub struct Problem {

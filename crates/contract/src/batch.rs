@@ -171,6 +171,7 @@ mod tests {
             assert!(problem.message.contains(said), "{text}: {problem}");
             assert_eq!((problem.code, problem.place.unwrap().line), (CODE, 2), "{text}");
         }
+        assert!(read("b.yml", "```yaml\n- task: a\n```").unwrap_err().hint.contains("Markdown"));
         assert_eq!(read("b.json", "[]").unwrap_err().code, Code::NoTasks);
     }
 }

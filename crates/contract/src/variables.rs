@@ -56,7 +56,11 @@ fn expand_nested(
         *size += variable.value.len() + 1;
         if depth > MAX_NESTING || *size > MAX_EXPANDED_BYTES {
             let message = format!("the variable {{{{{name}}}}} refers to itself, or grows too large");
-            return Err(Problem::new(Code::VariableUndefined, message, "give it a value that stands by itself"));
+            return Err(Problem::new(
+                Code::VariableUndefined,
+                message,
+                "give it a value that does not use the variable",
+            ));
         }
         expand_nested(variables, &variable.value, at_run_time, depth + 1, size)
     })

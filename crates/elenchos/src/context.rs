@@ -88,7 +88,7 @@ impl Context {
                     format!("{id} was cut short; its work is in {}", short_path(&patch, &self.cwd).display())
                 }
                 Err(problem) => {
-                    format!("{id} was cut short, and cannot be tidied up yet: {}; {}", problem.message, problem.hint)
+                    format!("{id} was cut short, and cannot be cleaned up yet: {}; {}", problem.message, problem.hint)
                 }
             }));
         }

@@ -100,7 +100,7 @@ impl Pack {
         let size = file.metadata().map_err(|error| no_pack(&error))?.len();
         let mut magic = [0; 2];
         if file.read_exact(&mut magic).is_err() || magic != *b"PK" {
-            return Err(no_pack(&"it is no zip file"));
+            return Err(no_pack(&"it is not a zip file"));
         }
         let mut zip = ZipArchive::new(file).map_err(damaged)?;
         if zip.index_for_name(MANIFEST_FILE).is_none() {
@@ -141,7 +141,7 @@ impl Pack {
         let is_of_a_run =
             name.split_once('/').is_some_and(|(first, _)| self.runs.iter().any(|id| id.as_str() == first));
         if !is_of_a_run || !name.split('/').all(is_plain_name) || entry.is_symlink() {
-            return Err(PackError::Altered(format!("it holds {name}, which is no file of its runs")));
+            return Err(PackError::Altered(format!("it holds {name}, which is not a file of its runs")));
         }
         if size > LARGEST_READ_WHOLE && name.split_once('/').is_some_and(|(_, file)| READ_WHOLE.contains(&file)) {
             let message = format!("the pack cannot be read: {name} is larger than {} MB", LARGEST_READ_WHOLE >> 20);

@@ -66,7 +66,7 @@ fn search_ending(it: &Scenarios) -> String {
     match it.search {
         ScenarioSearch::Complete if it.findings.is_empty() => "complete: the rules clash in no situation".to_owned(),
         ScenarioSearch::Complete => "complete".to_owned(),
-        ScenarioSearch::Skipped => "not begun, since the program conflicts as it stands; mend that first".to_owned(),
+        ScenarioSearch::Skipped => "not begun, since the program conflicts as it stands; fix that first".to_owned(),
         ScenarioSearch::FindingLimit => cut_short(&format!("the limit of {MOST_SCENARIOS} situations")),
         ScenarioSearch::TimeLimit => cut_short("the time limit"),
         ScenarioSearch::ConflictLimit => cut_short("the limit on the solver's conflicts"),

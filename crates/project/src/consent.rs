@@ -20,7 +20,7 @@ impl Project {
         let (reason, hint) = match is_tracked(launcher, &home).await {
             Ok(false) => return Ok(grants),
             Ok(true) => ("git tracks that file".into(), format!("untrack it: `git rm --cached {LOCAL_SETTINGS}`")),
-            Err(error) => (format!("git cannot say whether it tracks that file: {error}"), "mend git".into()),
+            Err(error) => (format!("git cannot say whether it tracks that file: {error}"), "fix git".into()),
         };
         let message = format!("the `mcp` settings in {LOCAL_SETTINGS} do not count, since {reason}");
         Err(Problem::new(Code::ConsentRequired, message, hint))

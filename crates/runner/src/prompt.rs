@@ -29,7 +29,7 @@ const LEAK: &str = "Whoever merged that would publish it. Read such a value from
     one in examples, docs and tests.\n";
 const DATABASES: &str = "- The databases that the project's settings name are throwaway copies. Verification gets \
     fresh ones, so put each change of schema in the project's migrations.\n";
-const ON_PURPOSE: &str = "\nMend the code, not the tests. If the task changes this behaviour on purpose, you may update the \
+const ON_PURPOSE: &str = "\nFix the code, not the tests. If the task changes this behaviour on purpose, you may update the \
     old tests that it lists under `verification.allowChanges`; if it lists none, say so to the user.\n";
 const HIDDEN_FAILURE: &str = "A hidden test failed. You are told no more of it than the criteria below, so make each \
     hold in general, not only for the examples in the test that you can see.\n";
@@ -161,7 +161,7 @@ pub(crate) fn no_result(error: &RunError) -> String {
             "If you started that server, stop it. If not, leave it running, and tell the user that `{{port}}` \
             in Elenchos's settings lets both run at once."
         }
-        _ => "If your work is the cause, mend that. If not, tell the user that the task is not verified, and why.",
+        _ => "If your work is the cause, fix that. If not, tell the user that the task is not verified, and why.",
     };
     let what = quoted("What happened", &clip(&error.message, 3 * LOG));
     format!("# What failed\n\nThe verification has no result ({}). {EVIDENCE}{what}\n{next}\n", error.code)
@@ -222,7 +222,7 @@ pub(crate) fn failure(setback: &Setback) -> String {
     text + &quoted("The end of the application's log", end(setback.application_log, LOG))
 }
 
-/// What is already broken or flaky is left out, since it is not the agent's to mend.
+/// What is already broken or flaky is left out, since it is not the agent's to fix.
 fn regressions(gates: &GatesVerdict) -> String {
     let lead = if gates.is_alone { "The change" } else { "The task's own test passes, but the change" };
     let mut text = format!("{lead} breaks what worked before. {EVIDENCE}");
@@ -242,7 +242,7 @@ fn regressions(gates: &GatesVerdict) -> String {
     if let more @ [_, ..] = &failed.map(|result| PathBuf::from(&result.name)).collect::<Vec<_>>()[..] {
         let _ = writeln!(text, "\nAlso broken: {}.", name_some(more));
     }
-    text + if gates.is_alone { "\nMend the code. If this is on purpose, say so to the user.\n" } else { ON_PURPOSE }
+    text + if gates.is_alone { "\nFix the code. If this is on purpose, say so to the user.\n" } else { ON_PURPOSE }
 }
 
 fn open_tests(attempt: &Attempt) -> impl Iterator<Item = &TestVerdict> {

@@ -99,6 +99,6 @@ pub(crate) fn builtin_obstacles(test: &TestFile, options: &TestOptions) -> Vec<P
 /// Fails for a sentence that only a browser can serve.
 pub(crate) fn require_servable(sentence: &Sentence) -> Result<(), Problem> {
     let Some(why) = unservable(sentence) else { return Ok(()) };
-    let message = format!("a desktop program cannot serve `{sentence}`: {why}");
+    let message = format!("`{sentence}` does not work on a desktop program: {why}");
     Err(Problem::new(Code::NeedsBrowser, message, "take the sentence out, or test a web page"))
 }

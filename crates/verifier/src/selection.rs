@@ -22,7 +22,7 @@ impl Selection {
         let pattern = pattern.map(|pattern| RegexBuilder::new(pattern).case_insensitive(true).build());
         let pattern = pattern.transpose().map_err(|error| {
             let hint = "put a backslash before a character such as `(` that stands for itself";
-            Problem::new(Code::Usage, format!("--grep is no regular expression: {error}"), hint)
+            Problem::new(Code::Usage, format!("--grep is not a regular expression: {error}"), hint)
         })?;
         Ok(Self { tags: tags.iter().map(|tag| tag.trim().to_lowercase()).collect(), pattern, only_failed })
     }
@@ -36,7 +36,7 @@ impl Selection {
             tests.retain(|test| results.get(&test.id()).is_some_and(|status| *status != Status::Pass));
         }
         if tests.is_empty() {
-            let message = format!("the selection fits no test, of {found} found");
+            let message = format!("none of the {found} tests that were found is selected");
             return Err(Problem::new(Code::NoTests, message, "check --tags, --grep and --failed, or leave them out"));
         }
         Ok(tests)

@@ -61,7 +61,7 @@ impl Found<'_> {
         let text = self.text.as_deref().unwrap_or_default();
         let offset = offset.filter(|offset| text.is_char_boundary(*offset));
         let place = offset.map_or_else(|| Place::file(self.path), |offset| text::place_at(self.path, text, offset));
-        let hint = "mend the file, then run this again; nothing was changed";
+        let hint = "fix the file, then run this again; nothing was changed";
         Problem::new(Code::ClientConfigInvalid, format!("the agent's settings cannot be read: {why}"), hint).at(place)
     }
 }

@@ -49,7 +49,7 @@ pub fn candidates(graph: &Graph, target: &Target, promises: &[Promise]) -> Vec<S
 /// Finds the clashes that involve a criterion of the target. The error is written for the model.
 pub fn find(candidates: &[Stated], logic: &BTreeMap<String, String>) -> Result<Vec<Clash>, String> {
     if let Some(unknown) = logic.keys().find(|id| candidates.iter().all(|it| it.id != **id)) {
-        return Err(format!("`logic` has `{unknown}`, which is no criterion and no other promise"));
+        return Err(format!("`logic` has `{unknown}`, which is neither a criterion nor another promise"));
     }
     let mut open: Vec<_> = candidates.iter().filter_map(|it| Some((it, logic.get(&it.id)?.as_str()))).collect();
     let mut clashes = Vec::new();

@@ -34,7 +34,7 @@ pub fn remove_test(store: &Store, test: &Test, stream: &Stream) -> Result<(), St
     match safe_path(store, &test.path).filter(|path| path.is_file()) {
         Some(path) if blob_of(store, &path).is_some() => fs::remove_file(&path).map_err(|it| unwritable(&path, it)),
         Some(_) => {
-            stream.warn(format!("{} has edits of its own and stays, but is no longer a designed test", test.path));
+            stream.warn(format!("{} was edited and is kept, but is no longer a designed test", test.path));
             Ok(())
         }
         None => Ok(()),
@@ -85,9 +85,7 @@ fn replace(writer: &Writer, root: &Path, name: &str, text: Option<String>, strea
     let cid: Option<Cid> = text.as_ref().map(|text| writer.put_blob(text.as_bytes())).transpose()?;
     match text {
         _ if path.exists() && blob_of(writer, &path).is_none() => {
-            stream.warn(format!(
-                "{name} has edits of its own, and was left as it is; delete it to have it written again"
-            ));
+            stream.warn(format!("{name} was edited, and was left as it is; delete it to have it written again"));
             Ok(())
         }
         Some(text) if blob_of(writer, &path) != cid => write_durably(&path, text),

@@ -142,7 +142,7 @@ impl Target {
                 Err(Stop::refusal(Code::SourceMissing, format!("the source of {id} is retired"), "ingest it again"))
             }
             Freshness::Stale | Freshness::Superseded => {
-                let message = format!("a quote of {id} no longer stands in its source");
+                let message = format!("a quote of {id} is no longer in its source");
                 Err(Stop::refusal(Code::CiteUnverified, message, "reconcile it first").then(self.reconciliation(graph)))
             }
         }
@@ -189,7 +189,7 @@ pub async fn run(env: &CommandEnv<'_>, Options { flags, resume, answers, message
     let criterion = flags.criterion.as_deref().map(|reference| {
         let found = find(writer.graph(), reference)?;
         let is_own = criteria_of(writer.graph(), id).any(|it| it.id == found.id && it.is_live());
-        let (message, hint) = (format!("`{reference}` is no criterion of {id}"), "`elenchos cover` shows the ids");
+        let (message, hint) = (format!("`{reference}` is not a criterion of {id}"), "`elenchos cover` shows the ids");
         is_own.then(|| found.id.clone()).ok_or_else(|| Stop::refusal(Code::StructuredTargetUnknown, message, hint))
     });
     crate::sync::advise_if_behind(env, &writer).await;

@@ -140,7 +140,7 @@ impl Run<'_> {
             let path = files::test_path(&self.writer, title, old.map(|it| it.1), &taken);
             let path = path.ok_or_else(|| unsavable("there is no free and safe place for it".to_owned()))?;
             if let Some((_, old)) = old.filter(|(_, old)| old.path != path) {
-                self.env.stream.warn(format!("{} has edits of its own and stays; {path} takes its place", old.path));
+                self.env.stream.warn(format!("{} was edited and is kept; {path} takes its place", old.path));
             }
             taken.insert(path.clone());
             let id = old.map_or_else(|| self.draft.graph().next_id(Kind::Test), |(entry, _)| entry.id.clone());

@@ -38,11 +38,11 @@ impl<'a> Run<'a> {
         session: Session,
         message: Option<&str>,
     ) -> Result<Done, Stop> {
-        let job: Job = session.job("design afresh")?;
+        let job: Job = session.job("start a new design")?;
         let current = job.use_case.as_ref().and_then(|cid| writer.graph().get(cid)).filter(|it| it.is_current());
         let target = current.and_then(Target::of).ok_or_else(|| {
             let message = "the use-case has changed since these questions were asked";
-            Stop::refusal(Code::StaleBasis, message, "design afresh, without --resume")
+            Stop::refusal(Code::StaleBasis, message, "start a new design, without --resume")
         })?;
         target.require_grounds(&writer)?;
         let mut run = Self::new(env, writer, target, job, session);
@@ -185,7 +185,7 @@ impl<'a> Run<'a> {
             next.push(Next::new(std::iter::once("test").chain(tests), "see what holds today"));
             next.push(Next::new(["run", &task], "have the agent make it hold"));
         }
-        next.push(Next::new(["cover", "gaps", id], "see what is still owed"));
+        next.push(Next::new(["cover", "gaps", id], "see what is still missing"));
         self.session.complete(self.env, &self.writer);
         variables.into_iter().for_each(|it| stream.signal("variables_summary", it));
         Ok(Done::complete().then(next))

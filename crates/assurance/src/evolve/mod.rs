@@ -66,7 +66,7 @@ impl Candidate {
             risk: Risk::Med,
             rationale: format!("Stale tests: {}. What is replaced stays in the store's history.", self.stale_pairs),
             options: vec![
-                Choice::new("proceed", "replace what no longer stands"),
+                Choice::new("proceed", "replace what is out of date"),
                 Choice::new("decline", "change nothing"),
             ],
             recommended_index: 0,

@@ -165,7 +165,7 @@ async fn resume(env: &CommandEnv<'_>, sid: &str, options: &Options) -> Result<Do
     }
     let mut writer = env.writer()?;
     let session = Session::resume(env, &writer, &COMMAND, sid, &options.answers, options.message.as_deref())?;
-    let mut job: Job = session.job("extract afresh")?;
+    let mut job: Job = session.job("start a new extraction")?;
     let is_answered = |question: &Question| session.answers.contains_key(&question.id);
     for reference in &options.with_sources {
         let known = writer.graph().resolve(reference).filter(|entry| entry.node.kind() == Kind::Source);

@@ -111,7 +111,7 @@ fn check(answer: &str, document: &Document, brief: &Brief, titles: &HashSet<Stri
     let mut cite = |quote: &str| {
         let citation = [document].into_iter().chain(brief.references).find_map(|it| it.quote(quote.trim()));
         unverified
-            .extend(citation.is_none().then(|| format!("the quote {quote:?} does not stand verbatim in the source")));
+            .extend(citation.is_none().then(|| format!("the quote {quote:?} is not in the source word for word")));
         citation
     };
     for Proposed { title, description, actors, value, risk, quote, criteria } in reply.use_cases.unwrap_or_default() {

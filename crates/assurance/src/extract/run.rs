@@ -81,7 +81,7 @@ impl Run<'_> {
             && graph.successor(asked_about).is_none_or(|current| current.cid != *asked_about)
         {
             let message = "the source has changed since these questions were asked";
-            return Err(Stop::refusal(Code::StaleBasis, message, "extract afresh, without --resume"));
+            return Err(Stop::refusal(Code::StaleBasis, message, "start a new extraction, without --resume"));
         }
         Ok((sources, skipped))
     }

@@ -155,7 +155,8 @@ impl Run<'_> {
             awaits_review |= is_proposed && entry.trust == Trust::Derived;
             if stale.contains(&entry.cid) {
                 if self.plan.rows.iter().all(|row| row.reference != id) {
-                    let warning = format!("`{source_id}` no longer yields {id}, yet some of its quotes still stand");
+                    let warning =
+                        format!("`{source_id}` no longer yields {id}, yet some of its quotes are still there");
                     self.env.stream.warn(warning);
                     let words = ["context", "review", "--queue", "drift"];
                     designs.push(Next::new(words, format!("reject {id}, if it is no longer wanted")));

@@ -66,7 +66,7 @@ pub async fn run(env: &CommandEnv<'_>, options: &Options) -> Result<Done, Stop> 
     let mut writer = env.writer()?;
     env.stream.signal("run_start", json!({ "session": format!("r-{:012x}", fastrand::u64(..1 << 48)) }));
     sync::advise_if_behind(env, &writer).await;
-    // A missing snapshot is no obstacle, since taking the new one may mend that.
+    // A missing snapshot is no obstacle, since taking the new one may fix that.
     let stale_before = impact::stale(&writer).unwrap_or_default();
     let (plan, path) = match request {
         Request::Triage { from, source_id } => make_plan(env, &mut writer, from, source_id).await?,

@@ -107,7 +107,7 @@ impl Plan {
         }
         let text = text::read_up_to(LARGEST_FILE, path, "plan")?.text;
         let invalid =
-            |error| Stop::refusal(Code::PlanInvalid, format!("{} is no plan: {error}", path.display()), AFRESH);
+            |error| Stop::refusal(Code::PlanInvalid, format!("{} is not a plan: {error}", path.display()), AFRESH);
         if serde_json::from_str::<Version>(&text).map_err(invalid)?.format_version > FORMAT_VERSION {
             return Err(Stop::refusal(Code::BindingMismatch, "a later release made that plan", "upgrade Elenchos"));
         }

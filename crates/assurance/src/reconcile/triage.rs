@@ -88,7 +88,7 @@ fn row(reference: String, earlier: Option<&Entry>, change: Change) -> Row {
         (None, _) => "it is new in the source".into(),
         (_, None) => "all of its quotes have gone from the source".into(),
         (Some(earlier), _) if earlier.trust == Trust::Archived => {
-            "it is archived, and the source states it anew".into()
+            "it is archived, and the source states it again".into()
         }
         _ if !removed.is_empty() || !added.is_empty() => "its promises have changed".into(),
         (Some(earlier), _) if earlier.node.title() != title => format!("it was called `{}`", earlier.node.title()),

@@ -146,7 +146,7 @@ fn supersede(draft: &mut Draft, proposal: &Entry, target: &Entry) -> Result<Cid,
     }
     let rests_on_it = |it: &Entry| it.is_live() && it.node.edges.iter().any(|edge| edge.to == proposal.cid);
     if proposal.node.supersedes.is_some() || draft.graph().entries().iter().any(rests_on_it) {
-        return Err(refuse("it has earlier versions, or other nodes rest on it"));
+        return Err(refuse("it has earlier versions, or other nodes depend on it"));
     }
     draft.push(Op::Withdraw { cid: proposal.cid.clone() })?;
     Ok(draft.add(Node { supersedes: Some(target.cid.clone()), ..proposal.node.clone() })?.0)

@@ -13,7 +13,7 @@ const STEP_KEYS: [&str; 3] = ["Given", "When", "Then"];
 
 fn invalid(format: &str, error: &dyn std::fmt::Display) -> ReadError {
     let cause = format!("is not valid {format}: {}", error.to_string().lines().next().unwrap_or_default());
-    ReadError::new(Code::IngestFailed, cause, "mend it, or give it the extension .txt to have it read as text")
+    ReadError::new(Code::IngestFailed, cause, "fix it, or give it the extension .txt to have it read as text")
 }
 
 pub fn from_json(text: &str) -> Result<String, ReadError> {

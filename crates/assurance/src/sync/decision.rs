@@ -43,16 +43,18 @@ pub struct Decision {
 
 impl Decision {
     pub fn new(kind: Conflict, entry: &Entry, seq: u64, mine: String, theirs: String) -> Self {
-        let kept = "their version stands; yours stays in the history, and what rests on it may be stale";
+        let kept = "their version is kept; yours stays in the history, and what depends on it may be stale";
         let (prefix, intent, consequences): (_, _, &[_]) = match kind {
             Conflict::Edit => (
                 "edit",
                 "edit the node",
-                &[kept, "your version supersedes theirs", "both stand, and yours gets a new id"],
+                &[kept, "your version supersedes theirs", "both are kept, and yours gets a new id"],
             ),
             Conflict::Source => ("source", "ingest a version", &[kept, "your version supersedes theirs"]),
             Conflict::Review => ("review", "review the node", &["it stays as they left it", "your review stands"]),
-            Conflict::Name => ("name", "name the node", &["their name stands", "your name stands, and theirs goes"]),
+            Conflict::Name => {
+                ("name", "name the node", &["their name is kept", "your name is kept, and theirs is dropped"])
+            }
         };
         let answers = [Answer::KeepTheirs, Answer::ApplyMine, Answer::ApplyMineAsNew].into_iter().zip(consequences);
         let answers = answers.map(|(answer, consequence)| Offer { answer, consequence }).collect();

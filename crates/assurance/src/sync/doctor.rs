@@ -143,7 +143,7 @@ fn abort(env: &CommandEnv<'_>, store: Store) -> Result<(String, Option<bool>, Do
             let fence = writer.fence_path();
             let shelf = fence.with_file_name(format!("shelved-{:08x}.json", fastrand::u32(..)));
             fs::rename(&fence, &shelf).map_err(|error| unwritable(&fence, error))?;
-            Ok((format!("the rebase could not be read, and is shelved as {}", shelf.display()), Some(true), paused))
+            Ok((format!("the rebase could not be read, and was moved to {}", shelf.display()), Some(true), paused))
         }
     }
 }

@@ -131,7 +131,7 @@ impl Rebase {
 
     pub fn plan(&self, store: &Store) -> Result<Plan, Stop> {
         if !self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
-            return Err(unusable("its id is no name"));
+            return Err(unusable("its id is not a valid name"));
         }
         let (folder, mut base) = (self.folder(store), Chain::default());
         base.follow(&read_links(&folder.join(MINE), 1..=self.shared)?).map_err(unusable)?;

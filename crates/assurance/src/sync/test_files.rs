@@ -43,13 +43,13 @@ pub fn blob_of(store: &Store, path: &Path) -> Option<Cid> {
 pub fn bring_back(store: &Store, before: &Graph, after: &Graph, stream: &Stream) -> Result<(), Stop> {
     for test in only_in(after, before) {
         let Some(path) = safe_path(store, &test.path) else {
-            stream.warn(format!("{} is no safe place for a test, and was not written", test.path));
+            stream.warn(format!("{} is not a safe place for a test, and was not written", test.path));
             continue;
         };
         match blob_of(store, &path) {
             Some(blob) if blob == test.blob => {}
             None if path.exists() => {
-                stream.warn(format!("{} has edits of its own, and was not replaced by the store's version", test.path));
+                stream.warn(format!("{} was edited, and was not replaced by the store's version", test.path));
             }
             _ => write_durably(&path, store.blob(&test.blob)?)?,
         }
@@ -67,7 +67,7 @@ pub fn quarantine(store: &Store, tests: &[&Test], folder: &Path, stream: &Stream
                 fs::remove_file(&path).map_err(|error| unwritable(&path, error))?;
             }
             Some(_) => {}
-            None => stream.warn(format!("{} has edits of its own and stays, but its ids may be outdated", test.path)),
+            None => stream.warn(format!("{} was edited and is kept, but its ids may be outdated", test.path)),
         }
     }
     Ok(())

@@ -162,7 +162,7 @@ impl Entry<'_> {
             Ok(())
         } else if CREDENTIAL_KEYS.contains(&&*key.to_lowercase()) {
             let hint = "define it under `variables:` with `secret: true`, or pass it from outside the file";
-            Err(self.problem(format!("`{key}` is a credential, and no setting of a test"), hint))
+            Err(self.problem(format!("`{key}` is a credential, not a setting of a test"), hint))
         } else if FILE_KEYS.contains(&key) || KANE_FILE_KEYS.contains(&key) {
             Err(self.problem(format!("`{key}` cannot be set for one step"), "move it to the frontmatter"))
         } else if key == "optional" {

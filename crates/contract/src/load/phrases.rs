@@ -84,7 +84,7 @@ fn define(file: &Path, text: &str, definitions: &mut Vec<Definition>, problems: 
             );
         }
         match Heading::parse(&section.heading) {
-            Err(why) => refuse(why, "word it otherwise, as in `## The shop front says {{words}}`"),
+            Err(why) => refuse(why, "use other words, as in `## The shop front says {{words}}`"),
             Ok(_) if !section.keys.given.is_empty() => refuse("has settings", "put them in the test's own step"),
             Ok(heading) => match definitions.iter().find(|it| it.heading.is_like(&heading)) {
                 Some(first) => refuse(

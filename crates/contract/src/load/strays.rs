@@ -23,7 +23,7 @@ pub(super) fn stray_claims(file: &File, steps: &[Step]) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut refuse = |lines: &[Line], place: &str, hint: &str| {
         let problem = |it: Clause| {
-            Problem::new(Code::TestInvalid, format!("`{}` stands {place}, where nothing is run", it.text), hint)
+            Problem::new(Code::TestInvalid, format!("`{}` is {place}, where nothing is run", it.text), hint)
                 .at(it.place)
         };
         problems.extend(read(lines, &file.path).filter(is_dropped).map(problem));

@@ -51,7 +51,11 @@ struct Open {
 pub(crate) fn parse(lines: &[&str], first_line: usize, file: &Path) -> Result<Node, Problem> {
     let text: String = lines.iter().map(|line| tidy(line) + "\n").collect();
     let invalid = |line: usize, column: usize, cause: &str| {
-        let hint = "write `key: value` lines, indent with spaces, and quote values that hold `:` or `#`";
+        let hint = if lines.get(line - first_line).is_some_and(|it| it.starts_with("```")) {
+            "remove the backticks; this must be YAML alone, not a Markdown code block"
+        } else {
+            "write `key: value` lines, indent with spaces, and quote values that hold `:` or `#`"
+        };
         Problem::new(Code::TestInvalid, format!("this is not valid YAML: {cause}"), hint).at(Place {
             file: file.into(),
             line,
@@ -127,7 +131,7 @@ fn close(node: Node, children: Vec<Node>) -> Node {
     Node { value, ..node }
 }
 
-/// Mends what editors and habit do to a line, and YAML would refuse or misread: tabs, curly quotes round a value,
+/// Fixes what editors and habit do to a line, and YAML would refuse or misread: tabs, curly quotes round a value,
 /// and an unquoted `{{name}}`.
 fn tidy(line: &str) -> String {
     let content = line.trim_start_matches([' ', '\t']);

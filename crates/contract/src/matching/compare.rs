@@ -10,7 +10,7 @@ use crate::sentence::{Comparison, Operator};
 
 const NEARLY_THE_SAME: Truth = Truth::Unknown("differs only in letter case, punctuation or unit");
 const NOT_ONE_NUMBER: Truth = Truth::Unknown("is not one plain number");
-const WRONG_PATTERN: Truth = Truth::Unknown("cannot be matched, since the pattern is no regular expression");
+const WRONG_PATTERN: Truth = Truth::Unknown("cannot be matched, since the pattern is not a regular expression");
 const TWO_NUMBERS: Truth = Truth::Unknown("may be either of two numbers, as a dot or comma is read");
 
 impl Comparison {

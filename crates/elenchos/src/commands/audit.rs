@@ -116,5 +116,5 @@ async fn tree_of(revision: &str, context: &Context) -> Result<String, Problem> {
         Problem::new(Code::RevisionUnknown, format!("`{revision}` cannot be looked up: {why}"), hint)
     };
     let tree = ask.optional_text().await.map_err(|error| unknown(error.to_string()))?;
-    tree.ok_or_else(|| unknown("git knows no such revision".to_owned()))
+    tree.ok_or_else(|| unknown("git does not know this revision".to_owned()))
 }

@@ -34,7 +34,7 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let mut setup = Setup::begin(&context.start_folder())?;
     if setup.config_path().exists() && !args.force {
-        let hint = "edit the file, or add `--force` to write it afresh";
+        let hint = "edit the file, or add `--force` to overwrite it";
         return Err(
             Problem::new(Code::ConfigExists, "there are settings already", hint).at(Place::file(setup.config_path()))
         );
@@ -84,7 +84,7 @@ pub async fn on_first_use(need: Need, context: &Context) -> Result<(), Problem> 
     if let Some((flag, what, candidates)) = open {
         let choices: Vec<String> =
             candidates.iter().map(|it| format!("`elenchos init {flag} \"{}\"`", it.value)).collect();
-        let message = format!("the project has no settings, and its files leave it open {what}");
+        let message = format!("the project has no settings, and its files do not show {what}");
         return Err(Problem::new(Code::ConfigIncomplete, message, format!("run {}", choices.join(" or "))));
     }
     // Settings that say nothing would only stand in the way of `init`.
@@ -217,7 +217,7 @@ fn summary(setup: &Setup, detection: &Detection, document: &Value, in_git: bool,
     }
     if !in_git {
         lines.push(
-            "This is no git repository, or git is missing: `test` works, but `run` and `verify` need one.".into(),
+            "This is not a git repository, or git is missing: `test` works, but `run` and `verify` need one.".into(),
         );
     }
     lines.push(format!("For help from your editor, begin a task with \"$schema\": \"./{TASK_SCHEMA}\"."));

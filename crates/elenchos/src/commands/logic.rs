@@ -66,7 +66,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
     text.parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("it is no number of seconds".into())
+        .ok_or("it is not a number of seconds".into())
 }
 
 pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {

@@ -179,7 +179,7 @@ fn print(content: &[u8], choice: Choice, context: &Context) -> Result<(), Proble
         context.console.print(String::from_utf8_lossy(content).trim_end());
         Ok(())
     } else if std::io::stdout().is_terminal() {
-        Err(Problem::new(Code::Usage, format!("a {what} is no text, so it is not written to a terminal"), hint))
+        Err(Problem::new(Code::Usage, format!("a {what} is not text, so it is not written to a terminal"), hint))
     } else {
         let unwritten = |error| Problem::new(Code::Output, format!("the {what} was not written whole: {error}"), hint);
         context.console.print_bytes(content).map_err(unwritten)

@@ -130,7 +130,7 @@ fn the_next_command_takes_back_one_that_was_killed_and_spares_later_edits() {
     project.run_task(0);
     let before = files(&project);
     kill_half_way(&project, Path::new("many"));
-    assert!(project.run(&["status"]).stderr.contains("has been taken back"));
+    assert!(project.run(&["status"]).stderr.contains("has been undone"));
     assert_eq!(files(&project), before);
 
     kill_half_way(&project, Path::new("many"));

@@ -195,12 +195,12 @@ fn a_pack_that_was_altered_or_is_hostile_is_refused() {
     for (bytes, code, words) in [
         (repacked(&|text| text, None), 0, "INTACT"),
         (repacked(&|text| text.replace("\"PASS\"", "\"FAIL\""), None), 1, "run.json was changed"),
-        (repacked(&|text| text, Some(&escape)), 1, "no file of its runs"),
+        (repacked(&|text| text, Some(&escape)), 1, "not a file of its runs"),
         (pack[..pack.len() / 2].to_vec(), 1, "damaged"),
         (declaring(1), 1, "damaged"),
         (declaring(u32::MAX - 1), 2, "far more than its size"),
         (repacked(&|text| text.replace("\"formatVersion\": 1", "\"formatVersion\": 9"), None), 2, "newer release"),
-        (b"Dear reviewer".to_vec(), 2, "no zip file"),
+        (b"Dear reviewer".to_vec(), 2, "not a zip file"),
     ] {
         sandbox.write("other.zip", bytes);
         let audit = sandbox.run(&["audit", "other.zip", "--json"]).expect_code(code);

@@ -101,7 +101,7 @@ impl PublicKey {
         let pem = read_pem(path).map_err(|error| invalid(format!("the key cannot be read: {error}")))?;
         let of_private = || SigningKey::from_pkcs8_pem(&pem).ok().map(|key| key.verifying_key());
         let key = VerifyingKey::from_public_key_pem(&pem).ok().or_else(of_private);
-        key.map(Self).ok_or_else(|| invalid("this is no Ed25519 key in PEM form".to_owned()))
+        key.map(Self).ok_or_else(|| invalid("this is not an Ed25519 key in PEM form".to_owned()))
     }
 
     pub fn from_id(id: &str) -> Option<Self> {

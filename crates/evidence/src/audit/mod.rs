@@ -84,7 +84,7 @@ impl Audit {
 
         let (entries, chain) = chain(folder, &files, audit.record.as_ref());
         let signed = signature::check(&files, audit.record.as_ref(), entries.as_deref(), trust);
-        let no_journal = || (Standing::Unknown, "not checked, for want of the journal".to_owned());
+        let no_journal = || (Standing::Unknown, "not checked, because the journal cannot be read".to_owned());
         audit.signer = signed.signer;
         audit.add("chain", chain);
         audit.add("artifacts", entries.as_ref().map_or_else(no_journal, |entries| artifacts::check(&files, entries)));

@@ -140,7 +140,7 @@ impl RunStore {
         let mut open = self.begin(kind, config_path, Redactor::default())?;
         open.join_shard(shard)?;
         let message = format!("nothing falls to shard {}, of a list of {}", shard.part, shard.list_size);
-        open.halt(Problem::new(Code::ShardEmpty, message, "the other shards have it all; fewer would do"));
+        open.halt(Problem::new(Code::ShardEmpty, message, "the other shards run everything; use fewer shards"));
         open.conclude()
     }
 }

@@ -28,7 +28,10 @@ impl OpenRun {
         let signer = prepared.and_then(|()| {
             let folder = self.key_folder.as_ref().map_err(|why| (*why).to_owned())?;
             Signer::load_or_create(folder).map_err(|error| {
-                format!("no key can be had in {}: {error}; mend that, or set ELENCHOS_HOME", folder.display())
+                format!(
+                    "no signing key can be read or made in {}: {error}; fix that, or set ELENCHOS_HOME",
+                    folder.display()
+                )
             })
         });
         signer.inspect_err(|why| self.warn_unsigned(why)).ok()

@@ -41,7 +41,7 @@ impl Compiler<'_> {
                     let names = &self.program.names;
                     let hint =
                         names.suggestion(*label, labels.keys().copied(), "PREFERS names two RULEs of its own file");
-                    Invalid::new(Code::RuleUnknown, format!("`{}` is no rule of this file", &names[*label]), hint)
+                    Invalid::new(Code::RuleUnknown, format!("`{}` is not a rule of this file", &names[*label]), hint)
                         .at(&scope.file.name, *line)
                 })
             };

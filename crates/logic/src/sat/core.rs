@@ -99,7 +99,7 @@ impl<'a> Rotation<'a> {
         let fails = |model: &[bool], clause: usize| {
             self.formula.clause(clause).1.iter().all(|it| model[it.atom()] != it.is_true())
         };
-        // Only a literal that is in all of the failing clauses can mend them.
+        // Only a literal that is in all of the failing clauses can fix them.
         let menders = |failing: &[usize]| -> Vec<Lit> {
             let mut clauses = failing.iter().map(|clause| self.formula.clause(*clause).1);
             let first = clauses.next().unwrap_or_default();

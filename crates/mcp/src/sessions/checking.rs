@@ -76,7 +76,7 @@ async fn evaluate(server: &Server, open: &mut Open, id: &str, call: &Call) -> Re
             return Err(Problem::new(
                 Code::AppStartFailed,
                 receipt.reason.unwrap_or_default(),
-                "mend that, then call target_launch",
+                "fix that, then call target_launch",
             ));
         }
     }

@@ -105,7 +105,7 @@ impl Shell {
         }
         for defect in live.defects() {
             answer.status = Status::Fail;
-            answer.lines.push(format!("FAIL {defect}; `elenchos try --end` starts afresh"));
+            answer.lines.push(format!("FAIL {defect}; run `elenchos try --end` to start over"));
         }
         if request.end {
             drop(turn);
@@ -123,7 +123,7 @@ impl Shell {
         let launch = Launch { url: opening.url.clone(), ..Launch::default() };
         let receipt = driving::start(&self.server, turn.live()?, launch, call).await?;
         if receipt.status != ActionStatus::Executed {
-            let hint = "mend that, or give the address of a running server with --url";
+            let hint = "fix that, or give the address of a running server with --url";
             return Err(Problem::new(Code::AppStartFailed, receipt.reason.unwrap_or_default(), hint));
         }
         self.opening = Some(opening.clone());

@@ -115,6 +115,6 @@ fn keys_by_section() -> [(&'static str, Vec<&'static str>); 6] {
 }
 
 fn not_set(key: &str, flag: &str) -> Problem {
-    let hint = format!("set it in .elenchos/config.json; `elenchos init --force {flag}` writes that file afresh");
+    let hint = format!("set it in .elenchos/config.json; `elenchos init --force {flag}` overwrites that file");
     Problem::new(Code::ConfigIncomplete, format!("the settings have no `{key}`"), hint)
 }

@@ -68,8 +68,8 @@ impl Document {
         let run = self.runs.iter().find(|run| !run.record.status.is_success()).or(self.runs.first());
         let scenes = run.map(|run| film::scenes(run, self.verdict(), self.title())).unwrap_or_default();
         if scenes.is_empty() {
-            let hint = "a film is made of a test's pictures, which `test --trace`, `verify` and `run` keep";
-            return Err(Problem::new(Code::Output, "the run has no pictures to make a film of", hint));
+            let hint = "a GIF is made of a test's pictures, which `test --trace`, `verify` and `run` keep";
+            return Err(Problem::new(Code::Output, "the run has no pictures to make a GIF of", hint));
         }
         film::gif(&scenes).map_err(unwritable)
     }

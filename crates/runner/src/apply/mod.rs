@@ -72,7 +72,7 @@ impl VerifiedChange {
         let altered = |what: String| Problem::new(Code::RunAltered, what, "run the task again");
         let entries = read_journal(&record.directory).map_err(|error| altered(format!("{id}: {error}")))?;
         if judge_run(&entries) != (RunVerdict::Verified { tree: Some(tree.clone()) }) {
-            return Err(altered(format!("the journal of {id} does not bear out its record")));
+            return Err(altered(format!("the journal of {id} does not match its record")));
         }
         let checkout = Checkout::open(launcher, project_root).await?;
         match checkout.history().lookup(&id.git_ref()).await? {
@@ -179,7 +179,7 @@ async fn stage(checkout: &Checkout, tree: &str, changes: &[Change], folder: &Pat
     let written = changes.iter().filter(|change| change.kind != ChangeKind::Deleted).map(|change| &change.path);
     call.stdin(nul_separated(written)).run().await.map_err(|error| {
         let message = format!("the new files cannot be written, so nothing was changed: {error}");
-        Problem::new(Code::ApplyFailed, message, "mend that, then apply again")
+        Problem::new(Code::ApplyFailed, message, "fix that, then apply again")
     })
 }
 

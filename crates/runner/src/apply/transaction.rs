@@ -53,7 +53,7 @@ impl Undone {
 
 impl fmt::Display for Undone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an `apply` was cut short, and has been taken back")?;
+        f.write_str("an `apply` was interrupted, and has been undone")?;
         if self.edited.is_empty() { Ok(()) } else { write!(f, "; {}", self.exceptions()) }
     }
 }
@@ -135,7 +135,7 @@ impl Transaction<'_> {
         };
         let outcome = match self.take_back(plan) {
             Ok(undone) if undone.edited.is_empty() => "nothing was changed".to_owned(),
-            Ok(undone) => format!("the change was taken back; {}", undone.exceptions()),
+            Ok(undone) => format!("the change was undone; {}", undone.exceptions()),
             Err(stuck) => return Err(Problem { message: format!("{cause}; {}", stuck.message), ..stuck }),
         };
         Err(Problem::new(code, format!("{cause}, so {outcome}"), hint))
@@ -310,8 +310,8 @@ impl Transaction<'_> {
     fn stuck(&self, path: &Path, cause: &dyn fmt::Display) -> Problem {
         Problem::new(
             Code::ApplyUnfinished,
-            format!("a change is partly applied, and cannot be taken back yet: {}: {cause}", path.display()),
-            format!("mend that, and run `elenchos status`; until then {} holds your files", self.folder().display()),
+            format!("a change is partly applied, and cannot be undone yet: {}: {cause}", path.display()),
+            format!("fix that, and run `elenchos status`; until then {} holds your files", self.folder().display()),
         )
     }
 }

@@ -32,7 +32,7 @@ const MENDABLE: [Code; 7] = [
 pub(super) enum Finding {
     /// `pass` is `None` if the same tree might not pass again.
     Passed { summary: String, pass: Option<Pass> },
-    /// The agent can mend this. `summary` is for the user, and `account` for the agent.
+    /// The agent can fix this. `summary` is for the user, and `account` for the agent.
     Wanting { summary: String, account: String },
     /// Not the agent's doing, as far as anyone can tell.
     NoResult(String),

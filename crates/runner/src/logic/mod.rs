@@ -38,7 +38,7 @@ impl<'a> Disk<'a> {
         let real = resolve(&path).unwrap_or(path);
         if self.within.is_some_and(|within| !real.starts_with(within)) {
             let hint = "give a path inside the repository; links are followed";
-            return Err(Problem::new(Code::OutsideRepository, "the logic file lies outside the repository", hint));
+            return Err(Problem::new(Code::OutsideRepository, "the logic file is outside the repository", hint));
         }
         let text::TextFile { text, sha256 } = text::read_up_to(LARGEST_FILE, &real, "logic file")?;
         let source = Source { name: name.to_owned(), identity: real.to_string_lossy().into_owned(), text };

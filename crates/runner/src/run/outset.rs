@@ -56,7 +56,7 @@ fn contract_message(task: &Task) -> String {
     format!("Add the test of {}\n", task.id)
 }
 
-/// The earlier work is carried over to the new base, so that the user may mend the test or the project in between.
+/// The earlier work is carried over to the new base, so that the user may fix the test or the project in between.
 async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &RunRecord) -> Result<Snapshot, Problem> {
     let id = &earlier.id;
     let refusal =
@@ -77,9 +77,9 @@ async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &Run
     }
     let history = checkout.history();
     let (Some(work), Some(repository)) = (history.lookup(&id.git_ref()).await?, &earlier.repository) else {
-        return Err(refusal("it left no snapshot".into(), "run the task afresh"));
+        return Err(refusal("it left no snapshot".into(), "start a new run of the task"));
     };
-    // The work may hold the test as it was before the user mended it. An edit of the agent's has to stay in sight.
+    // The work may hold the test as it was before the user fixed it. An edit of the agent's has to stay in sight.
     let was_tampered_with = earlier.error.as_ref().is_some_and(|error| error.code == Code::ContractChanged);
     let work = if was_tampered_with { work } else { checkout.with_contract(&work, &contract_message(task)).await? };
     if repository.baseline.commit == base.commit {
@@ -89,7 +89,7 @@ async fn resume(checkout: &Checkout, task: &Task, base: &Snapshot, earlier: &Run
         merged_tree(checkout, &base.tree, &repository.baseline.tree, &work.tree).await.map_err(
             |problem| match problem.code {
                 Code::ApplyConflict => {
-                    refusal(problem.message, "undo your changes to those files, or run the task afresh")
+                    refusal(problem.message, "undo your changes to those files, or start a new run of the task")
                 }
                 _ => problem,
             },

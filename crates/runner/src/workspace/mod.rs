@@ -59,7 +59,7 @@ impl<T> OrProblem<T> for Result<T, GitError> {
 pub fn git_problem(error: GitError) -> Problem {
     match error {
         GitError::NotInstalled => Problem::new(Code::GitNotFound, error.to_string(), "install git 2.32 or newer"),
-        _ => Problem::new(Code::GitFailed, error.to_string(), "mend what git reports, then try again"),
+        _ => Problem::new(Code::GitFailed, error.to_string(), "fix what git reports, then try again"),
     }
 }
 

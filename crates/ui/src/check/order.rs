@@ -47,6 +47,6 @@ pub fn appears_before(
         0 if is_vertical => Err(Outcome::violated(expected, format!("\"{second}\" level with it or higher up"))),
         0 => Err(Outcome::violated(expected, format!("\"{second}\" first"))),
         all if all == firsts.len() * seconds.len() => Ok(expected),
-        _ => Err(Outcome::undecided(format!("\"{first}\" stands both before and after \"{second}\"; add a scope"))),
+        _ => Err(Outcome::undecided(format!("\"{first}\" appears both before and after \"{second}\"; add a scope"))),
     }
 }

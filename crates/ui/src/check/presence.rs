@@ -80,7 +80,7 @@ pub fn decide(check: &PageCheck, presence: Presence, observed: Observed<'_>) -> 
     let has_flashed = || view.page.flashes.iter().any(|flash| is_flash_of(check, view, flash));
     if presence == Presence::NoLongerVisible && !was_in(earlier) && !was_in(since) && !has_flashed() {
         return Err(Outcome::undecided(format!(
-            "{subject} was never seen earlier in the test, so its going proves nothing"
+            "{subject} was never seen earlier in the test, so its absence proves nothing"
         )));
     }
     Ok(format!("no {subject}"))

@@ -58,7 +58,7 @@ pub fn count(view: &View, noun: &str, scope: Option<&Target>) -> Result<String, 
         && !series.is_empty()
     {
         return Err(Outcome::undecided(format!(
-            "what can be counted stands under another heading than \"{}\"; name the list or the table",
+            "what can be counted is under another heading than \"{}\"; name the list or the table",
             view.text(title)
         )));
     }

@@ -11,7 +11,9 @@ pub fn unservable(sentence: &Sentence) -> Option<&'static str> {
             of_check(check)
         }
         Sentence::Action(Action::Page(action)) => of_action(action),
-        Sentence::Action(Action::Simulate(_)) => Some("a program's requests, clock and window are not ours to change"),
+        Sentence::Action(Action::Simulate(_)) => {
+            Some("Elenchos cannot change a desktop program's requests, clock or window size")
+        }
         Sentence::Action(Action::Store { quantity, .. }) => of_quantity(quantity),
         Sentence::Action(Action::If { condition, then }) => {
             of_check(condition).or_else(|| then.iter().find_map(of_action))

@@ -58,7 +58,7 @@ impl Driver {
         let Some(rule) = history.unmet.first() else { return Ok(()) };
         let near = history.exchanges.iter().find(|it| rule.resemble(&it.method, &it.url));
         let advice = near.map_or_else(
-            || "put the rule before the action that sends it, or take it out".to_owned(),
+            || "put the rule before the action that sends it, or remove it".to_owned(),
             |sent| format!("it sent {} {}", sent.method, sent.url),
         );
         Err(Outcome::undecided(format!("the page never sent {rule} while the test's rule for it held; {advice}")))

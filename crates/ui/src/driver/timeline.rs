@@ -188,7 +188,7 @@ impl Timeline {
         check::sighting(check, view, &self.typed)
     }
 
-    /// A failure that no waiting can mend: what is denied has appeared since the action, however briefly.
+    /// A failure that no waiting can fix: what is denied has appeared since the action, however briefly.
     pub fn intrusion(&self, check: &PageCheck, view: &View, history: &History) -> Option<Outcome> {
         let seen = if check.has(Qualifier::Never) {
             let mut breaches = self.last.views.iter().filter_map(|view| self.breach(check, view));

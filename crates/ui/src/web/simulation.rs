@@ -42,7 +42,7 @@ impl Tabs {
                 };
                 let no_time = || {
                     Trouble::Stop(Outcome::undecided(format!(
-                        "\"{written}\" is no date and time like 2031-03-04 09:00"
+                        "\"{written}\" is not a date and time like 2031-03-04 09:00"
                     )))
                 };
                 let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;

@@ -112,7 +112,7 @@ fn holder_of_passage(view: &View, text: &str, scope: Option<&Target>) -> Result<
         [only] => Ok(only),
         [] => Err(Outcome::violated(format!("the text \"{text}\" to select"), view.excerpt(&nodes))),
         _ => Err(Outcome::undecided(format!(
-            "\"{text}\" stands in {} places; select more of the words round it, or name the field",
+            "\"{text}\" appears in {} places; select more of the words around it, or name the field",
             holders.len()
         ))),
     }

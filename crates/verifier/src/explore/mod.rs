@@ -190,7 +190,7 @@ impl Exploration {
         match (self.enter(env).await, &self.failed_entry) {
             (Err(_), Some(_)) => return Ok(()),
             (Ok(()), None) => {}
-            _ => return Err("signing in or resetting works only now and then".to_owned()),
+            _ => return Err("signing in or resetting does not work reliably".to_owned()),
         }
         env.traces = true;
         let (began, visitor) = (Instant::now(), Visitor::new(env, self.options.may_write, &self.tolerance)?);

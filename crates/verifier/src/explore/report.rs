@@ -77,7 +77,10 @@ impl Exploration {
             (late_pages, format!("{}, for want of time", count(late_pages, "page"))),
             (
                 late_actions,
-                format!("{} at a phone's width or through controls, for want of time", count(late_actions, "visit")),
+                format!(
+                    "{} at a phone's width or through controls, because time ran out",
+                    count(late_actions, "visit")
+                ),
             ),
             (unconfirmed, format!("{} that there was no time to replay", count(unconfirmed, "difference"))),
             (

@@ -69,7 +69,7 @@ impl RefAction {
                     let sentences: Vec<_> = clauses.iter().flat_map(Clause::sentences).cloned().collect();
                     let [Sentence::Action(Action::Page(PageAction::Press { keys, target: None }))] = &sentences[..]
                     else {
-                        return Err(invalid(format!("`{written}` is no key such as Enter or Control+A")));
+                        return Err(invalid(format!("`{written}` is not a key such as Enter or Control+A")));
                     };
                     let keys = keys.clone();
                     Box::new(move |target| PageAction::Press { keys: keys.clone(), target: Some(target) })

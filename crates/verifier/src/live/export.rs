@@ -12,7 +12,7 @@ use crate::script::{confirm_reading, test_text, unexportable};
 
 impl Live {
     /// The text of a test, to be saved at `path`, that does and checks what the session has since its last launch.
-    /// Checks that failed are in it, so it fails until the product is mended.
+    /// Checks that failed are in it, so it fails until the product is fixed.
     pub fn as_test(&self, path: &Path) -> Result<String, Problem> {
         let end = self.script.iter().rposition(|sentence| matches!(sentence, Sentence::Check(_))).ok_or_else(|| {
             unexportable("the session has checked nothing that a test could replay", "check something first")

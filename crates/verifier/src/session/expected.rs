@@ -60,7 +60,7 @@ impl Session {
                     written
                         .map_err(|error| Outcome::fault(format!("{} cannot be written: {error}", file.display())))?;
                     self.state.notes.push(format!(
-                        "{} was taken anew, so nothing was compared; look at it before you keep it",
+                        "{} was taken again, so nothing was compared; look at it before you keep it",
                         file.display()
                     ));
                     return Ok("a new picture".to_owned());

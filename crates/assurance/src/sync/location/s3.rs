@@ -52,9 +52,13 @@ impl Bucket {
         if let Some(endpoint) = &mut bucket.endpoint {
             let url = Url::parse(endpoint).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
             let url = url.filter(|url| url.username().is_empty() && url.password().is_none());
-            *endpoint = url.ok_or("its endpoint is no HTTP address, or holds credentials")?.into();
+            *endpoint = url.ok_or("its endpoint is not an HTTP address, or holds credentials")?.into();
         }
-        if bucket.region.as_deref().is_none_or(is_name) { Ok(bucket) } else { Err("its region is no name".into()) }
+        if bucket.region.as_deref().is_none_or(is_name) {
+            Ok(bucket)
+        } else {
+            Err("its region is not a valid name".into())
+        }
     }
 }
 

@@ -44,7 +44,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
         .parse()
         .ok()
         .filter(|it| (0.0..=100.0).contains(it))
-        .ok_or("it is no number from 0 to 100")
+        .ok_or("it is not a number from 0 to 100")
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {

@@ -10,7 +10,7 @@ pub struct Finding {
     subject: &'static str,
     summary: String,
     problems: Vec<Problem>,
-    /// Whether verification has to wait until the problems are mended.
+    /// Whether verification has to wait until the problems are fixed.
     is_required: bool,
     /// Its part of the JSON document.
     pub details: Value,

@@ -91,7 +91,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     context.console.result(&document, || match is_saved {
         true => format!("Wrote {}. It passed when it was replayed.", shown(&file)),
         false => format!(
-            "{}\n\nThe recording is in {}. Mend it, and then rename it to {}.",
+            "{}\n\nThe recording is in {}. Fix it, and then rename it to {}.",
             tests_text(&replay.judgement, &replay.record.directory, &context.cwd)
                 .replace(&shown(copy.path()), &shown(&draft)),
             shown(&draft),

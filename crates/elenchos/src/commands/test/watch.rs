@@ -45,7 +45,7 @@ struct Watching<'a> {
 
 pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let project = context.project(args.config.as_deref())?;
-    // A mistake on the command line cannot be mended by saving a file.
+    // A mistake on the command line cannot be fixed by saving a file.
     load_suite(args, context, &project)?;
     warn_of_reset(args, context, &project);
     let context = &Context { console: context.console.with_json_lines(), ..context.clone() };

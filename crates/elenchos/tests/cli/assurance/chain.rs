@@ -10,7 +10,7 @@ use crate::support::task::TaskProject;
 
 const NEW_ORDER: &str = ".testmuai/tests/a-new-order-is-open_test.md";
 
-/// Its agent mends the example's bug. Two of its three use-cases are approved and designed.
+/// Its agent fixes the example's bug. Two of its three use-cases are approved and designed.
 fn designed() -> TaskProject {
     let project = TaskProject::new("sed -i.old 's/# The bug:/self.database.commit()  #/' app.py; rm app.py.old");
     let start = json!(["python3", "app.py", project.port.to_string()]);

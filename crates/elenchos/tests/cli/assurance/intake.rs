@@ -113,7 +113,7 @@ fn a_model_has_to_quote_verbatim_and_one_failure_spares_the_other_sources() {
     let refusals = events.iter().filter(|it| it["type"] == "validate_failed");
     assert_eq!(refusals.map(|it| &it["repairing"]).collect::<Vec<_>>(), [true, true, false, true]);
     assert_eq!([&event(&events, "error")["code"], &event(&events, "commit")["source_id"]], ["CITE_UNVERIFIED", "b"]);
-    assert!(model.prompts()[1].contains("\"It must show a sum.\" does not stand verbatim"));
+    assert!(model.prompts()[1].contains("\"It must show a sum.\" is not in the source word for word"));
     assert_eq!(minted(&events), ["uc-1", "uc-2"], "the rules add the section that the model has passed over");
     assert_eq!(minted(&agent(&sandbox, "extract --no-model", 0)), ["uc-3", "uc-4"]);
 }

@@ -13,7 +13,7 @@ const ON_PURPOSE: &str = "if the task changes this behaviour on purpose, list th
 const EXPECTED_ERROR: &str = "if the error is meant to happen, list it under `allowErrors` in the test's frontmatter";
 const EXPECTED_FINDING: &str = "if it is meant to be so, list a part of its message under `verification.allowErrors` in \
     the settings";
-const UNKNOWN: &str = "mend what fails, or leave it out with `otherTests`, `checks` or `allowErrors` under \
+const UNKNOWN: &str = "fix what fails, or leave it out with `otherTests`, `checks` or `allowErrors` under \
     `verification` in the settings";
 
 /// Ordered by weight: a gate has the greatest status of its items.

@@ -65,8 +65,8 @@ impl<'a> Picture<'a> {
 pub fn whereabouts(spot: &Spot) -> &'static str {
     match (spot.found, spot.areas.is_empty()) {
         (Located::Target, false) => "Its target is marked.",
-        (Located::Target, true) => "Its target lies outside this picture.",
-        (Located::Scope, false) => "Its target was not found. Where it was sought is marked.",
+        (Located::Target, true) => "Its target is outside this picture.",
+        (Located::Scope, false) => "Its target was not found. The area that was searched is marked.",
         (Located::Scope | Located::Nothing, _) => "Its target was not on the screen, so nothing is marked.",
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Moment<'a> {
         Self {
             gist: format!("by {}{}", work.provider, ending.unwrap_or_default()),
             time: spending(work.duration_ms, &work.usage),
-            note: Some("What an agent says is context. It is no part of the verdict."),
+            note: Some("What an agent says is context. It is not part of the verdict."),
             excerpts: texts.into_iter().filter_map(|(label, text)| Excerpt::of(label, text)).collect(),
             ..Self::new(title)
         }

@@ -30,7 +30,7 @@ impl Baseline {
         let Some(revision) = revision else { return Ok(None) };
         let snapshot = checkout.history().lookup(revision).await?.ok_or_else(|| {
             let hint = "name a branch, a tag or a commit; a shallow clone has to fetch it first";
-            Problem::new(Code::Usage, format!("--base: git knows no commit `{revision}`"), hint)
+            Problem::new(Code::Usage, format!("--base: git does not know the commit `{revision}`"), hint)
         })?;
         Ok(Some(Self::Commit { name: revision.to_owned(), snapshot }))
     }

@@ -29,7 +29,7 @@ pub(super) fn of_test(test: &TestVerdict, items: TestItems, folder: &Path, run: 
         TrialResult::Ran(Observation { status, defects, passed, has_skips: false, duration_ms, path, trace })
     };
     let unsaid =
-        |it: &Defect| Defect { name: "an error, of which no more is told".into(), detail: String::new(), ..it.clone() };
+        |it: &Defect| Defect { name: "an error whose details are hidden".into(), detail: String::new(), ..it.clone() };
     let symptoms: Vec<Defect> =
         test.symptoms.iter().map(|it| if test.hidden { unsaid(it) } else { it.clone() }).collect();
     let health = match test.open_reason() {

@@ -108,7 +108,7 @@ impl Trials<'_> {
             stop(side, stage, replayed).await?;
         }
         if !exploration.has_compared() {
-            return Err(Lack::Other("no page came to rest in both versions".to_owned()));
+            return Err(Lack::Other("no page finished loading in both versions".to_owned()));
         }
         let folder = self.folder.join(FOLDER);
         exploration
@@ -126,7 +126,7 @@ impl Trials<'_> {
                 Ok(PageComparison { findings: vec![finding], ..PageComparison::default() })
             }
             started => {
-                stop(side, started?, Err(Lack::Other("the application starts only now and then".to_owned()))).await
+                stop(side, started?, Err(Lack::Other("the application does not start reliably".to_owned()))).await
             }
         }
     }

@@ -115,7 +115,7 @@ impl Trials<'_> {
         let Some(last) = all.iter().rposition(|check| awaited.contains(&check.item)) else { return Ok(()) };
         let ran = async {
             let (stage, set_up) = self.stage(side, trial, "checks").await?;
-            // On the baseline, the set-up may be what the change mends, and the checks then say so themselves.
+            // On the baseline, the set-up may be what the change fixes, and the checks then say so themselves.
             let ran = match set_up {
                 Err(problem) if trial != Trial::Baseline => Err(problem),
                 _ => self.run_checks(&stage, &all[..=last], trial).await,

@@ -85,7 +85,7 @@ impl Display {
             Self { server: Server::Users, accessibility: String::new(), env: Vec::new(), children: Vec::new() };
         if let Err(why) = display.start(launcher, headless || users_display().is_none()).await {
             display.close().await;
-            let hint = "mend that, or run headless for a private display";
+            let hint = "fix that, or run headless for a private display";
             let hint = if headless { "see that Xvfb, openbox and dbus-daemon start on this machine" } else { hint };
             return Err(Problem::new(Code::NoDesktop, format!("the display cannot be used: {why}"), hint));
         }

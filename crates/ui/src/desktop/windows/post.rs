@@ -21,7 +21,7 @@ pub fn to_control(top_level: Window, control: &Element, strokes: Strokes<'_>) ->
         None if control.is_focused => {
             top_level.focus().filter(|focus| focus.top_level() == Some(top_level)).unwrap_or(top_level)
         }
-        None => return Err(unable("the control is no window and lacks the focus, so the keys would reach another")),
+        None => return Err(unable("the control is not a window and lacks the focus, so the keys would reach another")),
     };
     let posted = match strokes {
         Strokes::Press(keys) => match pressing(keys, input::layout).map_err(Trouble::Unable)? {
