@@ -39,6 +39,16 @@ impl OtherTests {
 
     /// Neither `file` nor what it imports may lie outside `top`.
     pub fn load(&self, file: &Path, top: &Path) -> TestInput {
-        TestInput::load(file, &LoadOptions { within: Some(top.to_owned()), ..self.options.clone() })
+        TestInput::load(file, &self.options_within(top))
+    }
+
+    /// As [`Self::load`] for each of `paths`, which start at `root`.
+    pub fn load_all(&self, root: &Path, paths: &[PathBuf], top: &Path) -> Vec<TestInput> {
+        let files: Vec<PathBuf> = paths.iter().map(|path| root.join(path)).collect();
+        TestInput::load_all(&files, &self.options_within(top))
+    }
+
+    fn options_within(&self, top: &Path) -> LoadOptions {
+        LoadOptions { within: Some(top.to_owned()), ..self.options.clone() }
     }
 }

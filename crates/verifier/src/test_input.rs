@@ -19,8 +19,15 @@ pub enum TestInput {
 
 impl TestInput {
     pub fn load(path: &Path, options: &LoadOptions) -> Self {
-        TestFile::load(path, options)
-            .map_or_else(|problems| Self::Unreadable { path: path.into(), problems }, Self::Read)
+        Self::of(path, TestFile::load(path, options))
+    }
+
+    pub fn load_all(paths: &[impl AsRef<Path>], options: &LoadOptions) -> Vec<Self> {
+        paths.iter().zip(TestFile::load_all(paths, options)).map(|(path, it)| Self::of(path.as_ref(), it)).collect()
+    }
+
+    fn of(path: &Path, loaded: Result<TestFile, Vec<Problem>>) -> Self {
+        loaded.map_or_else(|problems| Self::Unreadable { path: path.into(), problems }, Self::Read)
     }
 
     pub fn path(&self) -> &Path {

@@ -22,11 +22,14 @@ pub use outside::VariableSources;
 pub use phrases::PHRASES_SUFFIX;
 
 use crate::grammar::{Reader, without_blocks};
-use crate::{Lock, Meaning, Phrases, Pin, Step, TestFile, Variable, Variables, discover, placeholders};
+use crate::{Lock, Meaning, Phrases, Pin, Source, Step, TestFile, Variable, Variables, discover, placeholders};
 
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// The limit on the text and variables of all steps together, after imports.
 const MAX_SPLICED_BYTES: usize = 8 * text::MAX_BYTES as usize;
+
+/// What [`Phrases::load`] gave for each folder.
+type PhraseCache = BTreeMap<PathBuf, Result<(Phrases, Vec<Source>), Vec<Problem>>>;
 
 #[derive(Debug, Clone, Default)]
 pub struct LoadOptions {
@@ -75,23 +78,38 @@ impl TestFile {
     /// Fails with everything that is wrong with the files. Clauses with no reading are not among that: see
     /// [`TestFile::obstacles`].
     pub fn load(path: &Path, options: &LoadOptions) -> Result<Self, Vec<Problem>> {
+        Self::load_with(path, options, &mut PhraseCache::default())
+    }
+
+    /// As [`Self::load`] for each path, in order. A folder is searched for phrases once, however many tests it holds.
+    pub fn load_all(paths: &[impl AsRef<Path>], options: &LoadOptions) -> Vec<Result<Self, Vec<Problem>>> {
+        let mut cache = PhraseCache::default();
+        paths.iter().map(|path| Self::load_with(path.as_ref(), options, &mut cache)).collect()
+    }
+
+    fn load_with(path: &Path, options: &LoadOptions, cache: &mut PhraseCache) -> Result<Self, Vec<Problem>> {
         if path.is_file() && !discover::is_test(path) {
             let hint = "name a file that ends in _test.md; other Markdown files are fragments, for `@import`";
             return Err(vec![Problem::new(Code::NotATest, "this is not a test file", hint).at(Place::file(path))]);
         }
         let mut importer = Importer::new(options.within.as_deref());
         let root = importer.open(path, "test file").map_err(|problem| vec![problem])?;
-        Self::read(importer, &root, options)
+        Self::read(importer, &root, options, cache)
     }
 
     /// Reads a text as if it were saved at `path`, with the imports and phrases that it would have there.
     pub fn of_draft(path: &Path, text: &str, options: &LoadOptions) -> Result<Self, Vec<Problem>> {
         let mut importer = Importer::new(options.within.as_deref());
         let root = importer.admit(path, text, sha256_hex(text));
-        Self::read(importer, &root, options)
+        Self::read(importer, &root, options, &mut PhraseCache::default())
     }
 
-    fn read(mut importer: Importer, root: &Rc<File>, options: &LoadOptions) -> Result<Self, Vec<Problem>> {
+    fn read(
+        mut importer: Importer,
+        root: &Rc<File>,
+        options: &LoadOptions,
+        cache: &mut PhraseCache,
+    ) -> Result<Self, Vec<Problem>> {
         let path = root.path.as_path();
         let stopped = importer.splice(root, &[]).err();
         let Importer { files, mut sources, steps, mut problems, .. } = importer;
@@ -105,11 +123,13 @@ impl TestFile {
         files.iter().rev().for_each(|file| defaults.overlay(&file.document.keys.definitions));
         let mut settings = root.document.keys.settings.clone();
         settings.url = settings.url.map(|url| placeholders::standardise(&url, &defaults.syntaxes));
-        let (phrases, phrase_files) = Phrases::load(path.parent().unwrap_or(Path::new("")), options.within.as_deref())?;
-        let mut reader = Reader::with(&phrases);
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let loaded = cache.entry(folder.into()).or_insert_with(|| Phrases::load(folder, options.within.as_deref()));
+        let (phrases, phrase_files) = loaded.as_ref().map_err(Vec::clone)?;
+        let mut reader = Reader::with(phrases);
         let mut steps = build_steps(&steps, root, &defaults, &mut reader).map_err(|problem| vec![problem])?;
         // A test that uses no phrase keeps its digest, and with it its approvals.
-        sources.extend(phrase_files.into_iter().filter(|_| !reader.used.is_empty()));
+        sources.extend(phrase_files.iter().filter(|_| !reader.used.is_empty()).cloned());
         let strays: Vec<Problem> = files.iter().flat_map(|file| strays::stray_claims(file, &steps)).collect();
         if !strays.is_empty() {
             return Err(strays);

@@ -273,3 +273,19 @@ fn folders_give_their_tests_sorted_and_once() {
     assert_eq!(found, [folder.path("a/z_test.md"), folder.path("b_test.md")]);
     assert_eq!(find_tests(&[Folder::with(&[]).path("")]).unwrap_err().code, Code::NoTests);
 }
+
+#[test]
+fn tests_that_are_loaded_together_each_get_the_phrases_of_their_own_folder() {
+    let folder = Folder::with(&[
+        ("a/shop_phrases.md", "## Pay up\nClick \"A\""),
+        ("b/shop_phrases.md", "## Pay up\nClick \"B\""),
+        ("c/shop_phrases.md", "## Pay up\nPay up"),
+    ]);
+    let names = ["a/1_test.md", "b/1_test.md", "c/1_test.md", "a/2_test.md", "c/2_test.md"];
+    names.iter().for_each(|name| folder.write(name, "## Pay\nPay up"));
+    let loaded = TestFile::load_all(&names.map(|name| folder.path(name)), &LoadOptions::default());
+    let read: Vec<_> = loaded.iter().map(|it| readings(it.as_ref().ok()?).remove(0)).collect();
+    let (a, b) = (Some("Click \"A\""), Some("Click \"B\""));
+    assert_eq!(Vec::from_iter(read.iter().map(Option::as_deref)), [a, b, None, a, None]);
+    assert_eq!(loaded[3].as_ref().unwrap().sources.len(), 2, "the file of phrases is sealed with each test");
+}

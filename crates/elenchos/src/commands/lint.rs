@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use elenchos_base::Problem;
-use elenchos_contract::{Clause, LoadOptions, Meaning, Step, TestFile, find_tests};
+use elenchos_contract::{Clause, Meaning, Step, TestFile, find_tests};
 use elenchos_project::{AppUrl, CommandLine};
 use elenchos_report::problem_text;
 use elenchos_report::style::{BAD, FAINT, GOOD, STRONG, paint, plain, short_path};
@@ -44,14 +44,16 @@ pub fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 
     let paths = if args.paths.is_empty() { vec![PathBuf::from(".")] } else { args.paths };
     let found = find_tests(&paths.iter().map(|path| context.path(path)).collect::<Vec<_>>())?;
-    let files: Vec<Linted> = found.iter().map(|path| lint(short_path(path, cwd), &options)).collect();
+    let found: Vec<&Path> = found.iter().map(|path| short_path(path, cwd)).collect();
+    let loaded = found.iter().zip(TestFile::load_all(&found, &options));
+    let files: Vec<Linted> = loaded.map(|(path, test)| lint(path, test)).collect();
     let document = json!({ "files": files.iter().map(file_json).collect::<Vec<_>>() });
     context.console.result(&document, || text(&files, cwd));
     Ok(if files.iter().all(|file| file.problems.is_empty()) { Exit::Success } else { Exit::NoResult })
 }
 
-fn lint(path: &Path, options: &LoadOptions) -> Linted {
-    match TestFile::load(path, options) {
+fn lint(path: &Path, loaded: Result<TestFile, Vec<Problem>>) -> Linted {
+    match loaded {
         Ok(test) => Linted { path: path.into(), problems: elenchos_verifier::lint(&test), test: Some(test) },
         Err(problems) => Linted { path: path.into(), problems, test: None },
     }

@@ -156,7 +156,7 @@ fn a_screenshot_marks_only_what_it_shows_and_a_doubtful_record_is_no_pass() {
     let page = report(&sandbox, &["--format", "html"]);
     assert_has(
         &page,
-        &[r#"<rect x="95" y="45" width="90" height="40""#, "The area that was searched", "lies outside this picture"],
+        &[r#"<rect x="95" y="45" width="90" height="40""#, "The area that was searched", "is outside this picture"],
     );
     assert_has(&page, &["console error: Till jammed", "200 GET http://127.0.0.1", "/prices"]);
     assert_eq!(page.matches("data:image/png").count(), 3);

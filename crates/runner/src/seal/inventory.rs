@@ -52,7 +52,7 @@ impl Seal {
         // A folder that cannot be read is reported with the gates.
         let mut other_tests = others.find(&project.root).unwrap_or_default();
         other_tests.retain(|path| is_protected(&checkout.project.join(path)));
-        let other_tests: Vec<_> = other_tests.iter().map(|path| others.load(&project.root.join(path), top)).collect();
+        let other_tests = others.load_all(&project.root, &other_tests, top);
         let other_tests = || other_tests.iter().filter_map(TestInput::file);
 
         let mut judging: Vec<_> = tests.iter().copied().chain(other_tests()).flat_map(commands).collect();

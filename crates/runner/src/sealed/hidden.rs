@@ -19,8 +19,9 @@ pub(super) fn load(project: &Project, options: &LoadOptions) -> Result<Vec<TestF
     for listed in &project.settings.verification.hidden_tests {
         let listed: PathBuf = project.root.join(listed).components().collect();
         let found = find_tests(std::slice::from_ref(&listed)).ok().filter(|_| listed.exists());
-        for path in found.ok_or_else(|| missing(&listed))? {
-            let test = TestFile::load(&path, &options).map_err(|all| unusable(&path, Problem::first_of(all)))?;
+        let found = found.ok_or_else(|| missing(&listed))?;
+        for (path, loaded) in found.iter().zip(TestFile::load_all(&found, &options)) {
+            let test = loaded.map_err(|all| unusable(path, Problem::first_of(all)))?;
             if !tests.iter().any(|known| known.sources == test.sources) {
                 tests.push(test);
             }

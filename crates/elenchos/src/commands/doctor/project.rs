@@ -1,7 +1,5 @@
 //! The settings, and the agents that they name.
 
-use std::path::PathBuf;
-
 use elenchos_agents::CommandAgent;
 use elenchos_base::{Code, Problem};
 use elenchos_contract::{LoadOptions, TestFile, find_tests};
@@ -16,8 +14,8 @@ pub fn needs_without_a_page(project: &Project) -> Option<Needs> {
     let has_server =
         project.settings.application.url.is_some() || !Detection::of(&project.root, "elenchos").urls(None).is_empty();
     let tests = || find_tests(std::slice::from_ref(&project.root)).unwrap_or_default();
-    let needs_of = |path: &PathBuf| TestFile::load(path, &LoadOptions::default()).map(|test| Needs::of(&test));
-    (!has_server).then(|| tests().iter().flat_map(needs_of).fold(Needs::default(), Needs::and))
+    let loaded = || TestFile::load_all(&tests(), &LoadOptions::default());
+    (!has_server).then(|| loaded().iter().flatten().map(Needs::of).fold(Needs::default(), Needs::and))
 }
 
 /// With no `needs`, the application is taken to be needed.

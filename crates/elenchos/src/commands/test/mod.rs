@@ -161,10 +161,11 @@ fn load_suite_with<'a>(
     let selection = Selection::new(&args.tags, args.grep.as_deref(), args.failed)?;
     let variables = args.variables.load(context, &context.cwd)?;
 
-    let load = |path: &Path| TestInput::load(short_path(path, &context.cwd), &variables);
     let found = find_tests(&places(args, context))?;
+    let found: Vec<&Path> = found.iter().map(|path| short_path(path, &context.cwd)).collect();
     let store = RunStore::new(project.runs_folder());
-    let tests = selection.apply(found.iter().map(|path| load(path)).collect(), &store)?;
+    let tests = selection.apply(TestInput::load_all(&found, &variables), &store)?;
+    let load = |path: &Path| TestInput::load(short_path(path, &context.cwd), &variables);
     let setup = project.settings.verification.setup_test.as_ref().map(|path| load(&project.root.join(path)));
     let (tests, shard) = match args.shard {
         Some(shard) => {

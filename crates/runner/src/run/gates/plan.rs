@@ -1,6 +1,6 @@
 //! Works out what the gates of one attempt consist of.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use elenchos_base::paths::relative_within;
@@ -140,23 +140,22 @@ impl Planner<'_, '_> {
     fn add_other_tests(&mut self) -> Result<(), Problem> {
         let (runner, checkout) = (self.run.runner, &self.run.checkout);
         let root = checkout.project_in(self.top);
-        let in_snapshot: BTreeSet<PathBuf> = runner.others.find(&root)?.into_iter().collect();
+        let in_snapshot = runner.others.find(&root)?;
+        let loaded = runner.others.load_all(&root, &in_snapshot, self.top);
+        let mut all: BTreeMap<PathBuf, TestInput> = in_snapshot.into_iter().zip(loaded).collect();
         // Git may ignore a test, which is then only in the user's folder.
-        let of_user = runner.others.find(&runner.project.root).unwrap_or_else(|problem| {
+        let mut of_user = runner.others.find(&runner.project.root).unwrap_or_else(|problem| {
             let item = self.add_item(GateKind::Tests, "tests that git ignores", false, Counting::Never);
             self.planned.not_run.push((item, problem.to_string()));
             Vec::new()
         });
         let is_deleted = |path: &PathBuf| self.change_to(path).is_some_and(|it| it.kind == ChangeKind::Deleted);
-        let all: BTreeSet<PathBuf> =
-            of_user.into_iter().filter(|it| !is_deleted(it)).chain(in_snapshot.clone()).collect();
+        of_user.retain(|path| !is_deleted(path) && !all.contains_key(path));
+        let loaded = runner.others.load_all(&runner.project.root, &of_user, checkout.top());
+        all.extend(of_user.into_iter().zip(loaded));
+        self.run.redactor().absorb(&redactor_for(all.values().filter_map(TestInput::file), runner.project));
         let mut cache_key = runner.setup.map(TestFile::digest).unwrap_or_default();
-        for path in all {
-            let input = match in_snapshot.contains(&path) {
-                true => runner.others.load(&root.join(&path), self.top),
-                false => runner.others.load(&runner.project.root.join(&path), checkout.top()),
-            };
-            self.run.redactor().absorb(&redactor_for(input.file(), runner.project));
+        for (path, input) in all {
             let sources = input.file().into_iter().flat_map(|test| &test.sources);
             let is_touched =
                 sources.filter_map(|it| it.path.strip_prefix(self.top).ok()).any(|it| self.changes.contains_key(it));
