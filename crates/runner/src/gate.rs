@@ -1,6 +1,7 @@
 //! Stands between an agent in its own loop and the end of its turn: the task that the user chose has to pass first,
 //! or with none, the check of its change.
 
+mod base;
 mod check;
 mod finding;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::Watcher;
+use crate::workspace::Checkout;
 
 /// Claude Code gives up after eight, and then says nothing of why.
 const MOST_RETURNS: u32 = 7;
@@ -55,6 +57,9 @@ struct State {
     /// Without a task there is no approval, so this digest keeps the agent from changing what `check` runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     settings: Option<String>,
+    /// HEAD when the hook was connected, or when it last passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    start: Option<String>,
     last_pass: Option<Pass>,
     /// The latest is last.
     sessions: Vec<Returns>,
@@ -101,13 +106,15 @@ impl Gate {
         Ok(None)
     }
 
-    pub fn set_task(&self, project: &Project, task: Option<&Path>) -> Result<(), Problem> {
+    pub async fn set_task(&self, project: &Project, task: Option<&Path>, launcher: &Launcher) -> Result<(), Problem> {
+        let start = Checkout::open(launcher, &project.root).await.ok().and_then(|it| it.head).map(|head| head.commit);
         let _lock = self.file.lock()?;
         let (root, settings) = (project.root.clone(), task.is_none().then(|| check::digest_of(project)));
         self.file.write(&State {
             root,
             task: task.map(Path::to_owned),
             settings,
+            start,
             last_pass: None,
             sessions: Vec::new(),
         })
@@ -131,14 +138,23 @@ impl Gate {
             Ok(project) => project.settings.verification.max_repair_attempts,
             Err(_) => VerificationSettings::default().max_repair_attempts,
         };
+        // If git cannot read the checkout, the run says so.
+        let checkout = Checkout::open(launcher, &state.root).await.ok();
+        let base = match &checkout {
+            Some(checkout) => base::choose(checkout, &state).await?,
+            None => None,
+        };
         let finding = match &state.task {
-            Some(task) => finding::examine(project, &state, task, launcher, cancel, watcher).await,
-            None => check::examine(project, &state, launcher, cancel, watcher).await,
+            Some(task) => finding::examine(project, &state, task, base, launcher, cancel, watcher).await,
+            None => check::examine(project, &state, base, launcher, cancel, watcher).await,
         };
 
         // Another session may have been here while this one was verifying.
         let _lock = self.file.lock()?;
         let mut state = self.state()?;
+        if matches!(finding, Finding::Passed { .. }) {
+            state.start = checkout.and_then(|it| it.head).map(|head| head.commit);
+        }
         let ruling = state.rule(finding, stop, allowed.min(MOST_RETURNS));
         self.file.write(&state)?;
         Ok(ruling)

@@ -22,7 +22,7 @@ use crate::running::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The commit to compare with [default: HEAD, or in a clean tree the merge base with the default branch]
+    /// The commit to compare with [default: the merge base with the default branch, or else HEAD]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// How long pages are explored. Starting the application, tests and checks do not count

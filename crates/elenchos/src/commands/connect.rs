@@ -55,12 +55,12 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     if let Some(task) = args.task.map(|task| context.path(&task)) {
         let proposal = Proposal::of(context, &project, &task).await?;
         approval = proposal.grant()?;
-        Gate::at(&folder)?.set_task(&project, Some(&elenchos_base::paths::resolve(&task).unwrap_or(task)))?;
-        lines.push(
-            proposal.text() + "\n\nThis contract is approved, and is verified whenever the agent wants to finish.\n",
-        );
+        let task = elenchos_base::paths::resolve(&task).unwrap_or(task);
+        Gate::at(&folder)?.set_task(&project, Some(&task), &context.launcher).await?;
+        lines
+            .push(proposal.text() + "\n\nThis task is approved, and is verified whenever the agent wants to finish.\n");
     } else if has_hook {
-        Gate::at(&folder)?.set_task(&project, None)?;
+        Gate::at(&folder)?.set_task(&project, None, &context.launcher).await?;
         lines.push(
             "The agent's change is checked whenever it wants to finish, and what it broke goes back to it.\n".into(),
         );

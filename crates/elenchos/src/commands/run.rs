@@ -25,7 +25,7 @@ pub struct VerifyArgs {
     /// Run the application in your own folder and on your own databases, not in a worktree
     #[arg(long)]
     in_place: bool,
-    /// Do not count failures that also happen on this commit [default: HEAD, or in a clean tree the merge base with the default branch]
+    /// Do not count failures that also happen on this commit [default: the merge base with the default branch, or else HEAD]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 }

@@ -129,7 +129,7 @@ fn what_was_broken_before_does_not_block_and_is_tried_there_once_but_a_new_failu
 }
 
 #[test]
-fn a_clean_tree_is_compared_with_the_merge_base_or_with_the_named_commit() {
+fn a_branch_is_compared_with_the_merge_base_or_with_the_named_commit() {
     let project = till("");
     project.git(&["branch", "-M", "main"]);
     project.git(&["switch", "-c", "feature"]);
@@ -139,6 +139,12 @@ fn a_clean_tree_is_compared_with_the_merge_base_or_with_the_named_commit() {
     assert_eq!(gates(&record)["baseline"]["name"], "the merge base with main");
     assert_eq!(findings(&verify(&project, &["--base", "HEAD"], 0)), "tests billing_test.md ALREADY_BROKEN");
     assert_mentions(&verify(&project, &["--base", "nowhere"], 2)["error"]["message"], "nowhere");
+    // Neither a file that a CI job has written nor a further edit excuses what is committed.
+    project.write("results.xml", "<testsuites/>");
+    verify(&project, &[], 1);
+    shell(&project, "echo >>index.html");
+    verify(&project, &[], 1);
+    project.git(&["restore", "index.html"]);
 
     // What a checkout in CI looks like.
     project.git(&["switch", "--detach"]);

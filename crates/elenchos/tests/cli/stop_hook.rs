@@ -148,6 +148,8 @@ fn with_no_task_the_hook_sends_back_what_the_change_broke() {
     project.run(&["connect", "claude", "--hook"]).expect_code(0);
     project.write("index.html", format!("{FIXED_PAGE}<script>lost()</script>"));
     assert!(stop(&project, "a", false).sends_back().contains("lost is not defined"));
+    project.commit();
+    assert!(stop(&project, "a", true).sends_back().contains("lost is not defined"), "a commit hides nothing");
     project.write("index.html", FIXED_PAGE);
     stop(&project, "a", true).lets_stop(&["Elenchos: CHECKED"]);
     stop(&project, "a", false).lets_stop(&["unchanged"]);
@@ -165,4 +167,16 @@ fn cursor_gets_a_follow_up_message_unless_the_user_cut_it_short() {
     assert_eq!(stop_with(&project, &event("aborted").to_string()).0, json!({}));
     let answer = stop_with(&project, &event("completed").to_string()).0;
     assert!(answer["followup_message"].as_str().unwrap().contains("Failed: AC-2"), "{answer}");
+}
+
+#[test]
+fn with_no_task_the_hook_does_not_blame_the_agent_for_what_the_branch_had_before() {
+    let project = TaskProject::new("").set("verification", "otherTests", json!([]));
+    project.git(&["branch", "-M", "main"]);
+    project.git(&["switch", "-c", "feature"]);
+    project.write("index.html", "<p>Shop</p><script>lost()</script>");
+    project.commit();
+    project.run(&["connect", "claude", "--hook"]).expect_code(0);
+    project.write("index.html", "<p>Our shop</p><script>lost()</script>");
+    stop(&project, "a", false).lets_stop(&["Elenchos: CHECKED"]);
 }

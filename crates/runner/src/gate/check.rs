@@ -20,6 +20,7 @@ pub(super) fn digest_of(project: &Project) -> String {
 pub(super) async fn examine(
     project: Result<Project, Problem>,
     state: &State,
+    base: Option<String>,
     launcher: &Launcher,
     cancel: &CancellationToken,
     watcher: Watcher<'_>,
@@ -32,13 +33,14 @@ pub(super) async fn examine(
             account: format!("{fact} If you made that change, undo it. If not, leave it and tell the user."),
         };
     };
-    check(&project, state.last_pass.as_ref(), launcher, cancel, watcher).await.unwrap_or_else(|problem| {
+    check(&project, base, state.last_pass.as_ref(), launcher, cancel, watcher).await.unwrap_or_else(|problem| {
         no_result(&problem.code, &redactor_for([], &project).scrub(&problem.message), &problem.hint)
     })
 }
 
 async fn check(
     project: &Project,
+    base: Option<String>,
     last_pass: Option<&Pass>,
     launcher: &Launcher,
     cancel: &CancellationToken,
@@ -50,7 +52,7 @@ async fn check(
         let summary = format!("The files are unchanged since run {} found nothing broken.", pass.run);
         return Ok(Finding::Passed { summary, pass: Some(pass.clone()) });
     }
-    let record = Check::default().run(project, launcher, cancel, watcher).await?;
+    let record = Check { base, ..Check::default() }.run(project, launcher, cancel, watcher).await?;
     let ending = record.events.last().map(|last| last.detail.as_str()).unwrap_or_default();
     let summary = format!("Found: {ending} (run {}).", record.id);
     Ok(match (record.status, &record.error) {

@@ -14,7 +14,7 @@ use super::State;
 use crate::prompt::{self, Setback};
 use crate::run::is_start_failure;
 use crate::workspace::name_some;
-use crate::{Sealed, Watcher, recover_quietly};
+use crate::{Sealed, VerifyOptions, Watcher, recover_quietly};
 
 /// In characters.
 const SUMMARY: usize = 600;
@@ -49,6 +49,7 @@ pub(super) async fn examine(
     project: Result<Project, Problem>,
     state: &State,
     file: &Path,
+    base: Option<String>,
     launcher: &Launcher,
     cancel: &CancellationToken,
     watcher: Watcher<'_>,
@@ -67,7 +68,7 @@ pub(super) async fn examine(
         Err(problem) => return no_result(&problem.code, &problem.message, &problem.hint),
     };
     let sealed = match Sealed::load(&project, file) {
-        Ok(sealed) => sealed,
+        Ok(sealed) => sealed.verifying(VerifyOptions { base, ..VerifyOptions::default() }),
         Err(problem) => {
             return changed(&redactor_for([], &project).scrub(&unreadable(&problem, &state.root)), task);
         }

@@ -40,12 +40,8 @@ pub(super) async fn verify(run: &mut Run<'_>, place: WorkspaceKind, named: Optio
 pub(super) async fn check(run: &mut Run<'_>, named: Option<Baseline>) -> Result<(), Problem> {
     let current = begin(run, WorkspaceKind::GitWorktree, named).await?;
     if run.baseline.snapshot().is_none() {
-        let message = "there is no commit to compare the files with";
-        return Err(Problem::new(
-            Code::NoCommits,
-            message,
-            "commit the project, fetch its default branch, or pass --base",
-        ));
+        let hint = if matches!(run.baseline, Baseline::Empty) { "commit the project" } else { Baseline::WHY_UNKNOWN };
+        return Err(Problem::new(Code::NoCommits, "there is no commit to compare the files with", hint));
     }
     let settings = &run.runner.project.settings.workspace;
     let mut worktree =
@@ -63,7 +59,7 @@ async fn begin(run: &mut Run<'_>, place: WorkspaceKind, named: Option<Baseline>)
     let current = take_snapshot(run).await?;
     run.baseline = match named {
         Some(named) => named,
-        None => Baseline::of_verify(&run.checkout, &current.snapshot).await?,
+        None => Baseline::of_verify(&run.checkout, &current.changes).await?,
     };
     let (workspace, baseline) = (run.checkout.top().to_owned(), current.revision.clone());
     run.open.record.repository = Some(Repository { kind: place, workspace, baseline, cleaned_up: None });

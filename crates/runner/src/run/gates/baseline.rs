@@ -3,9 +3,7 @@
 use elenchos_base::{Code, Problem};
 use elenchos_evidence::GateBaseline;
 
-use crate::workspace::{Checkout, OrProblem, Snapshot};
-
-const USUAL_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
+use crate::workspace::{Change, Checkout, Fork, Snapshot};
 
 #[derive(Debug, Clone)]
 pub(in crate::run) enum Baseline {
@@ -35,43 +33,16 @@ impl Baseline {
         Ok(Some(Self::Commit { name: revision.to_owned(), snapshot }))
     }
 
-    /// HEAD if `current` differs from it, and else the commit at which it left the default branch.
-    pub async fn of_verify(checkout: &Checkout, current: &Snapshot) -> Result<Self, Problem> {
+    /// The commit at which the work left the default branch, since a merge would bring all of it. `changes` are those
+    /// that are not committed.
+    pub async fn of_verify(checkout: &Checkout, changes: &[Change]) -> Result<Self, Problem> {
         let Some(head) = &checkout.head else { return Ok(Self::Empty) };
-        let at_head = Self::Commit { name: "HEAD".to_owned(), snapshot: head.clone() };
-        if head.tree != current.tree {
-            return Ok(at_head);
-        }
-        let ask = async |words: &[&str]| checkout.git.call(words).optional_text().await.or_problem();
-        let own = ask(&["symbolic-ref", "--quiet", "HEAD"]).await?;
-        let of_remote = ask(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]).await?;
-        let of_remote = of_remote.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
-        let configured = ask(&["config", "init.defaultBranch"]).await?;
-        for name in of_remote.into_iter().chain(configured.as_deref()).chain(USUAL_BRANCHES) {
-            let mut tips = Vec::new();
-            for reference in [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")] {
-                tips.extend(checkout.history().lookup(&reference).await?.map(|_| reference));
-            }
-            if tips.is_empty() {
-                continue;
-            }
-            // On the default branch itself, the change is what has not been pushed.
-            let others: Vec<&str> = tips.iter().filter(|tip| Some(*tip) != own.as_ref()).map(String::as_str).collect();
-            if others.is_empty() {
-                return Ok(at_head);
-            }
-            let Some(commit) = ask(&[&["merge-base", "HEAD"], &others[..]].concat()).await? else { break };
-            let found = checkout.history().lookup(&commit).await?;
-            return Ok(found.map_or(Self::Unknown, |snapshot| Self::Commit {
-                name: format!("the merge base with {name}"),
-                snapshot,
-            }));
-        }
-        // A clone of one branch, as CI makes, would excuse every failure if it were its own baseline.
-        let is_clone_of_part = own.is_none()
-            || ask(&["rev-parse", "--is-shallow-repository"]).await?.as_deref() == Some("true")
-            || ask(&["config", "remote.origin.fetch"]).await?.is_some_and(|fetched| !fetched.contains('*'));
-        Ok(if is_clone_of_part { Self::Unknown } else { at_head })
+        Ok(match Fork::of(checkout).await? {
+            Fork::At { branch, snapshot } => Self::Commit { name: format!("the merge base with {branch}"), snapshot },
+            // Files that are only new may be no more than what a CI job has written.
+            Fork::Unknown if changes.iter().all(|change| change.is_new) => Self::Unknown,
+            Fork::Unknown | Fork::None => Self::Commit { name: "HEAD".to_owned(), snapshot: head.clone() },
+        })
     }
 
     pub fn snapshot(&self) -> Option<&Snapshot> {
