@@ -101,6 +101,38 @@ fn what_no_longer_works_is_broke_with_its_steps_and_pictures() {
 }
 
 #[test]
+fn a_request_or_a_form_that_has_lost_its_route_is_broke_but_a_new_probe_is_not() {
+    let asks = |address: &str| format!("<p>Stock</p><script>fetch('/{address}.json')</script>");
+    let form = "<form method=post action=/thanks.html><input name=a aria-label=A><button>Post</button></form>";
+    let project =
+        bazaar(&[("renamed", &asks("old")), ("typo", &asks("items")), ("probe", &asks("items")), ("form", form)]);
+    project.write("old.json", "[]").write("items.json", "[]").write("thanks.html", "<p>Thanks</p>");
+    project.commit();
+    project.git(&["mv", "old.json", "new.json"]);
+    edit(&project, "typo", "items", "itmes");
+    edit(&project, "probe", "fetch(", "fetch('/draft'); fetch(");
+    edit(&project, "form", "thanks.html", "nowhere");
+    let result = check(&project, &["--submit"], 1);
+    let expected =
+        ["broke dead_link /renamed", "broke dead_link /typo", "broke form_not_sent /form", "changed request /probe"];
+    assert_eq!(findings(&result), expected, "{result:#}");
+}
+
+#[test]
+fn pages_that_fail_or_are_locked_in_both_versions_are_named_and_prove_nothing() {
+    let project = bazaar(&[("orders", "<p>FAULT</p>"), ("admin", "<p>SHUT</p>")]);
+    edit(&project, "orders", "<p>", "<p class=new>");
+    let left = check(&project, &[], 0)["coverage"]["left"].to_string();
+    assert!(left.contains("/orders, already broken") && left.contains("/admin, behind a sign-in"), "{left}");
+
+    let project = bazaar(&[]);
+    edit(&project, "index", "Bazaar", "FAULT");
+    project.commit();
+    edit(&project, "index", "<h1>", "<h1 class=new>");
+    assert!(check(&project, &[], 2)["error"].to_string().contains("workspace.carry"));
+}
+
+#[test]
 fn a_refactoring_gives_no_finding_however_restless_the_page_and_is_never_called_verified() {
     let page = "<div class=box><h2>Prices</h2>NOISE</div><script>console.log(old.error)</script>";
     let project = bazaar(&[("prices", page), ("form", FORM)]);

@@ -21,6 +21,9 @@ static INCIDENTAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// What Django and Rails show at `/` only until a project has a page of its own.
 const PLACEHOLDER_TITLES: [&str; 2] = ["The install worked successfully", "Ruby on Rails "];
 
+/// The statuses with which a server says that it has nothing at an address, or nothing for that method.
+pub(super) const NO_SUCH_ROUTE: [u16; 3] = [404, 405, 410];
+
 /// It begins in a context of its own, so that it can be made again by itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Visit {
@@ -81,6 +84,8 @@ pub(super) struct Reading {
     pub dead_files: Vec<String>,
     /// A line for each request since the last control was used, and for each value in it.
     pub requests: Vec<String>,
+    /// Those of the requests whose address the server does not know, each with its status.
+    pub unknown_requests: Vec<(String, u16)>,
     /// Those of the requests that no server got.
     pub held: Vec<String>,
     /// What the browser itself showed: questions, and the names of downloads.
@@ -100,6 +105,10 @@ impl Reading {
         matches!(self.status, Some(404 | 410))
             || is_placeholder
             || (self.status.is_none() && self.sketch.says_not_found)
+    }
+
+    pub fn is_a_server_error(&self) -> bool {
+        self.status.is_some_and(|status| status >= 500)
     }
 
     /// Whether it was refused, or was asked to sign in.

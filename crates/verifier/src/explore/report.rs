@@ -15,6 +15,7 @@ use super::{Exploration, saved};
 const MOST_FINDINGS: usize = 50;
 /// In one finding.
 const MOST_LINES: usize = 6;
+const NO_DATA: &str = "if a database or an ignored file is missing, see `workspace.prepare` and `workspace.carry`";
 
 impl Exploration {
     /// Tests are written to `folder`, which lies within that of the run's `journal`.
@@ -62,7 +63,8 @@ impl Exploration {
         let is_compared = |record: &&Record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1);
         let (compared, open): (Vec<&Record>, Vec<&Record>) = self.records.iter().partition(is_compared);
         let pages = |is_on_phone| {
-            let is_there = |it: &Record| it.change.iter().any(|it| it.is_a_page() && !it.is_missing());
+            let is_there =
+                |it: &Record| it.change.iter().any(|it| it.is_a_page() && !it.is_missing()) && !it.always_fails();
             compared
                 .iter()
                 .filter(move |it| it.visit.moves.is_empty() && it.visit.is_on_phone == is_on_phone && is_there(it))
@@ -73,8 +75,13 @@ impl Exploration {
         let late: Vec<_> = self.frontier.left().chain(unread.iter().map(|it| &it.visit)).collect();
         let late_pages = late.iter().filter(|it| it.is_plain()).count();
         let late_actions = late.len() - late_pages;
+        let addresses = |is_such: fn(&Record) -> bool| {
+            Vec::from_iter(compared.iter().filter(|it| it.visit.is_plain() && is_such(it)).map(|it| &*it.visit.address))
+        };
+        let failing = addresses(Record::always_meets_a_server_error);
+        let locked = if self.setup.is_none() { addresses(Record::is_always_locked) } else { Vec::new() };
         let left = [
-            (late_pages, format!("{}, for want of time", count(late_pages, "page"))),
+            (late_pages, format!("{}, because time ran out", count(late_pages, "page"))),
             (
                 late_actions,
                 format!(
@@ -92,7 +99,9 @@ impl Exploration {
                 self.frontier.avoided.len(),
                 format!("{} that may sign out or delete", count(self.frontier.avoided.len(), "control")),
             ),
-            (held.len(), format!("what follows {}, which no server got", count(held.len(), "write"))),
+            (held.len(), format!("the results of {}; --submit lets them through", count(held.len(), "blocked write"))),
+            (failing.len(), format!("{}, already broken with a 5xx reply; {NO_DATA}", some_of(&failing))),
+            (locked.len(), format!("{}, behind a sign-in; `verification.setupTest` can sign in", some_of(&locked))),
         ];
         Coverage {
             pages: pages(false).count(),
@@ -109,13 +118,48 @@ impl Exploration {
         }
     }
 
-    /// Whether anything was tried on both versions, with a result.
-    pub fn has_compared(&self) -> bool {
-        self.failed_entry.is_some()
-            || self
-                .records
-                .iter()
-                .any(|record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1))
+    /// Says why not, if nothing was tried on both versions that could have shown a fault.
+    pub fn require_comparison(&self) -> Result<(), String> {
+        let is_compared = |it: &&Record| it.was_read(Version::Base, 1) && it.was_read(Version::Change, 1);
+        let compared = || self.records.iter().filter(is_compared);
+        let shows_nothing = |it: &Record| it.always_fails() || it.is_always(Reading::is_missing);
+        match compared().find(|it| it.always_fails()) {
+            _ if self.failed_entry.is_some() => Ok(()),
+            None if compared().next().is_none() => Err("no page finished loading in both versions".to_owned()),
+            Some(first) if compared().filter(|it| it.visit.is_plain()).all(shows_nothing) => Err(format!(
+                "no page works with or without the change, and {} gets a 5xx reply; {NO_DATA}",
+                first.visit.address
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Record {
+    /// In every reading of both versions.
+    fn is_always(&self, holds: impl Fn(&Reading) -> bool) -> bool {
+        self.base.iter().chain(&self.change).all(holds)
+    }
+
+    fn always_fails(&self) -> bool {
+        self.is_always(Reading::is_a_server_error)
+    }
+
+    /// The page itself may load, and only a request of its own fail.
+    fn always_meets_a_server_error(&self) -> bool {
+        self.always_fails() || self.is_always(|it| it.errors.iter().any(|(kind, _)| *kind == FindingKind::ServerError))
+    }
+
+    /// The page for signing in is itself open to all.
+    fn is_always_locked(&self) -> bool {
+        self.is_always(|it| it.is_shut_out() && (it.status.is_some() || it.sketch.url != self.visit.address))
+    }
+}
+
+fn some_of(addresses: &[&str]) -> String {
+    match addresses {
+        [first, _, ..] => format!("{first} and {}", count(addresses.len() - 1, "other page")),
+        _ => addresses.concat(),
     }
 }
 

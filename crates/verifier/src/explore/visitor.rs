@@ -11,7 +11,7 @@ use elenchos_ui::{Driver, Look, MoveKind, Screen, Sketch};
 use url::{Origin, Url};
 
 use super::addresses::page_address;
-use super::reading::{Ending, Reading, Visit, without_incidentals};
+use super::reading::{Ending, NO_SUCH_ROUTE, Reading, Visit, without_incidentals};
 use super::requests;
 use crate::browsers::{UNSEEN, emulation_of};
 use crate::health::Tolerance;
@@ -180,7 +180,7 @@ impl Walk<'_> {
             (self.reading.before, self.earlier_requests) =
                 (Some(self.visitor.sketch(&screen)), self.driver.sent().len());
             self.note_happenings();
-            (self.reading.notices, self.reading.requests) = Default::default();
+            (self.reading.notices, self.reading.requests, self.reading.unknown_requests) = Default::default();
             self.reading.steps.push(last.to_string());
             match self.driver.act(&last, INPUT_WAIT).await {
                 Outcome::Held { .. } => screen = self.rest().await?,
@@ -260,8 +260,10 @@ impl Walk<'_> {
                 if status == 404 && has_extension(&["js", "mjs", "jsx", "ts", "tsx", "css"]) {
                     reading.dead_files.push(url.path().to_owned());
                 } else if status < 500 && (has_extension(&["json"]) || !url.path().contains('.')) {
-                    reading.requests.push(without_incidentals(&format!("{method} {} returning {status}", url.path())));
+                    let label = without_incidentals(&format!("{method} {}", url.path()));
+                    reading.requests.push(format!("{label} returning {status}"));
                     reading.requests.sort();
+                    reading.unknown_requests.extend(NO_SUCH_ROUTE.contains(&status).then_some((label, status)));
                 }
             }
             _ => {}

@@ -107,9 +107,7 @@ impl Trials<'_> {
             let replayed = exploration.replay_change(&mut stage.env).await.map_err(Lack::Other);
             stop(side, stage, replayed).await?;
         }
-        if !exploration.has_compared() {
-            return Err(Lack::Other("no page finished loading in both versions".to_owned()));
-        }
+        exploration.require_comparison().map_err(Lack::Other)?;
         let folder = self.folder.join(FOLDER);
         exploration
             .conclude(&self.journal, &folder)

@@ -14,7 +14,7 @@ const WORDS_OF_PROSE: usize = 5;
 /// In pixels. Less is a matter of rounding.
 const NOTICEABLE_OVERFLOW: f64 = 4.0;
 
-fn broke(kind: FindingKind, message: String) -> Difference {
+pub(super) fn broke(kind: FindingKind, message: String) -> Difference {
     Difference::new(Severity::Broke, kind, message)
 }
 
@@ -30,10 +30,12 @@ impl Readings<'_> {
         // An error is the likely cause of these.
         if found.is_empty() {
             found.extend(
-                self.blank_page()
+                self.refused_move()
+                    .or_else(|| self.blank_page())
                     .or_else(|| self.stuck_page())
                     .or_else(|| self.lost_form())
-                    .or_else(|| self.dead_control()),
+                    .or_else(|| self.dead_control())
+                    .or_else(|| self.dead_request()),
             );
         }
         if self.is_now(|it| it.is_a_page() && it.status.is_none()) {

@@ -3,6 +3,7 @@
 
 mod broke;
 mod changed;
+mod refused;
 
 use std::collections::{HashMap, HashSet};
 
