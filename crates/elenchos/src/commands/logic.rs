@@ -73,16 +73,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let (console, is_json) = (&context.console, args.format == Format::Json || context.console.is_json());
     let disk = Disk::new(&context.cwd, None);
     let input = match input(args, context, &disk).await {
-        Ok(Some(input)) => input,
-        Ok(None) => {
-            let mut command = crate::help::command();
-            command.build();
-            command
-                .find_subcommand_mut("logic")
-                .into_iter()
-                .for_each(|it| console.print(it.render_help().ansi().to_string().trim_end()));
-            return Ok(Exit::Success);
-        }
+        Ok(input) => input,
         Err(problem) if is_json && !context.cancel.is_cancelled() => {
             console.print(&problem_json(&problem).to_string());
             console.progress(&problem_text(&problem, &context.cwd));
@@ -118,8 +109,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     Ok(exit)
 }
 
-/// `None` if no program is given.
-async fn input<'a>(args: &Args, context: &Context, disk: &'a Disk<'_>) -> Result<Option<Input<'a>>, Problem> {
+async fn input<'a>(args: &Args, context: &Context, disk: &'a Disk<'_>) -> Result<Input<'a>, Problem> {
     let open = |path: &Path| {
         let found = context.path(path);
         disk.open(&if found == context.cwd.join(path) { path } else { &found }.to_string_lossy())
@@ -128,11 +118,16 @@ async fn input<'a>(args: &Args, context: &Context, disk: &'a Disk<'_>) -> Result
         (Some(text), _) => Source::new("<text>", text),
         (None, Some(file)) if file == Path::new("-") => Source::new("<stdin>", standard_input(context).await?),
         (None, Some(file)) => open(file)?,
-        (None, None) => return Ok(None),
+        // Exit code 0 would say CONSISTENT of a program that was piped in and never read.
+        (None, None) => {
+            let hint =
+                "name a .vrf file, pass - to read standard input, or use --text; `elenchos logic --help` has more";
+            return Err(Problem::new(Code::Usage, "no program is given", hint));
+        }
     };
     let data = args.data.iter().map(|path| open(path)).collect::<Result<_, _>>()?;
     let bindings = args.set.iter().map(|values| bindings(values)).collect::<Result<Vec<_>, _>>()?.concat();
-    Ok(Some(Input { program, files: disk, bindings, data }))
+    Ok(Input { program, files: disk, bindings, data })
 }
 
 /// Reads on a thread of its own, since the runtime would wait for a blocked read when it shuts down.

@@ -42,7 +42,7 @@ fn values_come_from_flags_and_data_files_and_set_the_exit_code() {
             && human(&[]).contains("PORTS")
             && !human(&["--hide-params"]).contains("PORTS")
     );
-    assert!(sandbox.run(&["logic"]).expect_code(0).stdout.contains("Usage: elenchos logic"));
+    assert!(sandbox.run(&["logic"]).expect_code(2).stderr.contains("pass - to read standard input"));
 }
 
 #[test]
