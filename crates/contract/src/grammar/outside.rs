@@ -177,7 +177,7 @@ pub(super) fn variable(p: &mut Parser) -> Option<Check> {
         return Some(Check::Json { name: name.to_owned(), test });
     }
     let comparison = comparison(p).filter(|comparison| comparison.value != value)?;
-    if let (Some(url), Operator::Equals, Ok(status)) =
+    if let (Some(url), Operator::Equals, Ok(status @ 100..600)) =
         (&p.memory().visited, comparison.operator, comparison.value.parse())
         && value == format!("{{{{{}.status}}}}", HttpCall::LAST_RESPONSE)
     {
