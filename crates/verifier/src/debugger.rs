@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use crate::plan::sentences_of;
 use crate::session::Session;
 
-const HELP: &str = "The page is still open. Type sentences to try them, `look` for what is on the page, \
+const HELP: &str = "The test is paused. Type sentences to try them, `look` for what is on the page, \
     `retry` for the sentence that failed, or `done`.";
 /// In bytes.
 const PAGE_BUDGET: usize = 6_000;

@@ -86,7 +86,11 @@ impl Rehearsal {
     pub async fn record(&mut self, mut tell: impl FnMut(Progress<'_>)) -> Result<Recording, Problem> {
         let cancel = self.session.env.cancel.clone();
         let unable = |why: Outcome| {
-            Problem::new(Code::VerifierError, why.summary(), "see whether `elenchos test --headed` works")
+            Problem::new(
+                Code::VerifierError,
+                why.summary(),
+                "recording needs a display, and a browser that can open a window",
+            )
         };
         let driver = self.session.page(DEFAULT_WAIT).await.map_err(unable)?;
         driver.settle(DEFAULT_WAIT).await.map_err(unable)?;

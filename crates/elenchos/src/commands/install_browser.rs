@@ -34,7 +34,9 @@ pub async fn run(context: &Context) -> Result<Exit, Problem> {
     create_private_folder(&folder).map_err(|error| storage_problem(&folder, error))?;
 
     let failed = |error: Failure| {
-        let message = format!("the browser could not be installed: {}", http::root_cause(&*error));
+        let url = error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::url);
+        let from = url.map(|url| format!(" from {}", url.origin().ascii_serialization())).unwrap_or_default();
+        let message = format!("the browser could not be installed{from}: {}", http::root_cause(&*error));
         Problem::new(Code::BrowserDownloadFailed, message, format!("try again, or {instead}"))
     };
     let installing = context.cancel.run_until_cancelled(install(context, &folder, platform));
@@ -54,7 +56,7 @@ async fn install(context: &Context, folder: &Path, platform: &str) -> Result<(St
     let name = format!("{PROGRAM}-{platform}");
     let within = Path::new(&name).join(PROGRAM).with_extension(std::env::consts::EXE_EXTENSION);
     let (place, staged, part) = (folder.join(&version), folder.join(".staged"), folder.join(format!(".{version}.zip")));
-    if !place.join(&within).is_file() {
+    if require_start(context, &place.join(&within)).await.is_err() {
         let url = format!("{}/{version}/{platform}/{name}.zip", base(DOWNLOADS));
         context.console.progress(&format!("downloading the headless shell {version}"));
         for tries in 1.. {
@@ -66,7 +68,7 @@ async fn install(context: &Context, folder: &Path, platform: &str) -> Result<(St
             tokio::time::sleep(Duration::from_millis(250) * tries).await;
         }
         // It would hide a browser that works.
-        Browser::launch(&context.launcher, &staged.join(&within), true, Sandbox::WherePossible).await?.close().await;
+        require_start(context, &staged.join(&within)).await?;
         remove_tree(&place)?;
         fs::rename(&staged, &place)?;
     }
@@ -74,6 +76,11 @@ async fn install(context: &Context, folder: &Path, platform: &str) -> Result<(St
     // One that is running cannot be removed on Windows.
     older.for_each(|it| drop(remove_tree(&it).or_else(|_| fs::remove_file(&it))));
     Ok((version, place.join(within)))
+}
+
+async fn require_start(context: &Context, program: &Path) -> Result<(), Failure> {
+    Browser::launch(&context.launcher, program, true, Sandbox::WherePossible).await?.close().await;
+    Ok(())
 }
 
 async fn stable_version(client: &Client, base: &str) -> Result<String, Failure> {
@@ -113,7 +120,7 @@ async fn download(context: &Context, client: &Client, url: &str, part: &Path) ->
     Ok(())
 }
 
-/// Each file's checksum is checked. The archive is removed, so that a damaged one is fetched anew.
+/// Each file's checksum is checked. The archive is removed, so that a damaged one is fetched again.
 fn unpack(archive: &Path, to: &Path) -> Result<(), Failure> {
     remove_tree(to)?;
     let unpacked = zip::ZipArchive::new(File::open(archive)?).and_then(|mut it| it.extract(to));

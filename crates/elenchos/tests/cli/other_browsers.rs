@@ -74,7 +74,8 @@ fn test_with(sandbox: &Sandbox, url: &str, browser: &str) -> Done {
 #[test]
 fn a_broken_download_is_resumed_or_begun_anew_and_the_browser_is_used() {
     use Delivery::*;
-    let (sandbox, (url, offsets)) = (Sandbox::new(), mirror(&[Damaged, Damaged, Damaged, CutShort, CutShort, Whole]));
+    let (sandbox, (url, offsets)) =
+        (Sandbox::new(), mirror(&[Damaged, Damaged, Damaged, CutShort, CutShort, Whole, Whole]));
     assert_eq!(install(&sandbox, &url).expect_code(2).json()["error"]["code"], "BROWSER_DOWNLOAD_FAILED");
     assert!(!sandbox.home.join("browsers/140.0.1.2").exists());
     let program = install(&sandbox, &url).expect_code(0).json()["path"].as_str().unwrap().to_owned();
@@ -84,11 +85,13 @@ fn a_broken_download_is_resumed_or_begun_anew_and_the_browser_is_used() {
     let (site, _server) = serve_in_background(Router::new().route("/", get(Html("Open"))));
     sandbox.test_file("open", r#"Verify "Open" is visible."#);
     test_with(&sandbox, &site, "").expect_code(0);
-    assert_eq!(sandbox.read(format!("{program}.starts")), "\n\n");
+    assert_eq!(sandbox.read(format!("{program}.starts")), "\n\n\n", "each install starts it, and so does the test");
 
     sandbox.write(&program, "#!/bin/sh\necho No usable sandbox >&2; exit 1\n");
     test_with(&sandbox, &site, "").expect_code(0);
     test_with(&sandbox, &site, &program).expect_code(2);
+    install(&sandbox, &url).expect_code(0);
+    test_with(&sandbox, &site, &program).expect_code(0);
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn look_for_text(
     let holds_it = |node: &Node| node.sight >= Sight::Obscured && other_text(node, typed).is_some_and(is_in);
     Ok(match (nodes.clone().find(|it| claim == Claim::Absent && holds_it(view.node(*it))), found.first()) {
         (Some(holder), _) => Sighting::Seen(format!("it in {}", view.describe(holder))),
-        (None, Some(part)) => Sighting::Unseen(format!("it only as a part of {}", line_of(view, part))),
+        (None, Some(part)) => Sighting::Unseen(format!("that text only as a part of {}", line_of(view, part))),
         (None, None) => Sighting::Unseen(near_miss(view, text, &nodes).unwrap_or_else(|| view.excerpt(&nodes))),
     })
 }
@@ -294,5 +294,5 @@ fn near_miss(view: &View, text: &str, nodes: &Range<usize>) -> Option<String> {
     }
     let field =
         nodes.clone().find(|it| view.node(*it).value.as_deref().is_some_and(|value| fold(value) == fold(text)))?;
-    Some(format!("it only as the value of {}, beside {}", view.describe(field), view.excerpt(nodes)))
+    Some(format!("that text only as the value of {}, beside {}", view.describe(field), view.excerpt(nodes)))
 }

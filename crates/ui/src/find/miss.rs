@@ -45,7 +45,7 @@ pub fn missing(view: &View, target: &Target) -> Outcome {
     nearest.dedup();
     nearest.truncate(MOST_NAMED);
     let seen = if nearest.is_empty() {
-        format!("no such thing, but {}", view.excerpt(&scope))
+        format!("no such thing, only {}", view.excerpt(&scope))
     } else {
         format!("no such thing; the nearest are {}", nearest.join(", "))
     };

@@ -47,7 +47,11 @@ impl Cache {
         results.extend(lasting.map(|(key, it)| (key, Observation { path: None, ..it })));
         let files = self.file.path().parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
         files.map(|file| file.path()).filter(|file| is_old(file)).for_each(|file| drop(fs::remove_file(file)));
-        let _ = self.file.write(&Content { results });
+        // It stays out of git even in a project that never ran `init`.
+        let _ = self
+            .file
+            .write(&Content { results })
+            .map(|()| fs::write(self.file.path().with_file_name(".gitignore"), "*\n"));
     }
 }
 
