@@ -99,7 +99,10 @@ impl Exploration {
                 self.frontier.avoided.len(),
                 format!("{} that may sign out or delete", count(self.frontier.avoided.len(), "control")),
             ),
-            (held.len(), format!("the results of {}; --submit lets them through", count(held.len(), "blocked write"))),
+            (
+                held.len(),
+                format!("the results of {}; `check --submit` sends writes", count(held.len(), "blocked write")),
+            ),
             (failing.len(), format!("{}, already broken with a 5xx reply; {NO_DATA}", some_of(&failing))),
             (locked.len(), format!("{}, behind a sign-in; `verification.setupTest` can sign in", some_of(&locked))),
         ];
