@@ -25,7 +25,7 @@ fn figure_on_page(p: &mut Parser) -> Option<Quantity> {
         match target.role {
             Some(role) if role.holds_a_value() => Some(Quantity::Value(target)),
             Some(_) => None,
-            None if label(&target).is_none() => Some(Quantity::Text(target)),
+            None if label(&target).is_none() && is_identified(&target) => Some(Quantity::Text(target)),
             None => next_to_label(&target),
         }
     })
