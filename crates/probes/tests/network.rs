@@ -191,8 +191,8 @@ async fn a_profile_goes_only_below_its_endpoint_and_in_cleartext_only_to_loopbac
     assert!(get(&other, None, Some(&credential)).await.is_err());
 }
 
-#[test]
-fn a_malformed_file_is_explained_without_its_secret() {
+#[tokio::test]
+async fn a_malformed_file_is_explained_without_its_secret() {
     let with = |key: &str, value: Value| {
         let mut profile = bearer("http://localhost");
         profile[key] = value;
@@ -206,12 +206,14 @@ fn a_malformed_file_is_explained_without_its_secret() {
         (with("ttl_seconds", json!(TOKEN)), "`ttl_seconds`"),
         (with("endpoint", json!("http://me:zq7@localhost")), "password"),
         (with("secret", json!([TOKEN])), "`secret`"),
+        (with("secret", json!(format!("Bearer\u{a0}{TOKEN}"))), "plain ASCII"),
         (with("secret_command", json!(TOKEN)), "both"),
         (with("secrt", json!(TOKEN)), "did you mean `secret`"),
         (with(TOKEN, json!(1)), "none of"),
     ];
     for (file, complaint) in files {
-        let problem = profiles(file).1.names().unwrap_err();
+        let (_folder, profiles) = profiles(file);
+        let problem = profiles.credential("shop", &url("http://localhost")).await.unwrap_err();
         assert!(problem.message.contains(complaint) && !format!("{problem:?}").contains("zq7"), "{problem:?}");
     }
 }

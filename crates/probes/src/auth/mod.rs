@@ -54,12 +54,6 @@ impl Profiles {
         self.path.as_deref()
     }
 
-    /// Checks every profile, and runs no command. With no file there are none.
-    pub fn names(&self) -> Result<Vec<String>, Problem> {
-        let all = profile::read_all(self.path())?;
-        all.iter().map(|(name, written)| Profile::parse(name, written).map(|_| name.clone())).collect()
-    }
-
     /// The header that profile `name` gives to a request for `url`. A refusal comes before any command is run.
     pub async fn credential(&self, name: &str, url: &Url) -> Result<Credential, Problem> {
         let all = profile::read_all(self.path())?;

@@ -73,7 +73,7 @@ impl Profile {
             (Value::Null, Value::Null) => return Err("needs a `secret` or a `secret_command`".to_owned()),
             (secret, Value::Null) => {
                 let secret = secret.as_str().map(str::trim).filter(|secret| fits_a_header(secret));
-                Source::Secret(secret.ok_or("has a `secret` that is not one line of text")?.to_owned())
+                Source::Secret(secret.ok_or("has a `secret` that is not one line of plain ASCII text")?.to_owned())
             }
             (Value::Null, command) => Source::Command { words: words_of(command)?, ttl },
             _ => return Err("has both a `secret` and a `secret_command`".to_owned()),
