@@ -60,8 +60,7 @@ impl Exploration {
     }
 
     fn coverage(&self, unconfirmed: usize) -> Coverage {
-        let is_compared = |record: &&Record| record.was_read(Version::Base, 1) && record.was_read(Version::Change, 1);
-        let (compared, open): (Vec<&Record>, Vec<&Record>) = self.records.iter().partition(is_compared);
+        let (compared, open): (Vec<&Record>, Vec<&Record>) = self.records.iter().partition(|it| it.is_compared());
         let pages = |is_on_phone| {
             let is_there =
                 |it: &Record| it.change.iter().any(|it| it.is_a_page() && !it.is_missing()) && !it.always_fails();
@@ -123,8 +122,7 @@ impl Exploration {
 
     /// Says why not, if nothing was tried on both versions that could have shown a fault.
     pub fn require_comparison(&self) -> Result<(), String> {
-        let is_compared = |it: &&Record| it.was_read(Version::Base, 1) && it.was_read(Version::Change, 1);
-        let compared = || self.records.iter().filter(is_compared);
+        let compared = || self.records.iter().filter(|it| it.is_compared());
         let shows_nothing = |it: &Record| it.always_fails() || it.is_always(Reading::is_missing);
         match compared().find(|it| it.always_fails()) {
             _ if self.failed_entry.is_some() => Ok(()),
@@ -139,6 +137,10 @@ impl Exploration {
 }
 
 impl Record {
+    fn is_compared(&self) -> bool {
+        self.was_read(Version::Base, 1) && self.was_read(Version::Change, 1)
+    }
+
     /// In every reading of both versions.
     fn is_always(&self, holds: impl Fn(&Reading) -> bool) -> bool {
         self.base.iter().chain(&self.change).all(holds)
