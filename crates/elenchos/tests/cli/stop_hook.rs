@@ -180,3 +180,18 @@ fn with_no_task_the_hook_does_not_blame_the_agent_for_what_the_branch_had_before
     project.write("index.html", "<p>Our shop</p><script>lost()</script>");
     stop(&project, "a", false).lets_stop(&["Elenchos: CHECKED"]);
 }
+
+#[test]
+fn amending_the_commit_at_which_the_agent_began_hides_nothing() {
+    for has_parent in [false, true] {
+        let project = TaskProject::new("").set("verification", "otherTests", json!([]));
+        if has_parent {
+            project.write("notes.txt", "Tea");
+            project.commit();
+        }
+        project.run(&["connect", "claude", "--hook"]).expect_code(0);
+        project.write("index.html", format!("{FIXED_PAGE}<script>lost()</script>"));
+        project.git(&["commit", "--all", "--amend", "--no-edit"]);
+        assert!(stop(&project, "a", false).sends_back().contains("lost is not defined"));
+    }
+}

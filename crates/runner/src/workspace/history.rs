@@ -57,6 +57,11 @@ impl History {
         Ok(call.optional_text().await.or_problem()?.is_some())
     }
 
+    /// The last commit that both have, if there is one.
+    pub async fn merge_base(&self, one: &Snapshot, other: &Snapshot) -> Result<Option<String>, Problem> {
+        self.git.call(["merge-base", &one.commit, &other.commit]).optional_text().await.or_problem()
+    }
+
     /// A commit of `tree` on top of `parent`, or `parent` itself if that holds the same. It needs no identity or key.
     pub async fn commit(&self, tree: String, parent: Option<&Snapshot>, message: &str) -> Result<Snapshot, Problem> {
         if let Some(parent) = parent.filter(|parent| parent.tree == tree) {
